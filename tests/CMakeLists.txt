@@ -1,0 +1,38 @@
+# Every integration/test_*.py is one CTest test. Each starts its own servers in temporary folders
+# on free ports, so they may run in parallel.
+
+# The distribution's Python comes first, because its packages hold pytest and the clients.
+find_program(SEQ_PYTHON python3 HINTS /usr/bin REQUIRED DOC "Python that runs the tests")
+
+set(SEQ_TEST_ENVIRONMENT
+    "SEQ_BUILD_DIR=${PROJECT_BINARY_DIR}"
+    "SEQ_SANITIZE=${SEQ_SANITIZE}"
+    "CC=${CMAKE_C_COMPILER}"
+    "PYTHONDONTWRITEBYTECODE=1"
+    "G_SLICE=always-malloc"
+    "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/lsan.supp:print_suppressions=0"
+    "UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1"
+    "TSAN_OPTIONS=halt_on_error=1")
+
+# seq_add_pytest(NAME FILE): a file that uses the `threads` mark gets that label too.
+function(seq_add_pytest name file)
+    add_test(NAME ${name} COMMAND ${SEQ_PYTHON} -m pytest -q ${file})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${SEQ_TEST_ENVIRONMENT}" TIMEOUT 600)
+    file(STRINGS ${file} marked REGEX "pytest\\.mark\\.threads")
+    if(marked)
+        set_property(TEST ${name} APPEND PROPERTY LABELS threads)
+    endif()
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS integration/test_*.py)
+foreach(suite IN LISTS suites)
+    get_filename_component(name ${suite} NAME_WE)
+    string(REGEX REPLACE "^test_" "" name ${name})
+    seq_add_pytest(${name} ${suite})
+endforeach()
+
+foreach(folder unit torture fuzz bench install)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
