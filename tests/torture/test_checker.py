@@ -1,0 +1,114 @@
+"""The checker accepts what the server may do, and names each thing that it may not."""
+
+import pytest
+
+from checker import check
+from history import NO_REPLY, OK, Attempt, Entry, History
+
+
+def got(number, at, size=1, until=None, server=0, **more):
+    """A draw that succeeded. Unless `until` says otherwise, it ends before the time `at + 1`."""
+    return Attempt("P", server, at, until or at + 0.5, OK, size=size, number=number, **more)
+
+
+def failed(outcome, at, **more):
+    return Attempt("P", 0, at, at + 0.5, outcome, **more)
+
+
+def broken_rules(counter, attempts, ledger=None):
+    history = History(attempts, {"P": counter}, {} if ledger is None else {"P": ledger})
+    return {violation.rule for violation in check(history)}
+
+
+# name: (the counter at the end, the attempts, the rules that they break)
+HISTORIES = {
+    "one after another": (4, [got(1, 0), got(2, 1, size=3)], ""),
+    "concurrent, in either order": (2, [got(2, 0, until=3), got(1, 1)], ""),
+    "the same code twice": (1, [got(1, 0), got(1, 0)], "duplicate"),
+    "ranges that share an end": (5, [got(1, 0, size=3), got(3, 1, size=3)], "duplicate"),
+    "a range inside another": (9, [got(1, 0, size=9), got(4, 1)], "duplicate"),
+    "two keys, one code": (1, [got(1, 0, key="a"), got(1, 0, key="b")], "duplicate"),
+    "the counter fell behind": (2, [got(1, 0, size=3)], "lost"),
+    "a later draw is lower": (2, [got(2, 0), got(1, 1, server=1)], "order"),
+    "lower than one far above": (3, [got(3, 0), got(2, 0, until=9), got(1, 1)], "order"),
+    "an error that no fault explains": (0, [failed("internal", 0)], "error"),
+
+    "a hole": (3, [got(1, 0), got(3, 1)], "gap"),
+    "a hole at the start": (2, [got(2, 0)], "gap"),
+    "a hole at the end": (2, [got(1, 0)], "gap"),
+    "a counter that nobody moved": (1, [], "gap"),
+    "uncertain, spent": (4, [failed("uncertain", 0, size=3), got(4, 1)], ""),
+    "uncertain, not spent": (1, [failed("uncertain", 0, size=3), got(1, 1)], ""),
+    "uncertain, half spent": (3, [failed("uncertain", 0, size=3), got(3, 1)], "gap"),
+    "two of three lost answers": (8, [failed(NO_REPLY, 0, size=n) for n in (3, 4, 5)], ""),
+    "unavailable, yet spent": (2, [failed("unavailable", 0), got(2, 1)], "gap"),
+    "contention, yet spent": (1, [failed("contention", 0)], "gap"),
+    "an answer lost too late": (2, [got(2, 0), failed(NO_REPLY, 1)], "gap"),
+    "an answer lost too early": (3, [failed(NO_REPLY, 0), got(1, 1), got(3, 2)], "gap"),
+    "one lost answer, two holes": (4, [failed(NO_REPLY, 0), got(2, 0), got(4, 0)], "gap"),
+
+    "a replay": (2, [got(1, 0, key="a"), got(2, 1), got(1, 2, key="a")], ""),
+    "a replay that differs": (2, [got(1, 0, key="a"), got(2, 1, key="a")], "replay gap"),
+    "a retry finds its code": (2, [failed(NO_REPLY, 0, key="a"), got(2, 1),
+                                   got(1, 2, key="a")], ""),
+    "a retry draws again": (2, [failed(NO_REPLY, 0, key="a"), got(2, 1, key="a")], "gap"),
+    "a retry finds what was refused": (2, [failed("unavailable", 0, key="a"), got(2, 1),
+                                           got(1, 2, key="a")], "order"),
+
+    "blocks on two servers": (200, [got(101, 0, cached=True, server=1),
+                                    got(1, 1, cached=True)], ""),
+    "a block runs backwards": (100, [got(2, 0, cached=True), got(1, 1, cached=True)], "order"),
+    "a key bypasses the block": (101, [got(101, 0, key="a"), got(1, 1, cached=True)], ""),
+    "uncached below cached": (100, [got(5, 0, cached=True), got(1, 1, server=1)], "order"),
+    "a used number given back": (5, [got(5, 0, cached=True), got(5, 0, server=1)], "duplicate"),
+}
+
+DRAW = Entry("draw", 1, 2)
+VOID = Entry("void", 2, 2)
+# Each follows a draw of 1 and 2. name: (the counter, further attempts, the ledger, is it sound)
+LEDGERS = {
+    "one draw": (2, [], [DRAW], True),
+    "empty": (2, [], [], False),
+    "written twice": (2, [], [DRAW, DRAW], False),
+    "short of the counter": (3, [], [DRAW], False),
+    "a number left out": (4, [got(4, 1)], [DRAW, Entry("draw", 4, 4)], False),
+    "out of order": (3, [got(3, 1)], [Entry("draw", 3, 3), DRAW], False),
+    "the wrong key": (3, [got(3, 1, key="a")], [DRAW, Entry("draw", 3, 3, "b")], False),
+    "a lost answer": (3, [failed(NO_REPLY, 1)], [DRAW, Entry("draw", 3, 3)], True),
+    "a lost answer, twice": (4, [failed(NO_REPLY, 1)],
+                             [DRAW, Entry("draw", 3, 3), Entry("draw", 4, 4)], False),
+    "a refused draw": (3, [failed("unavailable", 1, key="a")],
+                       [DRAW, Entry("draw", 3, 3, "a")], False),
+    "a jump": (9, [got(9, 1, verb="advance")], [DRAW, Entry("jump", 3, 9)], True),
+    "a refused jump": (9, [failed("unavailable", 1, verb="advance", number=9)],
+                       [DRAW, Entry("jump", 3, 9)], False),
+    "a draw booked as a jump": (3, [got(3, 1), got(3, 1, verb="advance")],
+                                [DRAW, Entry("jump", 3, 3)], False),
+    "a void, repeated": (2, [got(2, 1, verb="void"), got(2, 2, verb="void")], [DRAW, VOID], True),
+    "a void written twice": (2, [got(2, 1, verb="void")], [DRAW, VOID, VOID], False),
+    "a void that is missing": (2, [got(2, 1, verb="void")], [DRAW], False),
+    "an uncertain void": (2, [failed("uncertain", 1, verb="void", number=2)], [DRAW], True),
+    "a refused void": (2, [failed("unavailable", 1, verb="void", number=2)], [DRAW, VOID], False),
+}
+
+
+@pytest.mark.parametrize("name", HISTORIES)
+def test_history(name):
+    counter, attempts, rules = HISTORIES[name]
+    assert broken_rules(counter, attempts) == set(rules.split())
+
+
+@pytest.mark.parametrize("name", LEDGERS)
+def test_ledger(name):
+    counter, attempts, ledger, sound = LEDGERS[name]
+    rules = broken_rules(counter, [got(1, 0, size=2), *attempts], ledger)
+    assert rules == (set() if sound else {"ledger"})
+
+
+def test_a_row_that_is_gone_has_lost_its_numbers():
+    assert [violation.rule for violation in check(History([got(1, 0)]))] == ["lost"]
+
+
+def test_prefixes_count_separately():
+    other = Attempt("Q", 0, 1, 2, OK, number=1)
+    assert check(History([got(1, 0), other], {"P": 1, "Q": 1})) == []
