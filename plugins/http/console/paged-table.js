@@ -1,0 +1,111 @@
+// A table over one of the server's paged reads.
+
+import {get} from './api.js';
+import {box, button, element, fill} from './dom.js';
+import {text} from './language.js';
+import {errorNotice} from './notice.js';
+
+/** @typedef {import('./api.js').Params} Params */
+/** @typedef {import('./dom.js').Child} Child */
+
+/**
+ * @template T
+ * @typedef {{title: string, className: string, cell: (record: T) => Child}} Column
+ */
+
+const PAGE_SIZES = ['10', '25', '100'];
+
+/** @type {<T>(columns: Column<T>[], records: T[]) => HTMLTableElement} */
+function table(columns, records) {
+  const titles = columns.map(({title, className}) => element('th', {className}, title));
+  const rows = records.map((record) =>
+    element('tr', {}, ...columns.map(({title, className, cell}) => {
+      const td = element('td', {className}, cell(record));
+      td.dataset.title = title; // shown beside the value on a narrow screen
+      return td;
+    })));
+  return element('table', {},
+    element('thead', {}, element('tr', {}, ...titles)), element('tbody', {}, ...rows));
+}
+
+/**
+ * @template T
+ * @param {object} spec
+ * @param {string} spec.route
+ * @param {(reload: () => void) => Column<T>[]} spec.columns
+ * @param {(query: Params) => string} spec.empty what to say where nothing is found
+ * @param {(query: Params) => void} spec.onLoad told of each query, paging included
+ * @returns {{node: HTMLElement, search: (filters: Params) => void}}
+ */
+export function pagedTable({route, columns, empty, onLoad}) {
+  /** @type {Params} */
+  let query = {};
+  const node = element('section', {className: 'results', tabIndex: -1});
+
+  /** @type {(current: number) => Promise<void>} */
+  const turnTo = (current) => load({...query, current: String(current)});
+
+  /** @type {(current: number, pages: number, page: import('./api.js').Page<T>) => HTMLElement} */
+  function pager(current, pages, {size, total}) {
+    const sizes = element('select', {id: 'page-size', ariaLabel: text.pageSize},
+      ...PAGE_SIZES.map((value) =>
+        element('option', {value, selected: value === size}, text.perPage(value))));
+    sizes.onchange = () => load({...query, size: sizes.value, current: '1'});
+    /** @type {(id: 'previous'|'next', to: number) => HTMLElement} */
+    const turn = (id, to) =>
+      Object.assign(button(text[id], () => turnTo(to)), {id, disabled: to < 1 || to > pages});
+    return box('pager',
+      element('span', {role: 'status'}, text.pageOf(current, pages, total)),
+      box('buttons', sizes, turn('previous', current - 1), turn('next', current + 1)));
+  }
+
+  /** @type {(...content: Child[]) => void} */
+  function show(...content) {
+    const focused = node.contains(document.activeElement) ? document.activeElement : null;
+    fill(node, ...content);
+    node.ariaBusy = null;
+    // A keyboard user stays on the control that was rebuilt, or at least in the table.
+    if (focused) {
+      node.focus({preventScroll: true});
+      document.getElementById(focused.id)?.focus();
+    }
+  }
+
+  /** @type {(wanted: Params) => Promise<void>} */
+  async function load(wanted) {
+    query = wanted;
+    if (node.isConnected) {
+      onLoad(query);
+    }
+    node.ariaBusy = 'true';
+    /** @type {import('./api.js').Page<T>|HTMLElement} */
+    const page = await get(route, wanted).catch(
+      (failure) => errorNotice(failure, button(text.tryAgain, reload)));
+    if (query !== wanted) {
+      return; // a later search overtook this one
+    }
+    if (page instanceof HTMLElement) {
+      show(page);
+      return;
+    }
+    const current = Number(page.current);
+    const pages = Math.ceil(Number(page.total) / Number(page.size));
+    if (pages === 0) {
+      show(box('empty', empty(query)));
+    } else if (current > pages) {
+      await turnTo(pages);
+    } else {
+      show(table(columns(reload), page.records), pager(current, pages, page));
+    }
+  }
+
+  /** @returns {Promise<void>} */
+  function reload() {
+    return load({...query});
+  }
+
+  /** @type {(filters: Params) => Promise<void>} */
+  const search = (filters) => load(query.size ? {size: query.size, ...filters} : filters);
+
+  return {node, search};
+}

@@ -1,0 +1,33 @@
+// Who is using the console. The server enforces the role; here it only hides what would be refused.
+
+import {get, token} from './api.js';
+
+/** @typedef {'read'|'generate'|'admin'} Role */
+/** @typedef {'preview'|'browse'|'draw'|'edit'} Right */
+
+/** @type {Record<Role, Right[]>} */
+const RIGHTS = {
+  read: ['preview', 'browse'],
+  generate: ['preview', 'draw'],
+  admin: ['preview', 'browse', 'draw', 'edit'],
+};
+
+/**
+ * Null until signed in. On a server without tokens, everyone is an admin with no name.
+ * @type {?{name: ?string, role: Role, match: string}}
+ */
+export let caller = null;
+
+/** @returns {Promise<void>} */
+export async function identify() {
+  caller = await get('token/info');
+}
+
+/** @returns {void} */
+export function signOut() {
+  token.forget();
+  caller = null;
+}
+
+/** @type {(right: Right) => boolean} */
+export const may = (right) => caller !== null && RIGHTS[caller.role].includes(right);

@@ -1,0 +1,29 @@
+// Asks for a token.
+
+import {token} from './api.js';
+import {box, element} from './dom.js';
+import {attempt, field, onSubmit, submitButton, valuesOf} from './form.js';
+import {text} from './language.js';
+import {identify, signOut} from './session.js';
+
+/** @type {(done: () => void) => HTMLElement} */
+export function signInView(done) {
+  const outcome = box('outcome');
+  const secret = {type: 'password', name: 'token', required: true};
+  const form = element('form', {className: 'card padded stack sign-in'},
+    element('h1', {}, text.signIn),
+    field(text.token, {...secret, autocomplete: 'current-password'}, text.tokenHint),
+    outcome,
+    submitButton(text.signIn));
+  onSubmit(form, () => attempt(form, outcome, async () => {
+    token.set(valuesOf(form).token.trim());
+    try {
+      await identify();
+    } catch (failure) {
+      signOut();
+      throw failure;
+    }
+    done();
+  }));
+  return form;
+}
