@@ -1,0 +1,44 @@
+"""The load generator counts what the server counts, and takes no error for a draw."""
+
+import json
+
+import pytest
+from harness import cli
+
+from .rig import load_command
+
+PROTOCOLS = ("line", "resp", "http")
+FRONTENDS = [{"plugin": plugin, "listen": "127.0.0.1:0"} for plugin in PROTOCOLS]
+
+
+def load(server, protocol, options):
+    program, *arguments = load_command(server.address(protocol)[1], "--protocol", protocol)
+    return cli(*arguments, *options.split(), program=program)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_replies_equal_the_counter(serve, sqlite, protocol):
+    server = serve(sqlite, frontends=FRONTENDS)
+    done = load(server, protocol, "--connections 5 --pipeline 7 --seconds 0.1")
+    assert done.returncode == 0, done.stderr
+    tally = json.loads(done.stdout)
+    assert tally["replies"] == sqlite.counter("ORD")
+    assert 0 < tally["p50_ms"] <= tally["p99_ms"] <= tally["seconds"] * 1000
+
+
+@pytest.mark.parametrize("protocol", ("line", "http"))
+def test_prefixes_and_keys_vary(serve, sqlite, protocol):
+    options = "--connections 3 --pipeline 7 --requests 100 --seconds 60 --prefixes 20 --in-turn"
+    done = load(serve(sqlite), protocol, f"{options} --keys")
+    assert json.loads(done.stdout)["replies"] == 100
+    assert sqlite.sql("SELECT sequence FROM mdm_sequence") == [(5,)] * 20
+    assert sqlite.sql("SELECT COUNT(*) FROM micro_seq_key") == [(100,)]
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_one_error_among_successes_fails_the_run(serve, sqlite, protocol):
+    server = serve(sqlite, frontends=FRONTENDS, rules=[{"match": "*", "overflow": "refuse"}])
+    assert server.ask("ADVANCE ORD 9990").startswith("OK")
+    done = load(server, protocol, "--connections 1 --pipeline 10 --requests 10 --seconds 60")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "exhausted" in done.stderr
