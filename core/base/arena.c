@@ -1,0 +1,67 @@
+#include "base/arena.h"
+
+#include <stdint.h>
+#include <string.h>
+
+enum {
+    ALIGNMENT = 8,
+    /* Most owners are small and many, so chunks start small and double. */
+    FIRST_CHUNK = 512,
+    LARGEST_CHUNK = 64 * 1024,
+};
+
+struct arena_chunk {
+    struct arena_chunk *older;
+    size_t size;
+    int64_t space[];
+};
+
+void arena_clear(struct arena *arena)
+{
+    while (arena->chunks) {
+        struct arena_chunk *chunk = arena->chunks;
+        arena->chunks = chunk->older;
+        g_free(chunk);
+    }
+    *arena = (struct arena){0};
+}
+
+static void grow(struct arena *arena, size_t needed)
+{
+    size_t usual = arena->chunks ? MIN(2 * arena->chunks->size, LARGEST_CHUNK) : FIRST_CHUNK;
+    size_t size = MAX(usual, needed);
+    struct arena_chunk *chunk = g_malloc(sizeof *chunk + size);
+    chunk->older = arena->chunks;
+    chunk->size = size;
+    *arena = (struct arena){(char *)chunk->space, size, chunk};
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    size = (MAX(size, 1) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (size > arena->left)
+        grow(arena, size);
+    void *space = arena->next;
+    arena->next += size;
+    arena->left -= size;
+    return memset(space, 0, size);
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t length)
+{
+    return memcpy(arena_alloc(arena, length + 1), text, length);
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+    return text ? arena_strndup(arena, text, strlen(text)) : NULL;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    return arena_strdup(arena, text);
+}

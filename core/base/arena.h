@@ -1,0 +1,26 @@
+/* Memory that is freed all at once, with its owner. One thread at a time. */
+#ifndef SEQ_BASE_ARENA_H
+#define SEQ_BASE_ARENA_H
+
+#include <glib.h>
+#include <stdarg.h>
+
+/* Starts zeroed, or with `next` and `left` describing space that the owner has to spare. */
+struct arena {
+    char *next;
+    size_t left;
+    struct arena_chunk *chunks;
+};
+
+void arena_clear(struct arena *arena);
+
+/* Zeroed, and aligned for pointers and 64-bit integers. */
+void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+#define arena_new(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))
+
+/* The copy of NULL is NULL. */
+char *arena_strdup(struct arena *arena, const char *text);
+char *arena_strndup(struct arena *arena, const char *text, size_t length);
+char *arena_printf(struct arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+#endif

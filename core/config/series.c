@@ -1,0 +1,130 @@
+/* The `series` section. */
+#include "base/text.h"
+#include "config/sections.h"
+
+static bool is_variable_name(struct arena *arena, const char *name)
+{
+    return *name && !name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-")] &&
+           strcmp(name, "n") != 0 && !date_field_at(arena_printf(arena, "{%s}", name));
+}
+
+static void read_variable(struct section vars, const char *name, struct variable *variable)
+{
+    if (!is_variable_name(vars.reader->arena, name))
+        section_fail(vars, name,
+                     "expected a name of letters, digits, _ and -, other than a built-in field's");
+    if (!section_is_list(vars, name)) {
+        variable->glob = section_text(vars, name);
+        return;
+    }
+    size_t count = 0;
+    variable->values = section_texts(vars, name, &count);
+    if (count == 0)
+        section_fail(vars, name, "expected at least one value, or a glob");
+    for (size_t i = 0; i < count; i++)
+        if (text_is_blank(variable->values[i]) || text_has_control(variable->values[i]) ||
+            strstr(variable->values[i], CODE_COUNTER))
+            section_fail(vars, name, "expected printable values without {n}");
+}
+
+static void read_variables(struct section entry, struct series *series)
+{
+    struct section vars;
+    if (!section_child(entry, "vars", &vars))
+        return;
+    const char **names = section_keys(vars, &series->variable_count);
+    series->variable_names = names;
+    series->variables = arena_new(entry.reader->arena, struct variable, series->variable_count);
+    for (size_t i = 0; names[i]; i++) {
+        read_variable(vars, names[i], &series->variables[i]);
+        for (size_t j = 0; j < i; j++)
+            if (g_ascii_strcasecmp(names[i], names[j]) == 0)
+                section_fail(vars, names[i], "expected names that differ by more than case");
+    }
+}
+
+static GTimeZone *read_zone(struct section entry)
+{
+    const char *name = section_text(entry, "timezone");
+    if (!name)
+        return g_time_zone_new_utc();
+
+    /* GLib would take "UTC+8" for a POSIX rule, which lies eight hours to the west. */
+    bool posix_rule = g_ascii_isalpha(*name) && !strchr(name, '/') && strpbrk(name, G_CSET_DIGITS);
+    GTimeZone *zone = *name && !posix_rule ? g_time_zone_new_identifier(name) : NULL;
+    if (!zone)
+        section_fail(entry, "timezone",
+                     "unknown time zone \"%s\"; expected a name such as Europe/Berlin, or an "
+                     "offset such as +08:00",
+                     name);
+    return zone;
+}
+
+static int read_year_start(struct section entry)
+{
+    const GDateYear not_a_leap_year = 2001;
+    const char *text = section_text(entry, "year_starts");
+    if (!text)
+        return 101;
+    if (g_regex_match_simple("^[0-9]{2}-[0-9]{2}$", text, 0, 0)) {
+        int month = (int)g_ascii_strtoll(text, NULL, 10);
+        int day = (int)g_ascii_strtoll(text + 3, NULL, 10);
+        if (g_date_valid_dmy((GDateDay)day, (GDateMonth)month, not_a_leap_year))
+            return month * 100 + day;
+    }
+    section_fail(entry, "year_starts",
+                 "expected a month and day that every year has, such as 04-01");
+    return 101;
+}
+
+/* A pattern that is too long with the shortest values could never be drawn from. */
+static bool can_fit(struct arena *arena, const struct series *series)
+{
+    const int date[DATE_PARTS] = {0};
+    const char **values = arena_new(arena, const char *, series->variable_count);
+    for (size_t i = 0; i < series->variable_count; i++)
+        values[i] = "x";
+    struct code_form form;
+    return !text_is_longer(pattern_render(arena, &series->pattern, date, values, &form),
+                           PREFIX_MAX);
+}
+
+static void read_pattern(struct section entry, struct series *series)
+{
+    static const char *const restarts[] = {"yearly", "monthly", "daily", "never", NULL};
+
+    struct arena *arena = entry.reader->arena;
+    section_require(entry, "pattern");
+    int restart = section_choice(entry, "restart", restarts, -1);
+    const char *text = section_text(entry, "pattern");
+    if (!text)
+        return;
+
+    struct seq_error error;
+    if (!pattern_parse(arena, text, series->variable_names, series->variable_count,
+                       &series->pattern, &error))
+        section_fail(entry, "pattern", "%s", error.message);
+    else if (restart >= 0 && !pattern_restart(&series->pattern, (enum restart)restart, &error))
+        section_fail(entry, "restart", "%s", error.message);
+    else if (!can_fit(arena, series))
+        section_fail(entry, "pattern", "expected it to give a prefix of at most %d characters",
+                     PREFIX_MAX);
+}
+
+void read_series(struct config *config, struct section root)
+{
+    static const char *const keys[] = {"name",    "pattern",     "vars", "timezone",
+                                       "restart", "year_starts", NULL};
+
+    struct section *entries = section_children(root, "series", &config->series_count);
+    config->series = arena_new(&config->arena, struct series, config->series_count);
+    for (size_t i = 0; i < config->series_count; i++) {
+        struct series *series = &config->series[i];
+        section_allow(entries[i], keys, NULL);
+        series->name = read_name(entries, i, PREFIX_MAX);
+        read_variables(entries[i], series);
+        read_pattern(entries[i], series);
+        series->zone = read_zone(entries[i]);
+        series->year_starts = read_year_start(entries[i]);
+    }
+}
