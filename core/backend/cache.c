@@ -1,0 +1,238 @@
+#include "backend/cache.h"
+
+#include "base/clock.h"
+
+enum {
+    CACHED_PREFIXES = 10000
+};
+
+/* The `count` numbers after `after`. */
+struct block {
+    int64_t after;
+    int64_t count;
+    int64_t width;
+};
+
+struct stock {
+    struct recent_node node;
+    const struct rule *rule;
+    struct block current;
+    struct block spare; /* only if it does not adjoin the current one */
+    int64_t id;         /* the row as the last reservation left it */
+    int64_t version;
+    struct jobs waiting;
+    bool ordered;     /* a block is under way */
+    bool no_prefetch; /* the last block was refused or cut short, so the next would be too */
+    bool bypass;      /* the table stores this prefix under another spelling */
+};
+
+void cache_init(struct cache *cache, int64_t patience)
+{
+    *cache = (struct cache){.lock = PTHREAD_MUTEX_INITIALIZER, .patience = patience};
+    recent_init(&cache->stocks, g_free);
+}
+
+void cache_clear(struct cache *cache)
+{
+    recent_clear(&cache->stocks);
+}
+
+bool cache_applies(const struct job *job)
+{
+    return (job->kind == JOB_DRAW || job->kind == JOB_PREVIEW) && job->rule->cache > 0 &&
+           !job->ask.key && job->ask.size > 0;
+}
+
+static struct job *new_job(const struct cache *cache, const struct stock *stock, enum job_kind kind,
+                           struct cache_moves *moves)
+{
+    struct job *job = g_new(struct job, 1);
+    job_init(job, kind);
+    job->internal = true;
+    job->rule = stock->rule;
+    job->ask.prefix = arena_strdup(&job->arena, stock->node.key);
+    job->deadline = clock_now() + cache->patience;
+    jobs_push(&moves->to_queue, job);
+    return job;
+}
+
+/* Should the row be missing, it is created as `cause` asks. */
+static void order_block(const struct cache *cache, struct stock *stock, const struct job *cause,
+                        struct cache_moves *moves)
+{
+    int64_t wanted = 0;
+    FOR_EACH_JOB (job, &stock->waiting)
+        wanted += job->ask.size;
+
+    struct job *job = new_job(cache, stock, JOB_DRAW, moves);
+    job->block = true;
+    job->ask.size = MAX(stock->rule->cache, wanted);
+    job->ask.seq_name = arena_strdup(&job->arena, cause->ask.seq_name);
+    job->by = arena_strdup(&job->arena, cause->by);
+    job->form = (struct code_form){job->ask.prefix, "", cause->form.width};
+    if (stock->waiting.first)
+        job->deadline = stock->waiting.first->deadline;
+    stock->ordered = true;
+}
+
+static void prefetch(const struct cache *cache, struct stock *stock, const struct job *cause,
+                     struct cache_moves *moves)
+{
+    if (!stock->ordered && !stock->no_prefetch && stock->spare.count == 0 &&
+        stock->current.count <= stock->rule->cache / 2)
+        order_block(cache, stock, cause, moves);
+}
+
+static void answer_from(const struct block *block, struct job *job)
+{
+    job->answer = (struct answer){.form = {job->form.head, job->form.tail, block->width},
+                                  .first = block->after + 1,
+                                  .count = job->ask.size};
+}
+
+/* Codes must rise and be consecutive, so a remainder that is too short is skipped. */
+static bool take(struct stock *stock, struct job *job)
+{
+    if (stock->current.count < job->ask.size && stock->spare.count > 0) {
+        stock->current = stock->spare;
+        stock->spare.count = 0;
+    }
+    if (stock->current.count < job->ask.size)
+        return false;
+    answer_from(&stock->current, job);
+    stock->current.after += job->ask.size;
+    stock->current.count -= job->ask.size;
+    return true;
+}
+
+static void remove_stock(struct cache *cache, struct stock *stock, struct cache_moves *moves)
+{
+    const struct block *top = stock->spare.count > 0 ? &stock->spare : &stock->current;
+    if (top->count > 0) {
+        struct job *job = new_job(cache, stock, JOB_GIVE_BACK, moves);
+        job->ask.id = stock->id;
+        job->ask.version = stock->version;
+        job->ask.sequence = top->after + top->count;
+        job->ask.size = top->count;
+    }
+    recent_remove(&cache->stocks, &stock->node);
+}
+
+/* Returns NULL if the cache is full of stocks that wait for a block. */
+static struct stock *find_or_add(struct cache *cache, const struct job *job,
+                                 struct cache_moves *moves)
+{
+    struct stock *stock = recent_find(&cache->stocks, job->ask.prefix);
+    if (stock)
+        return stock;
+    if (cache->stocks.order.length >= CACHED_PREFIXES) {
+        struct stock *oldest = g_queue_peek_head(&cache->stocks.order);
+        if (oldest->ordered)
+            return NULL;
+        remove_stock(cache, oldest, moves);
+    }
+    stock = g_new0(struct stock, 1);
+    stock->rule = job->rule;
+    recent_add(&cache->stocks, job->ask.prefix, &stock->node);
+    return stock;
+}
+
+void cache_draw(struct cache *cache, struct job *job, struct cache_moves *moves)
+{
+    pthread_mutex_lock(&cache->lock);
+    struct stock *stock = find_or_add(cache, job, moves);
+    if (!stock || stock->bypass) {
+        jobs_push(&moves->to_queue, job);
+    } else if (!stock->waiting.first && take(stock, job)) {
+        jobs_push(&moves->answered, job);
+        prefetch(cache, stock, job, moves);
+    } else {
+        jobs_push(&stock->waiting, job);
+        if (!stock->ordered)
+            order_block(cache, stock, job, moves);
+    }
+    pthread_mutex_unlock(&cache->lock);
+}
+
+bool cache_peek(struct cache *cache, struct job *job)
+{
+    pthread_mutex_lock(&cache->lock);
+    const struct stock *stock = recent_find(&cache->stocks, job->ask.prefix);
+    bool in_stock = stock && stock->current.count + stock->spare.count > 0;
+    if (in_stock)
+        answer_from(stock->current.count > 0 ? &stock->current : &stock->spare, job);
+    pthread_mutex_unlock(&cache->lock);
+    return in_stock;
+}
+
+/* There is no spare block while one is under way. */
+static void add_block(struct stock *stock, const struct answer *answer)
+{
+    struct block block = {answer->first - 1, answer->count, answer->form.width};
+    struct block *current = &stock->current;
+    if (current->after + current->count == block.after && current->width == block.width)
+        current->count += block.count;
+    else
+        *(current->count > 0 ? &stock->spare : current) = block;
+    stock->id = answer->rows->id;
+    stock->version = answer->rows->version;
+}
+
+static void receive_block(struct cache *cache, const struct job *order, struct cache_moves *moves)
+{
+    const struct answer *answer = &order->answer;
+    struct stock *stock = recent_find(&cache->stocks, order->ask.prefix);
+    bool failed = answer->status != SEQ_OK;
+    stock->ordered = false;
+    stock->no_prefetch = failed || answer->count < order->ask.size;
+    stock->bypass = !failed && answer->count == 0;
+    if (stock->bypass) {
+        jobs_append(&moves->to_queue, &stock->waiting);
+        return;
+    }
+    if (!failed)
+        add_block(stock, answer);
+
+    for (struct job *job; (job = stock->waiting.first);) {
+        if (!take(stock, job)) {
+            if (!failed) {
+                order_block(cache, stock, job, moves);
+                return;
+            }
+            job_fail(job, answer->status, "%s", answer->message);
+        }
+        jobs_push(&moves->answered, jobs_pop(&stock->waiting));
+    }
+}
+
+void cache_receive(struct cache *cache, struct job *job, struct cache_moves *moves)
+{
+    if (job->block) {
+        pthread_mutex_lock(&cache->lock);
+        receive_block(cache, job, moves);
+        pthread_mutex_unlock(&cache->lock);
+    }
+    arena_clear(&job->arena);
+    g_free(job);
+}
+
+void cache_drop(struct cache *cache, const char *prefix)
+{
+    pthread_mutex_lock(&cache->lock);
+    struct stock *stock = recent_find(&cache->stocks, prefix);
+    if (stock)
+        stock->current = stock->spare = (struct block){0};
+    pthread_mutex_unlock(&cache->lock);
+}
+
+void cache_give_back(struct cache *cache, struct cache_moves *moves)
+{
+    pthread_mutex_lock(&cache->lock);
+    for (GList *each = cache->stocks.order.head, *next; each; each = next) {
+        struct stock *stock = each->data;
+        next = each->next;
+        if (!stock->ordered)
+            remove_stock(cache, stock, moves);
+    }
+    pthread_mutex_unlock(&cache->lock);
+}
