@@ -1,0 +1,15 @@
+add_library(microseq-dbi SHARED
+    dbi/entries.c dbi/keys.c dbi/rows.c dbi/schema.c dbi/server.c dbi/sql.c dbi/statement.c
+    dbi/store.c)
+target_include_directories(microseq-dbi PUBLIC .)
+target_link_libraries(microseq-dbi PUBLIC ${DBI_LIBRARY} PkgConfig::GLIB
+    PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(microseq-dbi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${SEQ_MODULE_OUTPUT})
+install(TARGETS microseq-dbi DESTINATION ${SEQ_MODULE_DIR})
+
+foreach(name sqlite mysql pgsql)
+    seq_add_module(driver-${name} ${name}/${name}.c)
+    target_link_libraries(driver-${name} PRIVATE microseq-dbi)
+    set_target_properties(driver-${name} PROPERTIES
+        INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
+endforeach()

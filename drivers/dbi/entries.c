@@ -1,0 +1,104 @@
+/* The statements on micro_seq_ledger. */
+#include "dbi/statement.h"
+
+#define COLUMNS                                                                           \
+    "kind, prefix, first_number, last_number, first_code, last_code, idem_key, made_by, " \
+    "reason, made_at"
+#define SPANS_OF_PREFIX \
+    "SELECT last_number FROM micro_seq_ledger WHERE prefix = $t AND kind <> 'void'"
+
+struct finder {
+    seq_entry_fn *found;
+    void *context;
+};
+
+static void pass_entry(void *context, const struct cell *cells)
+{
+    const struct finder *finder = context;
+    const struct seq_entry entry = {
+        .id = cell_number(&cells[0], 0),
+        .kind = cells[1].text,
+        .prefix = cells[2].text,
+        .first = cell_number(&cells[3], 0),
+        .last = cell_number(&cells[4], 0),
+        .first_code = cells[5].text,
+        .last_code = cells[6].text,
+        .key = cells[7].text,
+        .by = cells[8].text,
+        .reason = cells[9].text,
+        .time = cells[10].text,
+    };
+    finder->found(finder->context, &entry);
+}
+
+static void add_filter(struct seq_store *store, const struct seq_entry_filter *filter, int64_t end)
+{
+    /* A range of ids would tempt the planner away from the narrower index. */
+    sql_add(store, " FROM micro_seq_ledger WHERE $s > $n",
+            filter->key || filter->first > 0 ? "id + 0" : "id", filter->window.after);
+    if (filter->prefix)
+        sql_add(store, " AND prefix = $t", filter->prefix);
+    if (filter->key)
+        sql_add(store, " AND idem_key = $t", filter->key);
+    if (filter->first > 0)
+        sql_add(store, " AND last_number BETWEEN $n AND $n AND first_number <= $n", filter->first,
+                end, filter->last);
+}
+
+enum seq_outcome store_entries_list(struct seq_store *store, const struct seq_entry_filter *filter,
+                                    seq_entry_fn *found, void *context, int64_t *total,
+                                    struct seq_error *error)
+{
+    /* Draws and jumps do not overlap, so the first to end at or after `last` bounds the search. */
+    int64_t end = filter->last;
+    if (filter->first > 0) {
+        sql_add(store, SPANS_OF_PREFIX " AND last_number >= $n ORDER BY last_number LIMIT 1",
+                filter->prefix, filter->last);
+        TRY(sql_number(store, &end, error));
+    }
+    if (total) {
+        sql_add(store, "SELECT COUNT(*)");
+        add_filter(store, filter, end);
+        TRY(sql_number(store, total, error));
+    }
+    sql_add(store, "SELECT id, " COLUMNS);
+    add_filter(store, filter, end);
+    add_window(store, &filter->window, filter->key || filter->first > 0 ? "id + 0" : "id");
+    return sql_run(store, pass_entry, &(struct finder){found, context}, error);
+}
+
+enum seq_outcome store_entries_append(struct seq_store *store, const struct seq_entry *entries,
+                                      size_t count, struct seq_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct seq_entry *entry = &entries[i];
+        sql_add(store, i % CHUNK ? ", " : "INSERT INTO micro_seq_ledger (" COLUMNS ") VALUES ");
+        sql_add(store, "($t, $t, $n, $n, $t, $t, $t, $t, $t, $t)", entry->kind, entry->prefix,
+                entry->first, entry->last, entry->first_code, entry->last_code, entry->key,
+                entry->by, entry->reason, entry->time);
+        if (ends_chunk(i, count))
+            TRY(sql_run(store, NULL, NULL, error));
+    }
+    return SEQ_DONE;
+}
+
+static void take_top(void *context, const struct cell *cells)
+{
+    int64_t *tops = context;
+    tops[cell_number(&cells[0], 0)] = cell_number(&cells[1], cells[2].null ? -1 : 0);
+}
+
+enum seq_outcome store_entries_top(struct seq_store *store, const char *const *prefixes,
+                                   size_t count, int64_t *tops, struct seq_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        sql_add(store,
+                "$sSELECT $n, (" SPANS_OF_PREFIX " ORDER BY last_number DESC LIMIT 1), (SELECT "
+                "last_number FROM micro_seq_ledger WHERE prefix = $t ORDER BY last_number DESC "
+                "LIMIT 1)",
+                i % CHUNK ? " UNION ALL " : "", (int64_t)i, prefixes[i], prefixes[i]);
+        if (ends_chunk(i, count))
+            TRY(sql_run(store, take_top, tops, error));
+    }
+    return SEQ_DONE;
+}

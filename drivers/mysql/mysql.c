@@ -1,0 +1,198 @@
+/* MySQL and MariaDB, on our own table or the original's. */
+#include "dbi/dialect.h"
+
+/* libdbi has no TLS options, but MariaDB's client library reads them from the host. */
+static char *host_with_tls(const char *host, const struct seq_settings *settings)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "host=%s;ssl_ca=%s;ssl_verify_server_cert=1", host,
+                    seq_setting(settings, "tls_ca"));
+    if (seq_setting(settings, "tls_certificate"))
+        g_string_append_printf(text, ";ssl_cert=%s;ssl_key=%s",
+                               seq_setting(settings, "tls_certificate"),
+                               seq_setting(settings, "tls_key"));
+    return g_string_free(text, FALSE);
+}
+
+static bool configure(struct seq_store *store, const struct seq_settings *settings,
+                      struct seq_error *error)
+{
+    dbi_conn connection = store->connection;
+    g_autofree char *host = server_list(settings, "host");
+    const char *port = seq_setting(settings, "port");
+    bool is_socket = host && *host == '/';
+    g_autofree char *secure =
+        seq_setting(settings, "tls_ca") ? host_with_tls(host, settings) : NULL;
+    dbi_conn_set_option(connection, "host",
+                        secure               ? secure
+                        : host && !is_socket ? host
+                                             : "localhost");
+    if (is_socket)
+        dbi_conn_set_option(connection, "mysql_unix_socket", host);
+    if (port)
+        dbi_conn_set_option_numeric(connection, "port", (int)g_ascii_strtoll(port, NULL, 10));
+    dbi_conn_set_option_numeric(connection, "mysql_client_found_rows", 1);
+    dbi_conn_set_option(connection, "encoding", "utf8mb4");
+    return server_configure(store, settings, error);
+}
+
+static void take_tls_version(void *context, const struct cell *cells)
+{
+    *(bool *)context = cells[1].text && *cells[1].text;
+}
+
+static enum seq_outcome prepare(struct seq_store *store, struct seq_error *error)
+{
+    bool encrypted = false;
+    sql_add(store, "SHOW SESSION STATUS LIKE 'Ssl_version'");
+    TRY(sql_run(store, take_tls_version, &encrypted, error));
+    if (seq_setting(store->settings, "tls_ca") && !encrypted)
+        return store_fail(error, SEQ_REFUSED, "tls_ca is set, but the connection has no TLS");
+
+    int64_t lock_wait = MAX(store_lock_wait_ms(store) / 1000, 1);
+    sql_add(store,
+            "SET autocommit = 1, sql_mode = 'STRICT_ALL_TABLES,"
+            "NO_ENGINE_SUBSTITUTION', innodb_lock_wait_timeout = $n, lock_wait_timeout = $n",
+            lock_wait, lock_wait);
+    TRY(sql_run(store, NULL, NULL, error));
+    return sql_do(store, "SET SESSION TRANSACTION ISOLATION LEVEL SERIALIZABLE", error);
+}
+
+static int64_t ceiling_of(const char *type)
+{
+    if (g_str_has_prefix(type, "bigint"))
+        return INT64_MAX;
+    return strstr(type, "unsigned") ? UINT32_MAX : INT32_MAX;
+}
+
+static void take_column(void *context, const struct cell *cells)
+{
+    struct seq_traits *traits = context;
+    const char *name = cells[0].text;
+    const char *type = cells[1].text;
+    if (g_ascii_strcasecmp(name, "prefix") == 0)
+        traits->exact = g_str_has_prefix(type, "varbinary");
+    else if (g_ascii_strcasecmp(name, "sequence") == 0)
+        traits->max_sequence = ceiling_of(type);
+    else if (g_ascii_strcasecmp(name, "version") == 0)
+        traits->max_version = ceiling_of(type);
+}
+
+static void take_index(void *context, const struct cell *cells)
+{
+    struct seq_store *store = context;
+    if (!strchr(cells[0].text, '`') && strlen(cells[0].text) < sizeof store->index_hint / 2)
+        g_snprintf(store->index_hint, sizeof store->index_hint, " FORCE INDEX (`%s`)",
+                   cells[0].text);
+}
+
+static void take_settings(void *context, const struct cell *cells)
+{
+    struct seq_traits *traits = context;
+    traits->serializable = cell_number(&cells[0], 0) == 0;
+    if (cell_number(&cells[1], 1) != 1)
+        traits->durability = "innodb_flush_log_at_trx_commit is not 1";
+    else if (cell_number(&cells[2], 0) != 0 && cell_number(&cells[3], 1) != 1)
+        traits->durability = "the binary log is on and sync_binlog is not 1";
+}
+
+static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *traits,
+                                struct seq_error *error)
+{
+    sql_add(store, "SHOW COLUMNS FROM mdm_sequence");
+    TRY(sql_run(store, take_column, traits, error));
+    store->adopted = !traits->exact;
+    if (store->adopted)
+        store->now = "NOW()";
+
+    sql_add(store, "SELECT index_name FROM information_schema.statistics WHERE table_schema = "
+                   "DATABASE() AND table_name = 'mdm_sequence' AND column_name = 'prefix' AND "
+                   "seq_in_index = 1");
+    TRY(sql_run(store, take_index, store, error));
+    sql_add(store,
+            "SELECT COUNT(*), @@innodb_flush_log_at_trx_commit, @@log_bin, @@sync_binlog "
+            "FROM information_schema.tables WHERE table_schema = DATABASE() AND engine <> "
+            "'InnoDB' AND table_name IN ('mdm_sequence', 'micro_seq_key', 'micro_seq_ledger')");
+    return sql_run(store, take_settings, traits, error);
+}
+
+static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode, struct seq_error *error)
+{
+    if (mode == SEQ_SNAPSHOT) {
+        TRY(sql_do(store, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", error));
+        return sql_do(store, "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY", error);
+    }
+    /* The only limit that both servers have on how long a frozen client keeps its locks. */
+    if (!store->has_written) {
+        sql_add(store, "SET wait_timeout = $n", MAX(store->timeout_ms / 1000, 2));
+        TRY(sql_run(store, NULL, NULL, error));
+    }
+    return sql_do(store, "START TRANSACTION", error);
+}
+
+/* Hexadecimal means the same in every sql_mode and character set. */
+static void quote(GString *sql, const char *text)
+{
+    g_string_append(sql, "_utf8mb4 X'");
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
+        g_string_append_c(sql, "0123456789ABCDEF"[*byte >> 4]);
+        g_string_append_c(sql, "0123456789ABCDEF"[*byte & 15]);
+    }
+    g_string_append_c(sql, '\'');
+}
+
+static enum seq_outcome classify(int code)
+{
+    switch (code) {
+    case 1020: /* the row changed since it was read */
+    case 1213: /* deadlock */
+        return SEQ_CONFLICT;
+    case 1205:
+        return SEQ_LOCKED;
+    case 1021: /* disk full */
+    case 1030: /* error from the storage engine */
+    case 1036: /* read-only table */
+    case 1114: /* table full */
+    case 1290: /* read-only server */
+    case 1792:
+    case 1836:
+        return SEQ_REFUSED;
+    case 1053: /* shutting down */
+    case 1317: /* killed */
+    case 1927:
+    case 4031: /* idle for too long */
+        return SEQ_LOST;
+    default: /* the client's own errors, and the server's on the network */
+        return code <= 0 || code / 1000 == 2 || (code >= 1152 && code <= 1161) ? SEQ_LOST
+                                                                               : SEQ_FAILED;
+    }
+}
+
+#define TABLE_OPTIONS " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4"
+
+static const struct dialect mysql = {
+    .dbi_name = "mysql",
+    .configure = configure,
+    .prepare = prepare,
+    .inspect = inspect,
+    .begin = begin,
+    .quote = quote,
+    .classify = classify,
+    .id_type = "BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY",
+    .exact_type = "VARBINARY(1020)", /* no exact collation has the same name on both servers */
+    .time_type = "DATETIME",
+    .table_options = TABLE_OPTIONS,
+    .key_table_options = TABLE_OPTIONS,
+    .inline_indexes = true,
+    .now = "UTC_TIMESTAMP()",
+    .time_as_text = "DATE_FORMAT($s, '%Y-%m-%d %H:%i:%s')",
+    .exact_text = "CONVERT($s USING utf8mb4) COLLATE utf8mb4_bin",
+    .for_update = " FOR UPDATE",
+};
+
+static const char *check(const struct seq_settings *settings, struct seq_error *error)
+{
+    return server_check(settings, false, error);
+}
+
+DEFINE_DRIVER(mysql, server_options, check);

@@ -1,0 +1,145 @@
+/* PostgreSQL. It keeps no state in the session, so that PgBouncer may pool by transaction. */
+#include "dbi/dialect.h"
+
+static void set(const struct seq_store *store, const char *option, const char *value)
+{
+    if (value)
+        dbi_conn_set_option(store->connection, option, (char *)value);
+}
+
+static bool configure(struct seq_store *store, const struct seq_settings *settings,
+                      struct seq_error *error)
+{
+    g_autofree char *hosts = server_list(settings, "host");
+    g_autofree char *ports = server_list(settings, "port");
+    set(store, "host", hosts);
+    set(store, "port", ports);
+    set(store, "pgsql_client_encoding", "UTF8");
+    set(store, "pgsql_application_name", "micro-seq");
+    set(store, "pgsql_target_session_attrs", "read-write");
+    if (seq_setting(settings, "tls_ca")) {
+        set(store, "pgsql_sslmode", "verify-full");
+        set(store, "pgsql_gssencmode", "disable");
+        set(store, "pgsql_sslrootcert", seq_setting(settings, "tls_ca"));
+        set(store, "pgsql_sslcert", seq_setting(settings, "tls_certificate"));
+        set(store, "pgsql_sslkey", seq_setting(settings, "tls_key"));
+    }
+    return server_configure(store, settings, error);
+}
+
+typedef void notice_fn(void *context, const char *message);
+
+static void drop_notice(void *context G_GNUC_UNUSED, const char *message G_GNUC_UNUSED)
+{
+}
+
+/* libpq would print the server's notices into our log. */
+static enum seq_outcome prepare(struct seq_store *store, struct seq_error *error G_GNUC_UNUSED)
+{
+    ((notice_fn * (*)(void *, notice_fn *, void *)) store_native_function(
+        store, "PQsetNoticeProcessor"))(store_native(store), drop_notice, NULL);
+    return SEQ_DONE;
+}
+
+static void take_traits(void *context, const struct cell *cells)
+{
+    struct seq_traits *traits = context;
+    if (strcmp(cells[0].text, "off") == 0)
+        traits->durability = "fsync is off";
+    else if (strcmp(cells[1].text, "off") == 0)
+        traits->durability = "synchronous_commit is off";
+    if (cell_number(&cells[2], 8) < 8)
+        traits->max_sequence = INT32_MAX;
+    if (cell_number(&cells[3], 8) < 8)
+        traits->max_version = INT32_MAX;
+}
+
+static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *traits,
+                                struct seq_error *error)
+{
+    static const char bytes[] = "SELECT attlen::int FROM pg_attribute "
+                                "WHERE attrelid = 'mdm_sequence'::regclass AND attname";
+    sql_add(store,
+            "SELECT current_setting('fsync'), current_setting('synchronous_commit'), "
+            "($s = 'sequence'), ($s = 'version')",
+            bytes, bytes);
+    return sql_run(store, take_traits, traits, error);
+}
+
+/*
+ * Servers queue at the lock on an empty table; racing for the row would fail two in five of their
+ * transactions. A scan of a small table would count as reading every row of it. The idle time-out
+ * ends the transaction of a server that has frozen. All this travels with the first query.
+ */
+static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode,
+                              struct seq_error *error G_GNUC_UNUSED)
+{
+    if (mode == SEQ_SNAPSHOT)
+        sql_add(store, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ");
+    else
+        sql_add(store,
+                "BEGIN ISOLATION LEVEL SERIALIZABLE; SET LOCAL lock_timeout = $n; "
+                "SET LOCAL statement_timeout = $n; "
+                "SET LOCAL idle_in_transaction_session_timeout = $n; "
+                "SET LOCAL enable_seqscan = off; SET LOCAL jit = off; "
+                "LOCK TABLE micro_seq_lock IN EXCLUSIVE MODE; ",
+                store_lock_wait_ms(store), store->timeout_ms, store->timeout_ms);
+    return SEQ_DONE;
+}
+
+/* E'' means the same whatever standard_conforming_strings says. */
+static void quote(GString *sql, const char *text)
+{
+    g_string_append_c(sql, 'E');
+    sql_quote(sql, text, "'\\");
+}
+
+/* libdbi reports the SQLSTATE as a number in base 36, and 0 where the server said nothing. */
+static enum seq_outcome classify(int code)
+{
+    static const struct {
+        const char *start;
+        enum seq_outcome outcome;
+    } states[] = {
+        {"40001", SEQ_CONFLICT}, {"40P01", SEQ_CONFLICT}, {"55P03", SEQ_LOCKED},
+        {"57014", SEQ_LOCKED},   {"25006", SEQ_REFUSED},  {"53", SEQ_REFUSED},
+        {"58", SEQ_REFUSED},     {"00", SEQ_LOST},        {"08", SEQ_LOST},
+        {"57", SEQ_LOST},        {"25P03", SEQ_LOST},
+    };
+    char state[] = "00000";
+    for (size_t i = strlen(state); code > 0 && i-- > 0; code /= 36)
+        state[i] = (G_CSET_DIGITS G_CSET_A_2_Z)[code % 36];
+    for (size_t i = 0; i < G_N_ELEMENTS(states); i++)
+        if (g_str_has_prefix(state, states[i].start))
+            return states[i].outcome;
+    return SEQ_FAILED;
+}
+
+static const struct dialect pgsql = {
+    .dbi_name = "pgsql",
+    .configure = configure,
+    .prepare = prepare,
+    .inspect = inspect,
+    .begin = begin,
+    .quote = quote,
+    .classify = classify,
+    .id_type = "BIGINT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY",
+    .exact_type = "VARCHAR(255) COLLATE \"C\"",
+    .time_type = "TIMESTAMP",
+    .table_options = "",
+    .key_table_options = "",
+    .more_schema = "CREATE TABLE IF NOT EXISTS micro_seq_lock ()",
+    .before_schema = "BEGIN; SELECT pg_advisory_xact_lock(hashtext('micro_seq_schema'))",
+    .now = "(now() AT TIME ZONE 'UTC')",
+    .time_as_text = "to_char($s, 'YYYY-MM-DD HH24:MI:SS')",
+    .exact_text = "$s",
+    .for_update = "",
+    .has_on_conflict = true,
+};
+
+static const char *check(const struct seq_settings *settings, struct seq_error *error)
+{
+    return server_check(settings, true, error);
+}
+
+DEFINE_DRIVER(pgsql, server_options, check);
