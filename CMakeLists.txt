@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.18)
+project(micro-seq VERSION 1.0.0 DESCRIPTION "Serial numbers that never repeat" LANGUAGES C)
+
+option(BUILD_TESTING "Build the tests" ON)
+option(SEQ_WERROR "Treat warnings as errors" OFF)
+set(SEQ_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+
+include(GNUInstallDirs)
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(EVENT REQUIRED IMPORTED_TARGET libevent>=2.1.12)
+pkg_check_modules(TLS REQUIRED IMPORTED_TARGET libevent_openssl openssl>=3)
+# Debian's dbi.pc names a folder that does not exist.
+find_library(DBI_LIBRARY dbi REQUIRED)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wvla
+    -Wstrict-prototypes -Wmissing-prototypes $<$<BOOL:${SEQ_WERROR}>:-Werror>)
+add_link_options(LINKER:--as-needed)
+if(SEQ_SANITIZE)
+    add_compile_options(-fsanitize=${SEQ_SANITIZE} -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${SEQ_SANITIZE})
+endif()
+include_directories(include)
+
+# The program and the library find their modules by a relative path, so both trees can be moved.
+# The build tree has that path too.
+set(SEQ_MODULE_DIR ${CMAKE_INSTALL_LIBDIR}/micro-seq)
+file(RELATIVE_PATH SEQ_MODULES_FROM_PROGRAM
+    ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/micro-seq)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+get_filename_component(SEQ_MODULE_OUTPUT
+    ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${SEQ_MODULES_FROM_PROGRAM} ABSOLUTE)
+get_filename_component(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${SEQ_MODULE_OUTPUT} DIRECTORY)
+
+function(seq_add_module name)
+    add_library(${name} MODULE ${ARGN})
+    set_target_properties(${name} PROPERTIES
+        PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${SEQ_MODULE_OUTPUT})
+    install(TARGETS ${name} DESTINATION ${SEQ_MODULE_DIR})
+endfunction()
+
+add_subdirectory(core)
+add_subdirectory(drivers)
+add_subdirectory(plugins)
+
+if(BUILD_TESTING)
+    enable_testing()
+    include(cmake/Mutate.cmake)
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,170 @@
+/* SeqApi: the service's `submit`, waited for. */
+#include <micro-seq/seqapi.h>
+
+#include "api/pack.h"
+#include "base/text.h"
+#include "config/module.h"
+#include "ops/service.h"
+
+#include <dlfcn.h>
+#include <semaphore.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct seq_api {
+    struct service *service;
+    pid_t owner;
+};
+
+struct waiter {
+    sem_t answered;
+    enum seq_status status;
+    struct seq_value *result;
+    struct seq_error error;
+};
+
+static enum seq_status fail(struct seq_error *error, enum seq_status status, const char *message)
+{
+    if (error)
+        error_set(error, "%s", message);
+    return status;
+}
+
+static void deliver(void *context, struct jobs *jobs)
+{
+    const struct seq_api *api = context;
+    service_answer(api->service, jobs);
+}
+
+static char *module_folder(void)
+{
+    static const char in_this_library;
+    Dl_info info = {.dli_fname = "."};
+    dladdr(&in_this_library, &info);
+    return module_folder_beside(info.dli_fname, MODULES_FROM_LIBRARY);
+}
+
+enum seq_status seq_api_open(const char *config_path, const char *caller, struct seq_api **api,
+                             struct seq_error *error)
+{
+    *api = NULL;
+    if (!config_path)
+        return fail(error, SEQ_INVALID, "config_path must name a configuration file");
+    if (caller && (!g_utf8_validate(caller, -1, NULL) || text_has_control(caller) ||
+                   text_is_longer(caller, AUTHOR_MAX)))
+        return fail(error, SEQ_INVALID, "caller must be at most 31 printable characters of UTF-8");
+
+    g_autofree char *folder = module_folder();
+    struct seq_error problem;
+    struct config *config = config_load(config_path, CONFIG_LIBRARY, folder, &problem);
+    if (!config)
+        return fail(error, SEQ_INVALID, problem.message);
+    log_set_level(config->log_level);
+
+    *api = g_new0(struct seq_api, 1);
+    (*api)->owner = getpid();
+    (*api)->service = service_open(config, caller, (struct outlet){deliver, *api});
+    return SEQ_OK;
+}
+
+void seq_api_close(struct seq_api *api)
+{
+    /* A forked child has neither the threads to join nor the right to end the connections. */
+    if (!api || api->owner != getpid())
+        return;
+    service_close(api->service);
+    g_free(api);
+}
+
+static void receive(void *context, const struct seq_reply *reply)
+{
+    struct waiter *waiter = context;
+    waiter->status = reply->status;
+    if (reply->status == SEQ_OK)
+        waiter->result = pack_value(&reply->value);
+    else
+        error_set(&waiter->error, "%s", reply->message);
+    sem_post(&waiter->answered);
+}
+
+enum seq_status seq_api_call(struct seq_api *api, const char *operation,
+                             const struct seq_param *params, size_t count,
+                             struct seq_value **result, struct seq_error *error)
+{
+    *result = NULL;
+    if (!api || api->owner != getpid())
+        return fail(error, SEQ_INVALID,
+                    "the handle is NULL or comes from before a fork; open one in this process");
+    const struct seq_op *op = operation ? op_named(operation) : NULL;
+    if (!op)
+        return fail(error, SEQ_NO_ROUTE, "there is no operation of that name");
+
+    struct waiter waiter = {.result = NULL};
+    sem_init(&waiter.answered, 0, 0);
+    struct seq_call call = {sizeof call, op, params, count, NULL, false, receive, &waiter};
+    service_submit(api->service, &call);
+    service_wake(api->service);
+    while (sem_wait(&waiter.answered) != 0)
+        continue; /* a signal */
+    sem_destroy(&waiter.answered);
+
+    *result = waiter.result;
+    return waiter.status == SEQ_OK ? SEQ_OK : fail(error, waiter.status, waiter.error.message);
+}
+
+void seq_result_free(struct seq_value *result)
+{
+    free(result);
+}
+
+const char *seq_status_name(enum seq_status status)
+{
+    const struct seq_status_info *info = status_describe(status);
+    return info ? info->name : "unknown";
+}
+
+enum seq_status seq_generate_padded(struct seq_api *api, const char *prefix, int size, int length,
+                                    const char *seq_name, char ***codes, struct seq_error *error)
+{
+    g_autofree char *size_text = g_strdup_printf("%d", size);
+    g_autofree char *length_text = g_strdup_printf("%d", length);
+    const struct seq_param params[] = {
+        {"prefix", prefix}, {"size", size_text}, {"length", length_text}, {"seqName", seq_name}};
+    struct seq_value *list = NULL;
+    enum seq_status status =
+        seq_api_call(api, "generate", params, G_N_ELEMENTS(params), &list, error);
+    *codes = list ? pack_texts(list) : NULL;
+    seq_result_free(list);
+    return status;
+}
+
+enum seq_status seq_generate(struct seq_api *api, const char *prefix, int size,
+                             const char *seq_name, char ***codes, struct seq_error *error)
+{
+    return seq_generate_padded(api, prefix, size, CODE_DEFAULT_WIDTH, seq_name, codes, error);
+}
+
+enum seq_status seq_next_padded(struct seq_api *api, const char *prefix, int length,
+                                const char *seq_name, char **code, struct seq_error *error)
+{
+    g_autofree char *length_text = g_strdup_printf("%d", length);
+    const struct seq_param params[] = {
+        {"prefix", prefix}, {"length", length_text}, {"seqName", seq_name}};
+    struct seq_value *text = NULL;
+    enum seq_status status = seq_api_call(api, "next", params, G_N_ELEMENTS(params), &text, error);
+    *code = text ? g_strdup(text->text) : NULL;
+    seq_result_free(text);
+    return status;
+}
+
+enum seq_status seq_next_named(struct seq_api *api, const char *prefix, const char *seq_name,
+                               char **code, struct seq_error *error)
+{
+    return seq_next_padded(api, prefix, CODE_DEFAULT_WIDTH, seq_name, code, error);
+}
+
+enum seq_status seq_next(struct seq_api *api, const char *prefix, char **code,
+                         struct seq_error *error)
+{
+    return seq_next_named(api, prefix, NULL, code, error);
+}

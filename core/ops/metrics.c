@@ -1,0 +1,134 @@
+#include "ops/metrics.h"
+
+#include "base/clock.h"
+#include "ops/access.h"
+
+struct collector {
+    seq_sample_fn *emit;
+    void *context;
+    struct seq_sample sample;
+    struct seq_param labels[2];
+};
+
+static void begin(struct collector *collector, const char *metric, const char *type,
+                  const char *help)
+{
+    collector->sample = (struct seq_sample){metric, type, help, "", collector->labels, 0, 0};
+}
+
+/* With the first label as it stands, and a second unless `name` is NULL. */
+static void put(struct collector *collector, const char *name, const char *label, double value)
+{
+    collector->labels[1] = (struct seq_param){name, label};
+    collector->sample.label_count = name ? 2 : 1;
+    collector->sample.value = value;
+    collector->emit(collector->context, &collector->sample);
+}
+
+static void put_histogram(struct collector *collector, const struct histogram *histogram,
+                          const int64_t bounds[HISTOGRAM_BOUNDS], double unit)
+{
+    int64_t count = 0;
+    collector->sample.suffix = "_bucket";
+    for (size_t i = 0; i <= HISTOGRAM_BOUNDS; i++) {
+        char bound[G_ASCII_DTOSTR_BUF_SIZE] = "+Inf";
+        if (i < HISTOGRAM_BOUNDS)
+            g_ascii_formatd(bound, sizeof bound, "%g", (double)bounds[i] / unit);
+        count += histogram->counts[i];
+        put(collector, "le", bound, (double)count);
+    }
+    collector->sample.suffix = "_sum";
+    put(collector, NULL, NULL, (double)histogram->sum / unit);
+    collector->sample.suffix = "_count";
+    put(collector, NULL, NULL, (double)count);
+}
+
+static void collect_requests(struct collector *collector, const struct service *service)
+{
+    begin(collector, "micro_seq_requests_total", "counter", "Requests answered.");
+    for (size_t op = 0; op < OP_COUNT; op++) {
+        collector->labels[0] = (struct seq_param){"operation", op_table[op]->name};
+        for (enum seq_status status = 0; status < (enum seq_status)STATUS_COUNT; status++)
+            put(collector, "outcome", status_describe(status)->name,
+                (double)service->requests[op][status]);
+    }
+    begin(collector, "micro_seq_request_duration_seconds", "histogram",
+          "Time from request to reply.");
+    for (size_t op = 0; op < OP_COUNT; op++) {
+        collector->labels[0] = (struct seq_param){"operation", op_table[op]->name};
+        put_histogram(collector, &service->durations[op], duration_bounds, SECOND);
+    }
+}
+
+static void put_group_sizes(struct collector *collector, struct backend *backend)
+{
+    put_histogram(collector, &backend->group_sizes, group_size_bounds, 1);
+}
+
+static void put_retries(struct collector *collector, struct backend *backend)
+{
+    put(collector, NULL, NULL, (double)backend->engine.gate.retries);
+}
+
+static void put_queue_depth(struct collector *collector, struct backend *backend)
+{
+    put(collector, NULL, NULL, (double)backend->waiting);
+}
+
+static void put_up(struct collector *collector, struct backend *backend)
+{
+    struct seq_error problem;
+    put(collector, NULL, NULL, backend_is_up(backend, &problem));
+}
+
+static void put_guard_events(struct collector *collector, struct backend *backend)
+{
+    static const char *const guards[GUARD_COUNT] = {"overlap", "went_back", "rerouted"};
+    for (size_t i = 0; i < GUARD_COUNT; i++)
+        put(collector, "guard", guards[i], (double)backend->engine.guard_events[i]);
+}
+
+static void put_near_ceiling(struct collector *collector, struct backend *backend)
+{
+    put(collector, NULL, NULL, (double)backend->engine.memory.near_ceiling);
+}
+
+static void collect_backends(struct collector *collector, const struct service *service)
+{
+    static const struct {
+        const char *name;
+        const char *type;
+        const char *help;
+        void (*put)(struct collector *collector, struct backend *backend);
+    } metrics[] = {
+        {"micro_seq_group_size", "histogram", "Requests in one transaction.", put_group_sizes},
+        {"micro_seq_retries_total", "counter", "Transactions tried again.", put_retries},
+        {"micro_seq_queue_depth", "gauge", "Requests that wait for the backend.", put_queue_depth},
+        {"micro_seq_backend_up", "gauge", "1 while the backend answers.", put_up},
+        {"micro_seq_guard_events_total", "counter", "Repeated codes prevented.", put_guard_events},
+        {"micro_seq_sequences_near_ceiling", "gauge",
+         "Recently used sequences at 90% or more of their limit.", put_near_ceiling},
+    };
+    for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++) {
+        begin(collector, metrics[m].name, metrics[m].type, metrics[m].help);
+        for (size_t i = 0; i < service->config->backend_count; i++) {
+            collector->labels[0] = (struct seq_param){"backend", service->config->backends[i].name};
+            metrics[m].put(collector, service->backends[i]);
+        }
+    }
+}
+
+enum seq_status metrics_collect(struct service *service, const char *credential,
+                                seq_sample_fn *emit, void *context, struct seq_error *error)
+{
+    const struct token *token = NULL;
+    enum seq_status status =
+        access_check(service->with_tokens, credential, 1U << ROLE_READ | 1U << ROLE_ADMIN,
+                     "metrics", &token, error);
+    if (status == SEQ_OK) {
+        struct collector collector = {.emit = emit, .context = context};
+        collect_requests(&collector, service);
+        collect_backends(&collector, service);
+    }
+    return status;
+}

@@ -1,0 +1,48 @@
+/*
+ * The whole engine behind one call: a request is checked, sent to its backend and answered. The
+ * server uses a service from its loop's thread, the library from any; only service_reload() needs
+ * to be alone.
+ */
+#ifndef SEQ_OPS_SERVICE_H
+#define SEQ_OPS_SERVICE_H
+
+#include "backend/backend.h"
+#include "base/error.h"
+#include "ops/table.h"
+
+struct service {
+    struct config *config;      /* as at the start */
+    struct config *with_series; /* these two may be later ones */
+    struct config *with_tokens;
+    const char *caller; /* who acts where there is no token */
+    struct strays *strays;
+    struct backend **backends;
+
+    _Atomic int64_t unanswered;
+    _Atomic int64_t requests[OP_COUNT][STATUS_COUNT];
+    struct histogram durations[OP_COUNT];
+};
+
+extern const int64_t duration_bounds[HISTOGRAM_BOUNDS];
+
+/* Takes the configuration. Whoever receives jobs at the outlet passes them to service_answer(). */
+struct service *service_open(struct config *config, const char *caller, struct outlet outlet);
+
+/* Every call must have been answered. */
+void service_close(struct service *service);
+
+/* Takes the configuration, and from now on uses its tokens and, if `series`, its series. */
+void service_reload(struct service *service, struct config *config, bool series);
+
+/* As a host's `submit`. Work on the calls submitted so far starts at service_wake(). */
+size_t service_submit(struct service *service, const struct seq_call *call);
+void service_wake(struct service *service);
+
+/* Runs the jobs' `done` callbacks on this thread, and frees them. */
+void service_answer(struct service *service, struct jobs *jobs);
+
+/* As a host's `ready`. */
+enum seq_status service_ready(struct service *service, const char *backend,
+                              struct seq_error *error);
+
+#endif

@@ -1,0 +1,70 @@
+/* The two probes, and the metrics in Prometheus's text format. */
+#include "http/request.h"
+#include "http/response.h"
+#include "http/routes.h"
+
+void serve_health(const struct exchange *exchange)
+{
+    respond_reply(exchange, &(struct seq_reply){.value = {SEQ_TEXT, .text = "ok"}});
+}
+
+void serve_readiness(const struct exchange *exchange)
+{
+    g_autoptr(GPtrArray) pairs = request_pairs(exchange, NULL);
+    if (!pairs)
+        return;
+    const char *backend = NULL;
+    for (guint i = 0; i < pairs->len; i += 2)
+        if (strcmp(pairs->pdata[i], "backend") == 0 && *(const char *)pairs->pdata[i + 1])
+            backend = pairs->pdata[i + 1];
+
+    const struct seq_host *host = exchange->frontend->host;
+    struct seq_error error;
+    enum seq_status status = host->ready(host, backend, &error);
+    if (status == SEQ_OK)
+        serve_health(exchange);
+    else
+        respond_error(exchange, status, "%s", error.message);
+}
+
+struct page {
+    GString *text;
+    const char *metric; /* the last one described */
+};
+
+static void add_sample(void *context, const struct seq_sample *sample)
+{
+    struct page *page = context;
+    GString *text = page->text;
+    if (g_strcmp0(page->metric, sample->metric) != 0)
+        g_string_append_printf(text, "# HELP %s %s\n# TYPE %s %s\n", sample->metric, sample->help,
+                               sample->metric, sample->type);
+    page->metric = sample->metric;
+
+    g_string_append_printf(text, "%s%s{", sample->metric, sample->suffix);
+    for (size_t i = 0; i < sample->label_count; i++) {
+        g_string_append_printf(text, "%s%s=\"", i ? "," : "", sample->labels[i].name);
+        for (const char *c = sample->labels[i].value; *c; c++) {
+            if (*c == '"' || *c == '\\')
+                g_string_append_c(text, '\\');
+            g_string_append_c(text, *c);
+        }
+        g_string_append_c(text, '"');
+    }
+    g_string_append_printf(text, "} %.15g\n", sample->value);
+}
+
+void serve_metrics(const struct exchange *exchange)
+{
+    const struct seq_host *host = exchange->frontend->host;
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct seq_error error;
+    enum seq_status status = host->metrics(host, request_credential(exchange), add_sample,
+                                           &(struct page){text, NULL}, &error);
+    if (status != SEQ_OK) {
+        respond_error(exchange, status, "%s", error.message);
+        return;
+    }
+    evbuffer_add(response_body(exchange), text->str, text->len);
+    respond(exchange, HTTP_OK, "text/plain; version=0.0.4; charset=utf-8");
+}

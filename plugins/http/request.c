@@ -1,0 +1,198 @@
+#include "http/request.h"
+
+#include "http/query.h"
+#include "http/response.h"
+
+#include <jansson.h>
+
+static const struct seq_field *find_param(const struct seq_op *op, const char *name)
+{
+    for (const struct seq_field *const *each = op->params; *each; each++) {
+        size_t length = strlen((*each)->name);
+        if (strncmp(name, (*each)->name, length) == 0 &&
+            (!name[length] || (name[length] == '.' && (*each)->kind == SEQ_RECORD)))
+            return *each;
+    }
+    return NULL;
+}
+
+static void add_pair(GPtrArray *pairs, const char *name, char *value)
+{
+    g_ptr_array_add(pairs, g_strdup(name));
+    g_ptr_array_add(pairs, value);
+}
+
+/* The core checks every value as text. Returns NULL for one of the wrong kind. */
+static char *as_text(const json_t *value, enum seq_kind kind)
+{
+    const double exact_below = 9007199254740992.0;
+    double real = json_real_value(value);
+    if (json_is_string(value))
+        return g_strdup(json_string_value(value));
+    if (json_is_integer(value))
+        return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    if (json_is_real(value) && kind == SEQ_NUMBER)
+        return g_strdup_printf(ABS(real) < exact_below ? "%.17g" : "%e", real);
+    if (json_is_boolean(value) && kind == SEQ_BOOLEAN)
+        return g_strdup(json_is_true(value) ? "true" : "false");
+    return NULL;
+}
+
+static bool read_member(const struct exchange *exchange, const struct seq_op *op, const char *name,
+                        json_t *value, GPtrArray *pairs)
+{
+    const struct seq_field *param = find_param(op, name);
+    if (!param || json_is_null(value)) {
+        add_pair(pairs, name, NULL);
+        return true;
+    }
+    if (param->kind == SEQ_RECORD && json_is_object(value) && !strchr(name, '.')) {
+        const char *member = NULL;
+        json_t *inner = NULL;
+        json_object_foreach (value, member, inner) {
+            g_autofree char *path = g_strconcat(name, ".", member, NULL);
+            if (!read_member(exchange, op, path, inner, pairs))
+                return false;
+        }
+        return true;
+    }
+
+    char *text = as_text(value, param->kind);
+    add_pair(pairs, name, text);
+    if (!text)
+        respond_error(exchange, SEQ_INVALID, "%s must be %s", name,
+                      param->kind == SEQ_NUMBER    ? "a whole number"
+                      : param->kind == SEQ_BOOLEAN ? "true or false"
+                                                   : "text");
+    return text != NULL;
+}
+
+static bool read_json(const struct exchange *exchange, const struct seq_op *op, const char *body,
+                      size_t length, GPtrArray *pairs)
+{
+    json_error_t error;
+    json_auto_t *object = json_loadb(body, length, JSON_REJECT_DUPLICATES, &error);
+    /* Read on past a number that is too big, so that the message can name its parameter. */
+    if (!object && json_error_code(&error) == json_error_numeric_overflow)
+        object = json_loadb(body, length, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
+    if (!json_is_object(object)) {
+        respond_error(exchange, SEQ_INVALID, "the body must be a JSON object%s%s",
+                      object ? "" : ": ", object ? "" : error.text);
+        return false;
+    }
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, name, value)
+        if (!read_member(exchange, op, name, value, pairs))
+            return false;
+    return true;
+}
+
+static bool read_form(const struct exchange *exchange, const char *text, size_t length,
+                      GPtrArray *pairs)
+{
+    if (query_parse(text, length, pairs))
+        return true;
+    respond_error(exchange, SEQ_INVALID, "%.64s has a NUL or a bad %% escape; write %% as %%25",
+                  (const char *)pairs->pdata[pairs->len - 1]);
+    return false;
+}
+
+/* curl -d labels everything a form, so the first character counts for more than the label. */
+static bool read_body(const struct exchange *exchange, const struct seq_op *op, GPtrArray *pairs)
+{
+    struct evbuffer *input = evhttp_request_get_input_buffer(exchange->request);
+    size_t length = evbuffer_get_length(input);
+    const char *body = (const char *)evbuffer_pullup(input, -1);
+    if (length >= 3 && memcmp(body, "\xEF\xBB\xBF", 3) == 0) {
+        body += 3;
+        length -= 3;
+    }
+    for (; length > 0 && g_ascii_isspace(*body); length--)
+        body++;
+    while (length > 0 && g_ascii_isspace(body[length - 1]))
+        length--;
+    if (length == 0)
+        return true;
+
+    const char *type = *body == '{' || *body == '[' ? "json" : header_of(exchange, "Content-Type");
+    if (type && g_str_has_prefix(type, "multipart/")) {
+        respond_error(exchange, SEQ_INVALID, "the body must be JSON or a URL-encoded form");
+        return false;
+    }
+    return type && strstr(type, "json") ? read_json(exchange, op, body, length, pairs)
+                                        : read_form(exchange, body, length, pairs);
+}
+
+static void read_key_header(const struct exchange *exchange, GPtrArray *pairs)
+{
+    const char *key = header_of(exchange, "Idempotency-Key");
+    for (guint i = 0; key && i < pairs->len; i += 2)
+        if (strcmp(pairs->pdata[i], "key") == 0 && g_strcmp0(pairs->pdata[i + 1], key) == 0)
+            return;
+    if (key)
+        add_pair(pairs, "key", g_strdup(key));
+}
+
+GPtrArray *request_pairs(const struct exchange *exchange, const struct seq_op *op)
+{
+    g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func(g_free);
+    const char *query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(exchange->request));
+    if ((query && !read_form(exchange, query, strlen(query), pairs)) ||
+        (op && !read_body(exchange, op, pairs)))
+        return NULL;
+    if (op && (op->flags & SEQ_OP_DRAWS))
+        read_key_header(exchange, pairs);
+    return g_steal_pointer(&pairs);
+}
+
+void request_submit(const struct exchange *exchange, const struct seq_op *op,
+                    const GPtrArray *pairs,
+                    void (*done)(void *context, const struct seq_reply *reply), void *context)
+{
+    g_autofree struct seq_param *params = g_new(struct seq_param, pairs->len / 2);
+    size_t count = 0;
+    for (guint i = 0; i < pairs->len; i += 2)
+        if (!(op->flags & SEQ_OP_LENIENT) || find_param(op, pairs->pdata[i]))
+            params[count++] = (struct seq_param){pairs->pdata[i], pairs->pdata[i + 1]};
+
+    const struct seq_host *host = exchange->frontend->host;
+    struct seq_call call = {sizeof call,
+                            op,
+                            params,
+                            count,
+                            request_credential(exchange),
+                            request_prefers(exchange, "Accept-Language", "zh"),
+                            done,
+                            context};
+    host->submit(host, &call);
+}
+
+const char *request_credential(const struct exchange *exchange)
+{
+    static const char scheme[] = "Bearer ";
+    const char *value = header_of(exchange, "Authorization");
+    if (!value || g_ascii_strncasecmp(value, scheme, strlen(scheme)) != 0)
+        return NULL;
+    value += strlen(scheme);
+    return value + strspn(value, " ");
+}
+
+bool request_prefers(const struct exchange *exchange, const char *header, const char *wanted)
+{
+    const char *best = NULL;
+    double best_weight = 0;
+    for (const char *item = header_of(exchange, header); item && *item;) {
+        item += strspn(item, ", \t");
+        size_t length = strcspn(item, ",");
+        const char *q = g_strstr_len(item, (gssize)length, "q=");
+        double weight = q ? g_ascii_strtod(q + 2, NULL) : 1;
+        if (length > 0 && weight > best_weight) {
+            best = item;
+            best_weight = weight;
+        }
+        item += length;
+    }
+    return best && g_ascii_strncasecmp(best, wanted, strlen(wanted)) == 0 &&
+           !g_ascii_isalnum(best[strlen(wanted)]);
+}
