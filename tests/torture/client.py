@@ -3,8 +3,9 @@
 import itertools
 import random
 import time
+from collections import Counter
 
-from cluster import BLOCK, SERVERS, WORKLOADS, has_cache
+from cluster import BLOCK, SERVERS, WORKLOADS, has_cache, workload_of
 from harness import wait_until
 from history import OK, REFUSED, UNKNOWN, Attempt
 from wire import Wire
@@ -26,7 +27,7 @@ class Client:
         self.server, self.wire = self.routing.randrange(SERVERS), None
         self.keys = (f"{name}-{number}" for number in itertools.count())
         self.attempts, self.keyed = [], []
-        self.codes = 0  # without replays
+        self.draws, self.codes = 0, Counter()  # successes without replays; codes by workload
 
     def run(self, done, pause):
         """Works until `done` is set, then demands that the service is back and kept the keys."""
@@ -64,7 +65,8 @@ class Client:
 
         draw = wait_until(settled, f"an answer to key {key}")
         if draw.outcome == OK:
-            self.codes += size
+            self.draws += 1
+            self.codes[workload_of(prefix)] += size
             if key:
                 self.keyed.append(draw)
         return draw
@@ -75,7 +77,7 @@ class Client:
     def _draw_once(self, prefix, size, key):
         draw, codes = self._send("draw", prefix, {"size": size, **({"key": key} if key else {})})
         draw.size, draw.key = size, key
-        draw.cached = not key and has_cache(prefix.partition("-")[0], draw.server)
+        draw.cached = not key and has_cache(workload_of(prefix), draw.server)
         if draw.outcome == OK:
             draw.number = int(codes[0].removeprefix(prefix))
             if codes != [code(prefix, number) for number in range(draw.number, draw.last + 1)]:

@@ -9,8 +9,11 @@ from history import Entry, History, Violation
 SERVERS = 3
 TIMEOUT = 0.5  # seconds; short, so that a brief freeze outlasts it
 BLOCK = 500
-# A prefix starts with the name of its workload.
 WORKLOADS = ("PLAIN", "KEYED", "LEDGER", "CACHED", "MIXED")
+
+
+def workload_of(prefix):
+    return prefix.partition("-")[0]
 
 
 def has_cache(workload, server):
@@ -41,7 +44,7 @@ class Cluster(contextlib.ExitStack):
             self.database.server.start()
         prefixes = {attempt.prefix for attempt in attempts}
         counters = {prefix: self.database.counter(prefix) or 0 for prefix in prefixes}
-        ledgers = {prefix: [] for prefix in prefixes if prefix.startswith("LEDGER")}
+        ledgers = {prefix: [] for prefix in prefixes if workload_of(prefix) == "LEDGER"}
         for record in self._export():
             if record["type"] == "entry":
                 ledgers[record["prefix"]].append(
@@ -57,7 +60,7 @@ class Cluster(contextlib.ExitStack):
 
     def rewinds(self):
         """Nothing here restores a backup, so a server that healed a rewind hid a lost commit."""
-        return [Violation("lost", line) for server in self.servers
+        return [Violation("rewind", line) for server in self.servers
                 for line in server.log_path.read_text(errors="replace").splitlines()
                 if "went back" in line]
 

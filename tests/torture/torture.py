@@ -23,7 +23,7 @@ CLIENTS = 12
 SHOWN = 3  # violations of each rule
 
 
-def parse_arguments():
+def parse_arguments(arguments):
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("drivers", nargs="+", choices=DRIVERS, help="the databases to run on, one after another")
@@ -35,8 +35,7 @@ def parse_arguments():
     add("--calm", type=float, default=0.25, help="mean seconds between faults (%(default)s)")
     add("--only", action="append", choices=FAULTS, metavar="FAULT", help="deal no other faults")
     add("--program", help="the server to test (default: bin/micro-seq in SEQ_BUILD_DIR or build/)")
-    add("--expect", metavar="RULE", help="succeed only if this rule is broken")
-    return parser.parse_args()
+    return parser.parse_args(arguments)
 
 
 def run(cluster, options):
@@ -49,7 +48,7 @@ def run(cluster, options):
         return {name: count for dealer in dealers for name, count in dealer.dealt.items()}
 
     def enough():
-        return (sum(client.codes for client in clients) >= options.codes
+        return (sum(client.codes.total() for client in clients) >= options.codes
                 and sum(dealt().values()) >= options.faults and all(dealt().values()))
 
     done = threading.Event()
@@ -69,7 +68,7 @@ def run(cluster, options):
 
 
 def torture(driver, folder, options):
-    """Prints the figures of a run on one database, and returns its violations."""
+    """Runs on one database, prints the result, and returns the violations."""
     with Cluster() as cluster:
         cluster.start(driver, folder, options.program)
         start = time.monotonic()
@@ -79,36 +78,36 @@ def torture(driver, folder, options):
         violations = check(history) + cluster.rewinds()
     (folder / "history").write_text("".join(
         f"{attempt}\n" for attempt in sorted(history.attempts, key=lambda each: each.start)))
-    print(f"{driver}, seed {options.seed}: {sum(client.codes for client in clients):,} codes, "
+    codes = sum((client.codes for client in clients), Counter())
+    print(f"{driver}, seed {options.seed}: {codes.total():,} codes in "
+          f"{sum(client.draws for client in clients):,} draws, "
           f"{sum(faults.values()):,} faults, {len(violations):,} violations, {seconds:.0f} s")
     for title, counts in {
+        "codes": codes,
         "faults": faults,
         "outcomes": Counter(attempt.outcome for attempt in history.attempts),
         "ledger": Counter(entry.kind for ledger in history.ledgers.values() for entry in ledger),
     }.items():
         print(f"  {title}:", ", ".join(f"{name} {n:,}" for name, n in sorted(counts.items())))
+    show(violations)
     return violations
 
 
-def verdict(violations, expected):
+def show(violations):
     rules = Counter()
     for violation in violations:
         rules[violation.rule] += 1
         if rules[violation.rule] <= SHOWN:
             print(violation)
-    if expected:
-        print(f"expected a violation of {expected!r}, found {dict(rules)}")
-    return expected in rules if expected else not rules
 
 
-def main():
-    options = parse_arguments()
-    sys.stdout.reconfigure(line_buffering=True)
+def main(arguments):
+    options = parse_arguments(arguments)
     for driver in options.drivers:
         folder = Path(tempfile.mkdtemp(prefix="micro-seq-torture-"))
         passed = False
         try:
-            passed = verdict(torture(driver, folder, options), options.expect)
+            passed = not torture(driver, folder, options)
         finally:
             if passed:
                 shutil.rmtree(folder)
@@ -120,4 +119,5 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.stdout.reconfigure(line_buffering=True)
+    sys.exit(main(sys.argv[1:]))
