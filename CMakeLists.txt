@@ -55,6 +55,7 @@ endfunction()
 add_subdirectory(core)
 add_subdirectory(drivers)
 add_subdirectory(plugins)
+include(cmake/Install.cmake)
 
 if(BUILD_TESTING)
     enable_testing()
