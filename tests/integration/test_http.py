@@ -1,0 +1,149 @@
+"""What is particular to HTTP: the envelope, the ways to send parameters, and the limits."""
+
+import json
+
+import pytest
+
+from harness.clients import connect
+
+NEXT = "/micro-seq/sequence/next"
+GENERATE = "/micro-seq/sequence/generate"
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+JSON = {"Content-Type": "application/json; charset=UTF-8"}
+
+
+@pytest.fixture
+def server(serve, sqlite):
+    return serve(sqlite)
+
+
+def test_the_envelope(server):
+    reply = server.call("next", prefix="ORD")
+    assert reply.text.strip() == '{"code":200,"msg":"Success","data":"ORD0001"}'
+    assert reply.headers["Content-Type"].startswith("application/json")
+    row = server.call("create", prefix="UNUSED").data
+    assert server.call("delete", id=row["id"]).json == {"code": 200, "msg": "Success", "data": None}
+
+
+def test_every_way_to_send_parameters(server):
+    client = server.http()
+    body = '{"prefix": "单 a&b", "size": 1}'
+    query = "prefix=%E5%8D%95+a%26b"
+    for number, (path, content, headers) in enumerate([
+        ("", body, JSON),
+        ("", body, FORM),
+        ("", body, {}),
+        ("", f"\r\n {body}\n", FORM),
+        ("", '{"prefix": "\\u5355 a&b", "size": "1", "length": ""}', JSON),
+        ("", '{"prefix": "单 a&b", "size": null, "length": null, "seqName": null}', JSON),
+        ("", iter([body[:9].encode(), body[9:].encode()]), JSON),
+        ("", f"{query}&size=1", FORM),
+        ("", "prefix=单%20a%26b&size=", FORM),
+        (f"?{query}", None, {}),
+        (f"?{query}&&size=1&", "", JSON),
+        (f"?{query}", '{"size": 1}', JSON),
+    ], 1):
+        reply = client.fetch("POST", GENERATE + path, content, headers)
+        assert reply.data == [f"单 a&b{number:04}"], (path, content)
+
+
+def test_malformed_requests_spend_nothing(server, sqlite):
+    client = server.http()
+    assert client.call("next", prefix="A").data == "A0001"
+    sock = client.sock
+    for path, body, headers in [
+        ("", '{"prefix": "A"', JSON),
+        ("", '{"prefix": "A"} x', FORM),
+        ("", '["A"]', JSON),
+        ("", '{"prefix": ["A"]}', JSON),
+        ("", '{"prefix": {"A": 1}}', JSON),
+        ("", '{"prefix": "A", "prefix": "B"}', JSON),
+        ("", '{"prefix": "A", "size": 1.5}', JSON),
+        ("", '{"prefix": "A", "size": true}', JSON),
+        ("", '{"prefix": "A", "size": 99999999999999999999}', JSON),
+        ("", '{"prefix": "A\\u0000B"}', JSON),
+        ("", '{"prefix": "A\\nB"}', JSON),
+        ("", '{"prefix": "\\ud800"}', JSON),
+        ("", b'{"prefix": "\xff"}', JSON),
+        ("", '{"prefix":' + "[" * 20_000, JSON),
+        ("", b"prefix=A\0B", FORM),
+        ("?prefix=A%00B", None, {}),
+        ("?prefix=%FF", None, {}),
+        ("?prefix=A%zz", None, {}),
+        ("?prefix=A&%FF=1", None, {}),
+        ("?prefix=A&prefix=B", None, {}),
+        ("?prefix=A", '{"prefix": "B"}', JSON),
+    ]:
+        reply = client.fetch("POST", GENERATE + path, body, headers)
+        assert (reply.status, reply.error) == (400, "invalid"), (path, body, reply)
+    assert client.sock is sock
+    assert sqlite.sql("SELECT prefix, sequence FROM mdm_sequence") == [("A", 1)]
+
+
+def test_next_gives_one_code_only(server):
+    reply = server.call("next", prefix="A", size=2)
+    assert reply.error == "invalid" and "size" in reply.msg
+
+
+def test_plain_text(server):
+    client = server.http()
+    plain = {"Accept": "text/plain"}
+    reply = client.call("next", plain, prefix="A b")
+    assert reply.text == "A b0001\n"
+    assert reply.headers["Content-Type"].startswith("text/plain")
+    assert client.call("generate", plain, prefix="A b", size=2).text == "A b0002\nA b0003\n"
+    assert client.call("generate", plain, prefix="A b", size=0).text == ""
+    assert client.call("next", plain, prefix="").status == 400
+    # What axios and jQuery send.
+    assert client.call("next", {"Accept": "application/json, text/plain, */*"},
+                       prefix="A b").data == "A b0004"
+
+
+def test_routes_and_methods(server, sqlite):
+    client = server.http()
+    for path in ("/micro-seq/sequence/nothing", "/micro-seq", "/sequence/next", NEXT + "x", "/%FF"):
+        reply = client.fetch("POST", path, "prefix=A")
+        assert (reply.status, reply.json["code"], reply.error) == (404, 404, "no_route"), path
+    for method in ("GET", "PUT", "DELETE", "PATCH", "OPTIONS"):
+        reply = client.fetch(method, NEXT + "?prefix=A")
+        assert (reply.status, reply.json["code"], reply.error) == (405, 405, "bad_method"), method
+        assert reply.headers["Allow"] == "POST"
+    assert client.fetch("HEAD", NEXT + "?prefix=A").status == 405
+    assert client.fetch("POST", "/micro-seq/sequence/page").error == "bad_method"
+    assert client.call("page").data["total"] == 0
+
+
+def test_the_original_pages_post_whole_records_back(server):
+    client = server.http()
+    client.call("generate", prefix="ORD", size=3)
+    (row,) = client.call("page", current=1, size=20, seqName="", orderBy="id", _t=17).data["records"]
+    assert client.call("info", id=row["id"], _t=17).data == row
+    posted = {**row, "id": str(row["id"]), "seqName": "订单", "deleted": 0, "userCode": None,
+              "createBy": "nobody", "ids": [1, 2], "extra": {"checked": True}}
+    edited = client.call("update", **posted).data
+    assert edited == {**row, "seqName": "订单", "version": edited["version"],
+                      "updateTime": edited["updateTime"]}
+    nulls = dict.fromkeys(["seqName", "prefix", "sequence", "codeLength", "sort", "version"])
+    edited = client.call("update", id=row["id"], remark="two\nlines", **nulls).data
+    assert edited == {**edited, "seqName": "订单", "sequence": 3, "remark": "two\nlines"}
+
+
+def test_size_limits(server):
+    body = json.dumps({"prefix": "A"})
+    assert server.http().fetch("POST", NEXT, body.ljust(64 * 1024)).data == "A0001"
+    assert server.http().call("next", {"X-Pad": "x" * 15_000}, prefix="A").data == "A0002"
+    for header, status in [(f"Content-Length: {64 * 1024 + 1}", b"413"),
+                           ("X-Pad: " + "x" * 17_000, b"400")]:
+        with connect(server.address("http")) as sock:
+            sock.sendall(f"POST {NEXT}?prefix=A HTTP/1.1\r\nHost: localhost\r\n{header}\r\n\r\n"
+                         .encode())
+            assert sock.recv(4096).split()[1] == status
+    assert server.ask("NEXT A") == "OK A0003"
+
+
+def test_pipelined_requests_are_answered_in_order(server):
+    request = f"POST {NEXT}?prefix=A HTTP/1.1\r\nHost: localhost\r\nAccept: text/plain\r\n"
+    with connect(server.address("http")) as sock, sock.makefile("rb") as reader:
+        sock.sendall((f"{request}\r\n" * 19 + f"{request}Connection: close\r\n\r\n").encode())
+        codes = [line for line in reader.read().decode().split("\n") if line.startswith("A0")]
+    assert codes == [f"A{n:04}" for n in range(1, 21)]
