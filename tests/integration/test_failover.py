@@ -1,0 +1,91 @@
+"""PostgreSQL with a standby, reached through a host list."""
+
+import pytest
+
+from faults import SHORT, Traffic, assert_unbroken, in_time, insist, outcome
+from harness import Database, Postgres, wait_until
+
+
+class Cluster:
+    def __init__(self, primary, standby, name):
+        self.primary, self.standby = primary, standby
+        self.old, self.new = Database(primary, name), Database(standby, name)
+
+    def backend(self, *order):
+        return self.old.backend(host=",".join(["127.0.0.1"] * len(order)), timeout=SHORT,
+                                port=",".join(str(server.port) for server in order))
+
+    def make_synchronous(self):
+        self.primary.sql("ALTER SYSTEM SET synchronous_standby_names = '*'")
+        self.primary.sql("SELECT pg_reload_conf()")
+        wait_until(lambda: self.primary.sql("SELECT sync_state FROM pg_stat_replication")
+                   == [("sync",)], "the standby to be synchronous")
+
+    def promote(self):
+        assert self.standby.sql("SELECT pg_promote()") == [(True,)]
+
+
+@pytest.fixture
+def cluster():
+    with Postgres() as primary:
+        name = primary.database().name
+        with Postgres(standby_of=primary) as standby:
+            yield Cluster(primary, standby, name)
+
+
+@pytest.mark.parametrize("fault", ["crash", "freeze"])
+def test_promoting_a_synchronous_standby_loses_nothing(cluster, serve, fault):
+    cluster.make_synchronous()
+    servers = [serve(cluster.backend(cluster.primary, cluster.standby)),
+               serve(cluster.backend(cluster.standby, cluster.primary))]
+    drawn = [insist(server, "A") for server in servers]
+    with Traffic(8, lambda number: insist(servers[number % 2], "A")) as traffic:
+        traffic.flow()
+        getattr(cluster.primary, fault)()
+        for server in servers:
+            with in_time():
+                assert outcome(server.ask("NEXT A")) == "unavailable"
+        cluster.promote()
+        traffic.flow()
+    assert_unbroken(drawn + traffic.results, "A", cluster.new)
+    assert not any("went back" in server.log for server in servers)
+
+
+def test_a_replay_does_not_reveal_a_draw_that_the_standby_lacks(cluster, serve):
+    cluster.make_synchronous()
+    server = serve(cluster.backend(cluster.primary, cluster.standby))
+    assert insist(server, "A") == "A0001"
+    cluster.standby.stop()
+    with in_time():
+        assert outcome(server.ask("NEXT A key=k")) == "uncertain"
+    # Ending the session that waits for the standby makes its commit visible, on the primary only.
+    cluster.primary.sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+                        " WHERE wait_event = 'SyncRep'")
+    wait_until(lambda: cluster.old.counter("A") == 2, "the local commit to show")
+
+    def replay():
+        result = outcome(server.ask("NEXT A key=k"))
+        return result != "unavailable" and result
+    assert wait_until(replay, "the replay to reach its commit") == "uncertain"
+
+    cluster.primary.crash()
+    cluster.standby.start()
+    cluster.promote()
+    assert insist(server, "A", "another") == "A0002"
+    assert insist(server, "A", "k") == "A0003"
+
+
+def test_promoting_a_lagging_replica_is_noticed(cluster, serve):
+    server = serve(cluster.backend(cluster.primary, cluster.standby))
+    assert insist(server, "A") == "A0001"
+    (position,), = cluster.primary.sql("SELECT pg_current_wal_lsn()")
+    wait_until(lambda: cluster.standby.sql("SELECT pg_last_wal_replay_lsn() >= %s", [position])
+               == [(True,)], "the replica to catch up")
+    cluster.standby.stop()
+    assert [insist(server, "A") for _ in range(2)] == ["A0002", "A0003"]
+    cluster.primary.crash()
+    cluster.standby.start()
+    cluster.promote()
+    assert cluster.new.counter("A") == 1
+    assert insist(server, "A") == "A0004"
+    assert "went back" in server.log

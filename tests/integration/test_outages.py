@@ -1,0 +1,180 @@
+"""A database that is down, frozen, full or read-only: a truthful error, then service again."""
+
+import contextlib
+import resource
+
+import pytest
+
+from faults import (LONG, RETRYABLE, SHORT, Traffic, assert_unbroken, backend_state, in_time,
+                    insist, networked, outcome, together)
+from harness import Sqlite, in_parallel, wait_until
+
+pytestmark = pytest.mark.threads
+
+
+@pytest.fixture
+def serve_with_spare(serve, sqlite):
+    """Serves SPARE* from a healthy backend, and all else from the one that the test breaks."""
+    def start(database, timeout=SHORT):
+        return serve(database.backend(timeout=timeout), sqlite.backend("spare", timeout=LONG),
+                     rules=[{"match": "SPARE*", "backend": "spare"}])
+    return start
+
+
+@networked
+def test_down_at_start(serve_with_spare, database):
+    database.server.stop()
+    server = serve_with_spare(database, LONG)
+    with in_time():  # a refused connection is not worth waiting for
+        reply = server.call("next", prefix="A")
+    assert (reply.status, reply.error) == (503, "unavailable")
+    assert "main" in reply.msg
+    assert server.ask("NEXT SPARE") == "OK SPARE0001"
+    state = backend_state(server)
+    assert state["up"] is False and state["problem"]
+
+    database.server.start()
+    wait_until(lambda: backend_state(server)["up"], "the server to reconnect unasked")
+    assert server.ask("NEXT A") == "OK A0001"
+
+
+def test_sqlite_folder_missing_at_start(serve_with_spare, tmp_path):
+    server = serve_with_spare(Sqlite(tmp_path / "mounted-late" / "seq.db"))
+    assert outcome(server.ask("NEXT A")) == "unavailable"
+    assert server.ask("NEXT SPARE") == "OK SPARE0001"
+    (tmp_path / "mounted-late").mkdir()
+    assert insist(server, "A") == "A0001"
+
+
+@networked
+def test_a_restart_between_requests_goes_unnoticed(serve, database):
+    server = serve(database.backend(timeout=LONG))
+    assert server.ask("NEXT A") == "OK A0001"
+    assert server.call("page").data["total"] == 1
+    database.server.stop()
+    database.server.start()
+    wait_until(lambda: backend_state(server)["up"], "the backend to be up")
+    assert server.ask("NEXT A") == "OK A0002"
+    assert server.call("page").data["total"] == 1
+
+
+@networked
+@pytest.mark.parametrize("fault", ["stop", "crash"])
+def test_going_down_under_load_spends_only_what_was_called_uncertain(
+        serve_with_spare, database, fault):
+    server = serve_with_spare(database, LONG)
+    with Traffic(8, lambda _: outcome(server.ask("NEXT A"))) as traffic:
+        traffic.flow()
+        getattr(database.server, fault)()
+        wait_until(lambda: "unavailable" in traffic.results, "the outage to show")
+    assert server.ask("NEXT SPARE") == "OK SPARE0001"
+    database.server.start()
+
+    drawn = [each for each in traffic.results if each not in RETRYABLE] + [insist(server, "A")]
+    numbers = [int(code[1:]) for code in drawn]
+    assert len(set(numbers)) == len(numbers)
+    assert numbers[-1] == max(numbers) == database.counter("A")
+    assert max(numbers) - len(numbers) <= traffic.results.count("uncertain")
+    assert "went back" not in server.log
+
+
+@networked
+def test_frozen(serve_with_spare, database):
+    server = serve_with_spare(database)
+    assert insist(server, "A") == "A0001"
+    database.server.freeze()
+    commands = ["NEXT A", "NEXT B", "PEEK A", "SHOW A", "LIST", "ADVANCE A 9", "CREATE C"] * 3
+    with server.line() as waiting, in_time():
+        waiting.send("NEXT A\n")
+        assert server.ask("NEXT SPARE") == "OK SPARE0001"
+        replies = in_parallel(len(commands), lambda number: server.ask(commands[number]))
+        replies.append(waiting.reply())
+    assert {outcome(line) for line in replies} == {"unavailable"}
+    with in_time():  # by now it is the attempt to reconnect that hangs
+        assert outcome(server.ask("NEXT A")) == "unavailable"
+
+    database.server.thaw()
+    assert insist(server, "A") == "A0002"
+    assert (database.counter("B"), database.counter("C")) == (None, None)
+
+
+@networked
+def test_a_frozen_database_holds_up_neither_start_nor_stop(serve_with_spare, database):
+    database.server.freeze()
+    server = serve_with_spare(database)
+    with in_time():
+        assert outcome(server.ask("NEXT A")) == "unavailable"
+    assert insist(server, "SPARE") == "SPARE0001"
+    server.stop()
+
+
+# The errors that each database gives for a full disk, raised by a trigger instead.
+FULL = {
+    "pgsql": ("""CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql AS
+                 $$ BEGIN RAISE disk_full USING MESSAGE = 'No space left on device'; END $$;
+                 CREATE TRIGGER no_space AFTER UPDATE ON mdm_sequence
+                 FOR EACH ROW EXECUTE FUNCTION no_space()""",
+              "DROP TRIGGER no_space ON mdm_sequence"),
+    "mysql": ("""CREATE TRIGGER no_space AFTER UPDATE ON mdm_sequence FOR EACH ROW
+                 SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1114, MESSAGE_TEXT = 'table is full'""",
+              "DROP TRIGGER no_space"),
+}
+
+
+@networked
+def test_full(serve, database):
+    server = serve(database.backend(timeout=SHORT))
+    assert insist(server, "A") == "A0001"
+    fill, free = FULL[database.driver]
+    database.script(fill)
+    with in_time():
+        assert outcome(server.ask("NEXT A")) == "unavailable"
+    assert database.counter("A") == 1
+    database.script(free)
+    assert insist(server, "A") == "A0002"
+
+
+def test_sqlite_cannot_grow(serve, sqlite):
+    server = serve(sqlite.backend(timeout=SHORT))
+    drawn = [insist(server, "A")]
+    before = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (256 << 10, before[1]))
+    for key in range(10000):
+        result = outcome(server.ask(f"NEXT A key={key:0255}"))
+        if result in RETRYABLE:
+            break
+        drawn.append(result)
+    assert result in RETRYABLE
+    if result == "unavailable":
+        assert sqlite.counter("A") == len(drawn)
+
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, before)
+    drawn.append(insist(server, "A", f"{key:0255}"))
+    assert_unbroken(drawn, "A", sqlite)
+
+
+@contextlib.contextmanager
+def read_only(database):
+    def switch(value):
+        if database.driver == "mysql":
+            database.server.sql(f"SET GLOBAL read_only = {value}")
+            return
+        database.server.sql(f"ALTER SYSTEM SET default_transaction_read_only = {value}")
+        database.server.sql("SELECT pg_reload_conf()")
+        wait_until(lambda: database.sql("SHOW transaction_read_only") == [(value,)], "the reload")
+
+    switch("on")
+    try:
+        yield
+    finally:
+        switch("off")
+
+
+@networked
+def test_read_only(serve, database):
+    server = serve(database.backend(timeout=SHORT))
+    assert insist(server, "A") == "A0001"
+    with read_only(database), in_time():
+        replies = together(server, "NEXT A", "NEXT B", "ADVANCE A 9")
+        assert [outcome(line) for line in replies] == ["unavailable"] * 3
+    assert insist(server, "A") == "A0002"

@@ -1,0 +1,88 @@
+"""PgBouncer in transaction mode, where each transaction may get another session."""
+
+import contextlib
+import socket
+import subprocess
+
+import psycopg2
+import pytest
+
+from faults import LONG, Traffic, Transfer, assert_unbroken, insist, sequence
+from harness import free_port, wait_until
+from harness.database import PASSWORD, USER, run_sql
+from harness.process import find_program
+
+
+class Pooler:
+    def __init__(self, database, sessions):
+        self.database, self.port = database, free_port()
+        folder = database.server.folder
+        (folder / "users").write_text(f'"{USER}" "{PASSWORD}"\n')
+        self.config = folder / "pgbouncer.ini"
+        self.config.write_text(f"""
+[databases]
+* = host=127.0.0.1 port={database.server.port}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {self.port}
+unix_socket_dir =
+auth_type = scram-sha-256
+auth_file = {folder / "users"}
+pool_mode = transaction
+default_pool_size = {sessions}
+server_round_robin = 1
+""")
+        for name in ("users", "pgbouncer.ini"):
+            database.server.own(folder / name)
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen([find_program("pgbouncer"), "-q", self.config],
+                                        **self.database.server.run_as)
+
+        def listens():
+            assert self.process.poll() is None, "pgbouncer exited"
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", self.port)) == 0
+        wait_until(listens, "pgbouncer to listen")
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+
+    def backend(self):
+        return self.database.backend(port=self.port, timeout=LONG)
+
+    def sql(self, text):
+        return run_sql(psycopg2.connect(host="127.0.0.1", port=self.port, user=USER,
+                                        password=PASSWORD, dbname=self.database.name), text)
+
+
+@pytest.fixture(params=[1, 3], ids="{}-sessions".format)
+def pooler(request, new_database):
+    with contextlib.closing(Pooler(new_database("pgsql"), request.param)) as pooler:
+        yield pooler
+
+
+def test_servers_share_the_pool_and_outlive_its_restart(pooler, serve):
+    servers = [serve(pooler.backend(), rules=[{"match": "*", "ledger": True}]) for _ in range(2)]
+    with Traffic(8, lambda number: insist(servers[number % 2], "A")) as traffic:
+        traffic.flow(100)
+        assert servers[0].call("page").data["total"] == 1
+        pooler.close()
+        pooler.start()
+        traffic.flow(100)
+    assert_unbroken(traffic.results, "A", pooler.database)
+    assert servers[1].call("ledger/page", prefix="A").data["total"] == len(traffic.results)
+
+
+def test_nothing_is_left_behind_in_a_shared_session(pooler, serve, tmp_path):
+    server = serve(pooler.backend())
+    transfer = Transfer(tmp_path, pooler.backend())
+    transfer.load([sequence("A", 41)])
+    assert server.ask("NEXT A") == "OK A0042"
+    assert [record["sequence"] for record in transfer.records()] == [42]
+    for _ in range(3):  # PgBouncer itself keeps track of the two that are left out
+        assert pooler.sql("SELECT name FROM pg_settings WHERE source = 'session'"
+                          " AND name NOT IN ('application_name', 'client_encoding')") == []
+    assert pooler.sql("SELECT objid FROM pg_locks WHERE locktype = 'advisory'") == []

@@ -1,0 +1,140 @@
+"""A counter that goes back: by a restore, which is healed, or by an edit, which is refused."""
+
+import contextlib
+import sqlite3
+
+import pytest
+
+from faults import guard_events, insist, networked, outcome, together
+from harness.process import find_program
+
+
+def back_up(database, server):
+    """Takes a backup with the database's own tools. Returns a function that restores it."""
+    server.call("page").data  # the tables exist once this is answered
+    if database.driver == "sqlite":
+        copy = sqlite3.connect(":memory:")
+        with contextlib.closing(database.connect()) as live:
+            live.backup(copy)
+
+        def restore():
+            with contextlib.closing(database.connect()) as live:
+                copy.backup(live)
+        return restore
+
+    host = database.server
+    if database.driver == "mysql":
+        dump = host.run(find_program("mariadb-dump"), "--no-defaults", "-S", host.socket,
+                        "-u", "root", database.name)
+        return lambda: database.script(dump)
+
+    where = ["-h", host.socket, "-p", host.port, "-U", "postgres", "-d", database.name]
+    host.run(host.program("pg_dump"), *where, "-Fc", "-f", "backup")
+    return lambda: host.run(host.program("pg_restore"), *where, "--clean", "-1", "backup")
+
+
+@pytest.fixture
+def restored(server, database):
+    """The server had reached SO0250 when the database went back to SO0100."""
+    server.line().ok("NEXT SO size=100")
+    restore = back_up(database, server)
+    for _ in range(3):
+        last = server.line().ok("NEXT SO size=50")[-1]
+    restore()
+    assert (last, database.counter("SO")) == ("SO0250", 100)
+    return server
+
+
+def test_the_server_goes_on_above_what_it_gave_out(restored, database):
+    assert together(restored, "NEXT SO", "NEXT SO") == ["OK SO0251", "OK SO0252"]
+    assert restored.ask("NEXT SO") == "OK SO0253"
+    assert database.counter("SO") == 253
+    line = restored.wait_log(r".*went back.*")[0]
+    assert "SO" in line and "250" in line and "100" in line
+    assert guard_events(restored, "went_back") == 1
+
+
+@pytest.mark.parametrize("command", ["NEXT SO size=0", "ADVANCE SO 120", "UPDATE id=1 remark=x"])
+def test_other_operations_do_not_make_it_forget(restored, command):
+    for _ in range(5):  # enough to take `version` past the remembered one
+        restored.line().ok(command)
+    assert restored.ask("NEXT SO") == "OK SO0251"
+
+
+def test_a_restarted_server_needs_the_advance_that_the_manual_asks_for(restored):
+    restored.restart()
+    assert restored.ask("PEEK SO") == "OK SO0101"
+    restored.line().ok("ADVANCE SO 1000")
+    assert restored.ask("NEXT SO") == "OK SO1001"
+
+
+def test_a_row_that_the_backup_lacks_comes_back_at_its_width(server, database):
+    restore = back_up(database, server)
+    assert server.line().ok("NEXT SO size=250 length=6")[-1] == "SO000250"
+    restore()
+    assert server.ask("NEXT SO") == "OK SO000251"
+    assert guard_events(server, "went_back") == 1
+
+
+def test_a_reused_id_is_not_taken_for_a_rename(server, serve, database):
+    restore = back_up(database, server)
+    together(server, "NEXT SO size=250")
+    lost = server.call("info", prefix="SO").data
+    restore()
+    other = serve(database)
+    for _ in range(3):
+        other.line().ok("NEXT NEWCOMER")
+    database.sql("UPDATE mdm_sequence SET create_time = '2099-01-01 00:00:00'")  # time passes
+    newcomer = other.call("info", prefix="NEWCOMER").data
+    assert newcomer["id"] == lost["id"] and newcomer["version"] > lost["version"]
+    assert together(server, "NEXT SO", "NEXT NEWCOMER") == ["OK SO0251", "OK NEWCOMER0004"]
+
+
+@networked
+def test_a_database_replaced_by_an_empty_one(server, database):
+    together(server, "NEXT SO size=250")
+    database.drop()
+    database.server.create_database(database.name)
+    assert insist(server, "SO") == "SO0251"
+
+
+def test_the_ledger_accounts_for_the_numbers_that_the_backup_lacks(serve, database):
+    server = serve(database, rules=[{"match": "*", "ledger": True}])
+    together(server, "NEXT SO size=100")
+    restore = back_up(database, server)
+    together(server, "NEXT SO size=150")
+    restore()
+    assert server.ask("NEXT SO") == "OK SO0251"
+    entries = server.call("ledger/page", prefix="SO").data["records"]
+    assert [(entry["kind"], entry["first"], entry["last"]) for entry in entries] == [
+        ("draw", 251, 251), ("jump", 101, 250), ("draw", 1, 100)]
+
+
+def test_a_counter_lowered_in_sql_is_healed_as_well(server, database):
+    together(server, "NEXT SO size=250")
+    database.sql("UPDATE mdm_sequence SET sequence = 0")
+    assert server.ask("NEXT SO") == "OK SO0251"
+
+
+EDITS = {"lower": "UPDATE id={id} version={version} sequence=0",
+         "delete": "DELETE id={id}",
+         "rename": "UPDATE id={id} version={version} prefix=OLD"}
+
+
+def test_an_edit_that_would_repeat_codes_is_refused(server):
+    for number, edit in enumerate(EDITS.values(), 1):
+        assert server.ask("NEXT SO") == f"OK SO000{number}"
+        line = server.ask(edit.format(**server.call("info", prefix="SO").data))
+        assert outcome(line) == "would_repeat" and "force" in line
+    assert server.ask("NEXT SO") == "OK SO0004"
+
+
+def test_a_forced_edit_is_obeyed_by_every_server(serve, database):
+    pair = serve(database), serve(database)
+    for name, edit in EDITS.items():
+        for server in pair:
+            server.line().ok(f"NEXT {name} size=5")
+        pair[0].line().ok(edit.format(**pair[0].call("info", prefix=name).data) + " force=true")
+        assert [server.ask(f"NEXT {name}") for server in reversed(pair)] == [
+            f"OK {name}0001", f"OK {name}0002"]
+    assert [guard_events(server, "went_back") for server in pair] == [0, 0]
