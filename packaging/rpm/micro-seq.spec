@@ -88,8 +88,8 @@ DESTDIR=%{buildroot} cmake --install build
 find %{buildroot}%{_libdir} -type f -name '*.so*' -exec chmod 755 {} +
 
 %post
-systemd-sysusers %{_prefix}/lib/sysusers.d/micro-seq.conf
-systemd-tmpfiles --create %{_prefix}/lib/tmpfiles.d/micro-seq.conf
+systemd-sysusers micro-seq.conf
+systemd-tmpfiles --create micro-seq.conf
 if [ "$1" -eq 1 ]; then
     systemctl --no-reload preset micro-seq.service || :
 fi
@@ -120,8 +120,8 @@ fi
 
 %postun -n libmicroseq -p /sbin/ldconfig
 
-# No package owns /var/lib/micro-seq, so none can remove it. The group comes from tmpfiles.d.
 %files
+# No package owns /var/lib/micro-seq, so none can remove it. The group comes from tmpfiles.d.
 %doc %{_docdir}/%{name}
 %dir %attr(0750,root,root) %verify(not group) %{_sysconfdir}/micro-seq
 %config(noreplace) %verify(not group) %{_sysconfdir}/micro-seq/micro-seq.yaml

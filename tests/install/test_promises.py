@@ -1,0 +1,74 @@
+"""What later releases must keep: the data of every earlier one, and the exported symbols."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from write_fixtures import CONFIG, FIXTURES, INVOICE
+
+from harness import ROOT, build_dir, cli
+
+EXPORTS = [tuple(line.split())
+           for line in Path(__file__).with_name("exports.txt").read_text().splitlines()]
+
+
+@pytest.fixture(params=sorted(os.listdir(FIXTURES)))
+def call(request, database, serve):
+    """Runs operations on what an earlier release left in a database."""
+    database.script((FIXTURES / request.param / f"{database.driver}.sql").read_text("utf-8"))
+    server = serve(database, **CONFIG)
+    return lambda operation, **params: server.call(operation, **params).data
+
+
+def test_sequences_go_on(call):
+    record = call("info", prefix="订单")
+    assert [record[name] for name in ("seqName", "codeLength", "sort", "remark")] == [
+        "Orders", 12, 7, "it's past 32 bits"]
+    assert call("page")["total"] == 4
+    assert call("next", prefix="ORD") == "ORD0003"
+    assert call("next", prefix="订单") == "订单005000000001"
+    assert call("next", series="daily", date="2026-03-31") == "D260331-002"
+    assert call("next", **{**INVOICE, "date": "2026-04-01"}) == "INV-BER-202604-00011"
+    assert call("next", prefix="GONE") == "GONE0001"
+
+
+def test_keys_replay_even_in_a_later_period(call):
+    assert call("generate", prefix="ORD", size=2, key="order-1") == ["ORD0001", "ORD0002"]
+    assert call("next", series="daily", date="2026-04-01", key="day-1") == "D260331-001"
+    assert call("generate", **{**INVOICE, "date": "2027-01-01"}, size=2, key="invoice-1") == [
+        "INV-BER-202603-00001", "INV-BER-202603-00002"]
+
+
+def test_the_ledger_goes_on(call):
+    call("next", **INVOICE)
+    entries = call("ledger/page", **INVOICE, after=0)["records"]
+    assert [[entry[name] for name in ("kind", "first", "last", "key", "reason")]
+            for entry in entries] == [["draw", 1, 2, "invoice-1", None],
+                                      ["void", 2, 2, None, "misprint"],
+                                      ["jump", 3, 10, None, "paper forms"],
+                                      ["draw", 11, 11, None, None]]
+    assert entries[0]["lastCode"] == "INV-BER-202603-00002"
+
+
+def test_this_release_has_its_fixtures():
+    assert cli("--version").stdout.split()[1] in os.listdir(FIXTURES)
+
+
+def test_the_exported_symbols_are_those_listed():
+    (library,) = build_dir().glob("lib*/**/libmicroseq.so")
+    modules = [path for kind in ("driver", "plugin")
+               for path in library.parent.glob(f"micro-seq/{kind}-*.so")]
+    found = []
+    for path in [library, *modules]:
+        table = subprocess.check_output(["nm", "--dynamic", "--defined-only", path], text=True)
+        # Type A is a version's name, and a sanitizer adds symbols that start with __.
+        found += [(path.name, name) for name in re.findall(r"(?m) [^A] (?!__)(\S+)$", table)]
+    assert sorted(found) == sorted(EXPORTS)
+
+
+def test_the_header_declares_what_the_library_exports():
+    header = (ROOT / "include/micro-seq/seqapi.h").read_text()
+    assert set(re.findall(r"SEQ_EXPORT[^(;]*?(\w+)\(", header)) == {
+        name.partition("@")[0] for file, name in EXPORTS if file == "libmicroseq.so"}

@@ -1,0 +1,72 @@
+"""Dumps databases as this build writes them, into fixtures/VERSION. Run it once for a release:
+
+    PYTHONPATH=tests python3 tests/install/write_fixtures.py
+
+The fixtures of earlier releases are never rewritten.
+"""
+
+import contextlib
+import re
+import tempfile
+from pathlib import Path
+
+from harness import Mysql, Postgres, Server, Sqlite, cli
+from harness.process import find_program
+
+FIXTURES = Path(__file__).with_name("fixtures")
+CONFIG = {
+    "key_ttl": "36500d",
+    "rules": [{"match": "INV*", "ledger": True}],
+    "series": [{"name": "invoice", "pattern": "INV-{branch}-{yyyy}{MM}-{n:5}",
+                "vars": {"branch": ["BER"]}, "restart": "yearly"},
+               {"name": "daily", "pattern": "D{yy}{MM}{dd}-{n:3}"}],
+}
+INVOICE = {"series": "invoice", "vars": {"branch": "BER"}, "date": "2026-03-31"}
+
+
+def fill(server):
+    def call(operation, **params):
+        return server.call(operation, **params).data
+
+    call("generate", prefix="ORD", size=2, key="order-1")
+    call("create", prefix="订单", seqName="Orders", sequence=5000000000, codeLength=12, sort=7,
+         remark="it's past 32 bits")
+    call("delete", id=call("create", prefix="GONE", sequence=9)["id"], force=True)
+    call("next", series="daily", date="2026-03-31", key="day-1")
+    call("generate", **INVOICE, size=2, key="invoice-1")
+    call("ledger/void", **INVOICE, code="INV-BER-202603-00002", reason="misprint")
+    call("advance", **INVOICE, sequence=10, reason="paper forms")
+
+
+def dump_sqlite(database):
+    with contextlib.closing(database.connect()) as connection:
+        return "\n".join(connection.iterdump())
+
+
+def dump_pgsql(database):
+    server = database.server
+    text = server.run(server.program("pg_dump"), "--inserts", "--no-owner", "--no-privileges",
+                      "-h", server.socket, "-p", server.port, "-U", "postgres", database.name)
+    return re.sub(r"(?m)^(--|\\|SET ).*\n", "", text)
+
+
+def dump_mysql(database):
+    text = database.server.run(find_program("mariadb-dump"), "--no-defaults", "--compact", "-uroot",
+                               "-S", database.server.socket, database.name)
+    return re.sub(r"(?m)^/\*.*\n", "", text)
+
+
+def main():
+    folder = FIXTURES / cli("--version").stdout.split()[1]
+    folder.mkdir()
+    with tempfile.TemporaryDirectory() as scratch, Postgres() as pgsql, Mysql() as mysql:
+        for database, dump in ((Sqlite(Path(scratch) / "seq.db"), dump_sqlite),
+                               (pgsql.database(), dump_pgsql), (mysql.database(), dump_mysql)):
+            with Server({**CONFIG, "backends": [database.backend()]}, scratch) as server:
+                fill(server)
+            text = re.sub(r"\n{2,}", "\n", dump(database)).strip() + "\n"
+            (folder / f"{database.driver}.sql").write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
