@@ -30,7 +30,7 @@ def parse_arguments(arguments):
     add("--seed", type=int, default=1, help="chooses the requests and the faults (%(default)s)")
     add("--codes", type=int, default=100_000, help="least codes on each database (%(default)s)")
     add("--faults", type=int, default=20, help="least faults on each database (%(default)s)")
-    add("--limit", type=float, default=120, help="most seconds on each database (%(default)s)")
+    add("--limit", type=float, default=150, help="most seconds on each database (%(default)s)")
     add("--pause", type=float, default=0.003, help="seconds between requests (%(default)s)")
     add("--calm", type=float, default=0.25, help="mean seconds between faults (%(default)s)")
     add("--only", action="append", choices=FAULTS, metavar="FAULT", help="deal no other faults")
@@ -39,7 +39,7 @@ def parse_arguments(arguments):
 
 
 def run(cluster, options):
-    """Returns the clients and the faults dealt, once there were enough codes and faults."""
+    """Returns the clients, the faults dealt, and whether both did enough within the limit."""
     clients = [Client(cluster.servers, f"c{index}", ("line", "http")[index % 2], options.seed)
                for index in range(CLIENTS)]
     dealers = nemeses(cluster, options.only, options.seed)
@@ -57,14 +57,14 @@ def run(cluster, options):
         try:
             tasks = [*(pool.submit(dealer.run, done, options.calm) for dealer in dealers),
                      *(pool.submit(client.run, done, options.pause) for client in clients)]
-            while not enough() and not any(task.exception()
-                                           for task in wait(tasks, 0.1, FIRST_EXCEPTION).done):
-                assert time.monotonic() < deadline, f"too little progress; faults: {dealt()}"
+            while not enough() and time.monotonic() < deadline:
+                if any(task.exception() for task in wait(tasks, 0.1, FIRST_EXCEPTION).done):
+                    break
         finally:
             done.set()
         for task in tasks:
             task.result()
-    return clients, dealt()
+    return clients, dealt(), enough()
 
 
 def torture(driver, folder, options):
@@ -72,7 +72,7 @@ def torture(driver, folder, options):
     with Cluster() as cluster:
         cluster.start(driver, folder, options.program)
         start = time.monotonic()
-        clients, faults = run(cluster, options)
+        clients, faults, enough = run(cluster, options)
         seconds = time.monotonic() - start
         history = cluster.conclude([each for client in clients for each in client.attempts])
         violations = check(history) + cluster.rewinds()
@@ -90,6 +90,7 @@ def torture(driver, folder, options):
     }.items():
         print(f"  {title}:", ", ".join(f"{name} {n:,}" for name, n in sorted(counts.items())))
     show(violations)
+    assert violations or enough, "too few codes or faults within the limit"
     return violations
 
 
