@@ -1,10 +1,12 @@
 """The configuration file: how it may be saved, and how each mistake is reported."""
 
 import re
+import shutil
 
 import pytest
 
-from harness import ROOT, Server, cli, write_config
+from harness import ROOT, Server, Sqlite, cli, write_config
+from harness.database import PASSWORD
 
 CLEAN = """\
 backends:
@@ -133,12 +135,47 @@ def test_paths_start_at_the_files_folder(tmp_path):
     assert (tmp_path / "etc" / "${literal}.db").exists()
 
 
-def test_the_shipped_files_load():
-    paths = sorted(path for path in (ROOT / "etc").rglob("*.yaml")
-                   if re.search(r"(?m)^backends:", path.read_text()))
-    assert len(paths) >= 2
-    for path in paths:
-        env = {name: f"a-long-enough-value-of-{name}"
-               for name in re.findall(r"\$\{(\w+)\}", path.read_text())}
-        done = cli("check", "-c", path, env=env)
-        assert done.returncode == 0, done.stderr
+def shipped(name, *replacements):
+    """A file of etc/, with this test's addresses in place of its own."""
+    text = (ROOT / "etc" / name).read_text(encoding="utf-8")
+    for old, new in [(":8080", ":0"), (":7070", ":0"), *replacements]:
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
+def test_the_default_file_serves(tmp_path):
+    with Server(shipped("micro-seq.yaml"), tmp_path) as server:
+        assert server.call("next", prefix="ORD").data == "ORD0001"
+        assert server.ask("NEXT ORD") == "OK ORD0002"
+        assert (server.folder / "micro-seq.db").exists()
+
+
+def test_the_default_file_is_valid_with_its_examples_turned_on(tmp_path, authority):
+    text = re.sub(r"(?m)^( *)# ( *(- )?[a-z_]+:( |$))", r"\1\2", shipped("micro-seq.yaml"))
+    text = re.sub(r"(?m)^ *(password|secret)_file:.*\n", "", text)
+    assert "\ntokens:" in text
+    (tmp_path / "modules").mkdir()
+    tls = authority.issue("issued")
+    for name in re.findall(r"[\w-]+\.(?:pem|key)", text):
+        shutil.copy(tls["key" if name.endswith(".key") else "certificate"], tmp_path / name)
+    done = cli("check", "-c", write_config(tmp_path / "all.yaml", text),
+               env={"BILLING_PASSWORD": "one", "SHOP_TOKEN": "two"})
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_three_database_file_serves(new_database, tmp_path):
+    billing, shop = new_database("pgsql"), new_database("mysql")
+    text = shipped("three-databases.yaml",
+                   ("5432\n    database: billing",
+                    f"{billing.server.port}\n    database: {billing.name}"),
+                   ("3306\n    database: shop", f"{shop.server.port}\n    database: {shop.name}"))
+    env = {"BILLING_PASSWORD": PASSWORD, "SHOP_PASSWORD": PASSWORD}
+    with Server(text, tmp_path, env) as server:
+        assert server.ask("NEXT series=invoice date=2031-05-06") == "OK INV-2031-00001"
+        assert server.ask("NEXT ORD size=2") == "OK ORD0001 ORD0002"
+        assert server.ask("NEXT LOG") == "OK LOG0001"
+    main = Sqlite(server.folder / "micro-seq.db")
+    rows = "SELECT prefix, sequence FROM mdm_sequence"
+    assert [each.sql(rows) for each in (billing, shop, main)] \
+        == [[("INV-2031-", 1)], [("ORD", 2)], [("LOG", 1)]]

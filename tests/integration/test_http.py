@@ -116,7 +116,8 @@ def test_routes_and_methods(server, sqlite):
 def test_the_original_pages_post_whole_records_back(server):
     client = server.http()
     client.call("generate", prefix="ORD", size=3)
-    (row,) = client.call("page", current=1, size=20, seqName="", orderBy="id", _t=17).data["records"]
+    page = client.call("page", current=1, size=20, seqName="", orderBy="id", _t=17).data
+    (row,) = page["records"]
     assert client.call("info", id=row["id"], _t=17).data == row
     posted = {**row, "id": str(row["id"]), "seqName": "订单", "deleted": 0, "userCode": None,
               "createBy": "nobody", "ids": [1, 2], "extra": {"checked": True}}
