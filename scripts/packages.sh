@@ -13,6 +13,24 @@ BUILD_PACKAGES=(
 # shellcheck disable=SC2034
 HARNESS_PACKAGES=(postgresql mariadb-server openssl python3 python3-psycopg2 python3-pymysql)
 
+# To run every test.
+# shellcheck disable=SC2034
+TEST_PACKAGES=(
+    "${BUILD_PACKAGES[@]}" "${HARNESS_PACKAGES[@]}"
+    libcmocka-dev python3-pytest curl util-linux
+    pgbouncer libfaketime                               # pooling, and a settable clock
+    redis-tools python3-redis                           # RESP
+    chromium chromium-driver python3-selenium           # the console
+    prometheus python3-jsonschema openapi-specification # promtool, and /openapi.json
+    clang libclang-rt-dev                               # the fuzzers
+)
+
+# shellcheck disable=SC2034
+LINT_PACKAGES=(git clang-format clang-tidy flake8 shellcheck eslint node-typescript)
+
+# Debian starts these when it installs them. The tests start their own, so nobody needs them.
+SERVICES=(postgresql mariadb pgbouncer redis-server prometheus)
+
 # as_root COMMAND...: through sudo where needed, saying so first.
 as_root() {
     if [ "$(id -u)" -eq 0 ]; then
@@ -24,6 +42,10 @@ as_root() {
         echo "This needs root, and there is no sudo. As root, run: $*" >&2
         return 1
     fi
+}
+
+has_service() {
+    [ -d /run/systemd/system ] && systemctl cat "$1.service" >/dev/null 2>&1
 }
 
 # install_packages PACKAGE...: installs those that are missing. Without apt it only lists them.
@@ -40,7 +62,19 @@ install_packages() {
     done
     [ ${#missing[@]} -gt 0 ] || return 0
     echo "Installing: ${missing[*]}" >&2
+
+    local service absent=()
+    for service in "${SERVICES[@]}"; do
+        has_service "$service" || absent+=("$service")
+    done
     as_root apt-get update -qq >&2
+    # Without --no-remove, installing MariaDB would replace somebody's MySQL.
     as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+        apt-get install -qq -y --no-install-recommends --no-remove "${missing[@]}" >&2
+    for service in "${absent[@]}"; do
+        if has_service "$service"; then
+            echo "Turning off the $service service, which this installation added." >&2
+            as_root systemctl disable --now "$service.service" >&2
+        fi
+    done
 }
