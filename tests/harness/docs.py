@@ -39,7 +39,7 @@ def run_console(text, server, env=None):
     for command, expected in steps(text, "$ "):
         for plugin, address in server.listeners:
             if plugin in PORTS and isinstance(address, tuple):
-                command = re.sub(rf"(localhost[: ]|127\.0\.0\.1[: ]|-p ){PORTS[plugin]}\b",
+                command = re.sub(rf"(localhost[: /]|127\.0\.0\.1[: ]|-p ){PORTS[plugin]}\b",
                                  rf"\g<1>{address[1]}", command)
         done = subprocess.run(["bash", "-c", command], cwd=server.folder, capture_output=True,
                               env={**os.environ, "PATH": path, "no_proxy": "*", **(env or {})},
