@@ -1,0 +1,63 @@
+# Example alerts for Prometheus: list this file under rule_files. They assume that the servers are
+# scraped by a job called micro-seq. The thresholds are starting points.
+groups:
+  - name: micro-seq
+    rules:
+      - alert: MicroSeqDown
+        expr: up{job="micro-seq"} == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot be scraped. Check the service and the token."
+
+      - alert: MicroSeqBackendDown
+        expr: micro_seq_backend_up == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot use {{ $labels.backend }}. Its log says why."
+
+      - alert: MicroSeqDatabaseWentBack
+        expr: increase(micro_seq_guard_events_total{guard="went_back"}[1h]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "Counters in {{ $labels.backend }} went back. Stop all servers and advance them."
+
+      - alert: MicroSeqDrawsRefusedByGuard
+        expr: increase(micro_seq_guard_events_total{guard!="went_back"}[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The {{ $labels.guard }} guard refuses draws on {{ $labels.backend }}."
+
+      - alert: MicroSeqNearCeiling
+        expr: micro_seq_sequences_near_ceiling > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Sequences on {{ $labels.backend }} have used 90% of their numbers."
+
+      - alert: MicroSeqRequestsFailing
+        expr: >
+          sum by (instance) (rate(micro_seq_requests_total{
+            outcome=~"internal|unavailable|busy|uncertain|contention|exhausted"}[5m]))
+          / sum by (instance) (rate(micro_seq_requests_total[5m])) > 0.01
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Over 1% of the requests to {{ $labels.instance }} fail."
+
+      - alert: MicroSeqDrawsSlow
+        expr: >
+          histogram_quantile(0.99, sum by (instance, le) (rate(
+            micro_seq_request_duration_seconds_bucket{
+              operation=~"next|generate|increment"}[5m]))) > 0.25
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Over 1% of the draws on {{ $labels.instance }} take more than 250 ms."
+
+      - alert: MicroSeqQueueLong
+        expr: micro_seq_queue_depth > 10000
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Over 10,000 requests are waiting for {{ $labels.backend }}."

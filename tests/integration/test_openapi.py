@@ -1,0 +1,156 @@
+"""/openapi.json is a valid document, and true of the server that it comes from."""
+
+import json
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from frontends import COMMANDS
+from harness import free_port
+
+# From Debian's openapi-specification package.
+SPECIFICATION = Path("/usr/share/openapi-specification/schemas/v3.0/schema.json")
+ADMIN, READ = "admin-secret-0123456789", "read-secret-0123456789"
+ROW = {"prefix": "L"}
+SERIES = {"series": "daily", "date": "2026-12-31", "vars": {"branch": "SH"}}
+
+SUCCESSES = [
+    ("next", {**ROW, "length": 4, "seqName": "ledgered", "key": "k"}), ("next", SERIES),
+    ("generate", {**ROW, "size": 2}), ("generate", {**ROW, "size": 0}),
+    ("preview", ROW), ("preview", SERIES), ("info", ROW), ("info", {"id": 1, "backend": "main"}),
+    ("create", {"prefix": "A", "seqName": "a", "sequence": 2 ** 63 - 1, "codeLength": 6, "sort": 1,
+                "remark": "full"}),
+    ("create", {"prefix": "B"}),
+    ("update", {"id": 4, "version": 0, "remark": "edited", "seqName": None, "force": False}),
+    ("advance", {**ROW, "sequence": 9, "reason": "moved"}), ("delete", {"id": 4}),
+    ("page", {"current": 1, "size": 50}), ("page", {"prefix": "nothing"}),
+    ("ledger/void", {**ROW, "code": "L0001", "reason": "torn"}),
+    ("ledger/page", ROW), ("ledger/page", {**ROW, "after": 1}), ("ledger/export", ROW),
+    ("backend/list", {}),
+]
+FAILURES = [
+    ("invalid", "next", {"prefix": " "}), ("invalid", "ledger/export", {"prefix": " "}),
+    ("no_id", "update", {}), ("no_version", "update", {"id": 1, "sequence": 99}),
+    ("not_found", "info", {"prefix": "NONE"}), ("duplicate", "create", ROW),
+    ("stale_version", "update", {"id": 1, "version": 999}), ("would_repeat", "delete", {"id": 1}),
+    ("exhausted", "next", {"prefix": "A"}), ("unavailable", "next", {"prefix": "DOWN"}),
+    ("key_reused", "generate", {**ROW, "key": "k", "size": 5}),
+]
+
+
+@pytest.fixture
+def described(serve, sqlite):
+    down = {"name": "down", "driver": "pgsql", "host": "127.0.0.1", "port": free_port(),
+            "database": "none", "user": "none"}
+    server = serve(
+        sqlite, down, rules=[{"match": "L", "ledger": True}, {"match": "DOWN", "backend": "down"}],
+        series=[{"name": "daily", "pattern": "{branch}{yy}-{n:3}", "vars": {"branch": ["SH"]}}],
+        tokens=[{"name": "root", "secret": ADMIN, "role": "admin"},
+                {"name": "audit", "secret": READ, "role": "read"}])
+    client = server.http(token=ADMIN)
+    document = client.get("/openapi.json").json
+    return client, document
+
+
+def resolved(document, node):
+    """The node with every reference replaced; one that leads nowhere is a KeyError."""
+    if isinstance(node, list):
+        return [resolved(document, each) for each in node]
+    if not isinstance(node, dict):
+        return node
+    if "$ref" in node:
+        target = document
+        for step in node["$ref"].removeprefix("#/").split("/"):
+            target = target[step]
+        return resolved(document, target)
+    return {key: resolved(document, value) for key, value in node.items()}
+
+
+def strict(schema):
+    """OpenAPI's dialect as JSON Schema, refusing members that the document does not mention."""
+    schema = dict(schema)
+    if schema.get("nullable"):
+        schema["type"] = [schema["type"], "null"]
+    if "items" in schema:
+        schema["items"] = strict(schema["items"])
+    if "properties" in schema:
+        schema["properties"] = {name: strict(each) for name, each in schema["properties"].items()}
+        schema.setdefault("additionalProperties", False)
+    assert "type" in schema or "enum" in schema, f"{schema} would accept anything"
+    return schema
+
+
+def validate(value, schema):
+    jsonschema.Draft4Validator(strict(schema)).validate(value)
+
+
+def path_of(operation):
+    return "/micro-seq/" + (operation if "/" in operation else f"sequence/{operation}")
+
+
+def entry(document, path):
+    (found,) = resolved(document, document["paths"][path]).values()
+    return found
+
+
+def check_request(described, params):
+    if "requestBody" in described:
+        validate(params, described["requestBody"]["content"]["application/json"]["schema"])
+    else:
+        known = {each["name"]: each["schema"] for each in described.get("parameters", [])}
+        validate(params, {"type": "object", "properties": known})
+
+
+def check_reply(described, reply):
+    responses = described["responses"]
+    response = responses.get(str(reply.status)) or responses["default"]
+    kind = reply.headers.get_content_type()
+    validate(reply.json if kind == "application/json" else reply.text,
+             response["content"][kind]["schema"])
+
+
+def test_the_document_is_valid(described):
+    _, document = described
+    jsonschema.Draft4Validator(json.loads(SPECIFICATION.read_text())).validate(document)
+    entries = [entry(document, path) for path in document["paths"]]
+    assert len({each["operationId"] for each in entries}) == len(entries)
+    assert all(each["summary"] for each in entries)
+    (scheme,) = {name for choice in document["security"] for name in choice}
+    assert document["components"]["securitySchemes"][scheme]["scheme"] == "bearer"
+
+
+def test_it_has_every_operation_with_its_method(described):
+    client, document = described
+    assert {path_of(name) for name in (*COMMANDS, "ledger/export")} <= set(document["paths"])
+    for path, methods in document["paths"].items():
+        for method in ("get", "post"):
+            reply = client.fetch(method.upper(), path)
+            assert (reply.status != 405) == (method in methods), (method, path, reply)
+            check_reply(entry(document, path), reply)
+
+
+def test_real_requests_and_replies_match_it(described):
+    client, document = described
+    for error, operation, params in [(None, *case) for case in SUCCESSES] + FAILURES:
+        reply = client.call(operation, **params)
+        assert reply.error == error if error else reply.status == 200, (operation, params, reply)
+        check_request(entry(document, path_of(operation)), params)
+        check_reply(entry(document, path_of(operation)), reply)
+    for headers, status in [({"Authorization": "Bearer wrong"}, 401),
+                            ({"Authorization": f"Bearer {READ}"}, 403),
+                            ({"Accept": "text/plain"}, 200), ({"Accept-Language": "zh"}, 200)]:
+        for operation in ("next", "generate"):
+            reply = client.call(operation, headers=headers, **ROW)
+            assert reply.status == status
+            check_reply(entry(document, path_of(operation)), reply)
+
+
+def test_its_schemas_are_tight_enough_to_catch_a_wrong_reply(described):
+    client, document = described
+    reply = client.call("create", prefix="A")
+    good, row = reply.json, reply.data
+    for wrong in ({**row, "sequence": "0"}, {**row, "id": None}, {**row, "extra": 1}, {}, [row]):
+        reply.body = json.dumps({**good, "data": wrong})
+        with pytest.raises(jsonschema.ValidationError):
+            check_reply(entry(document, path_of("create")), reply)
