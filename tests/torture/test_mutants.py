@@ -11,7 +11,7 @@ from harness.process import build_dir
 def arguments(mutant, driver, fault):
     # Without pauses, the servers' transactions collide all the time.
     return [driver, f"--program={build_dir()}/bin/mutant-{mutant}", f"--only={fault}",
-            "--faults=10", "--calm=0.05", "--pause=0"]
+            "--codes=60000", "--faults=10", "--calm=0.05", "--pause=0"]
 
 
 def broken_rules(folder, mutant, driver, fault):

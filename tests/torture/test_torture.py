@@ -10,4 +10,4 @@ pytestmark = pytest.mark.threads
 
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_no_promise_is_broken(driver):
-    assert torture.main([driver]) == 0
+    assert torture.main([driver, "--codes=30000"]) == 0
