@@ -16,6 +16,17 @@ struct seq_api {
     pid_t owner;
 };
 
+/*
+ * A child inherits SQLite's record of the locks that its parent holds, but not the locks. So it
+ * must not open a database of its own either, if a handle was open at the fork.
+ */
+static _Atomic int64_t open_handles;
+static _Atomic pid_t opener;
+
+#define FORKED                                                                                   \
+    "this process was forked while a handle was open; open handles only after fork(), or close " \
+    "them before it"
+
 struct waiter {
     sem_t answered;
     enum seq_status status;
@@ -48,6 +59,8 @@ enum seq_status seq_api_open(const char *config_path, const char *caller, struct
                              struct seq_error *error)
 {
     *api = NULL;
+    if (open_handles > 0 && opener != getpid())
+        return fail(error, SEQ_INVALID, FORKED);
     if (!config_path)
         return fail(error, SEQ_INVALID, "config_path must name a configuration file");
     if (caller && (!g_utf8_validate(caller, -1, NULL) || text_has_control(caller) ||
@@ -62,7 +75,8 @@ enum seq_status seq_api_open(const char *config_path, const char *caller, struct
     log_set_level(config->log_level);
 
     *api = g_new0(struct seq_api, 1);
-    (*api)->owner = getpid();
+    opener = (*api)->owner = getpid();
+    open_handles++;
     (*api)->service = service_open(config, caller, (struct outlet){deliver, *api});
     return SEQ_OK;
 }
@@ -74,6 +88,7 @@ void seq_api_close(struct seq_api *api)
         return;
     service_close(api->service);
     g_free(api);
+    open_handles--;
 }
 
 static void receive(void *context, const struct seq_reply *reply)
@@ -93,8 +108,7 @@ enum seq_status seq_api_call(struct seq_api *api, const char *operation,
 {
     *result = NULL;
     if (!api || api->owner != getpid())
-        return fail(error, SEQ_INVALID,
-                    "the handle is NULL or comes from before a fork; open one in this process");
+        return fail(error, SEQ_INVALID, api ? FORKED : "the handle is NULL");
     const struct seq_op *op = operation ? op_named(operation) : NULL;
     if (!op)
         return fail(error, SEQ_NO_ROUTE, "there is no operation of that name");

@@ -127,17 +127,22 @@ bool import_file(const struct config *config, const char *path, struct seq_error
     if (!input)
         return error_set(error, "%s: %s", path, g_strerror(errno));
     g_autofree struct spool *spools = g_new0(struct spool, config->backend_count);
-    bool good = spool_all(config, input, spools, error) ||
-                error_set(error, "%s: %s", path ? path : "standard input", error->message);
+    const char *name = path ? path : "standard input";
+    bool good =
+        spool_all(config, input, spools, error) || error_set(error, "%s: %s", name, error->message);
     if (path)
         fclose(input);
 
+    bool empty = good;
     for (size_t i = 0; i < config->backend_count; i++) {
         if (!spools[i].file)
             continue;
+        empty = false;
         good = good && import_backend(config, i, &spools[i], error);
         fclose(spools[i].file);
         g_free(spools[i].line);
     }
+    if (empty)
+        log_write(LOG_WARN, "%s holds no records; nothing was imported", name);
     return good;
 }

@@ -43,6 +43,7 @@ static void apply(struct sheet *sheet, struct line *line, struct job *job, int64
     sheet_change(sheet, line);
     line->edited = true;
     job->answer.former_prefix = arena_strdup(&job->arena, line->stored.prefix);
+    job->answer.former_sequence = line->stored.sequence;
 
     if (line->is_stored) {
         row->seq_name = ask->seq_name ? ask->seq_name : row->seq_name;

@@ -70,6 +70,7 @@ struct answer {
     struct seq_entry *entries;
     int64_t total;
     const char *former_prefix; /* of the row that an edit changed */
+    int64_t former_sequence;
 };
 
 struct job {
@@ -80,6 +81,7 @@ struct job {
     const char *series_scope; /* where a series' keys live, whatever the period; or NULL */
     const struct rule *rule;  /* of ask.prefix, where that names one row */
     const char *by;
+    enum role role;
     const char *match; /* the prefixes that the caller may use; NULL for all */
     int64_t deadline;
     bool block;    /* a draw for the cache: it takes fewer numbers rather than fail */

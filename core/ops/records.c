@@ -83,6 +83,16 @@ const struct seq_field backend_shape = {
 };
 #undef OWNER
 
+#define OWNER struct token_record
+const struct seq_field token_shape = {
+    .help = "The caller's token",
+    .kind = SEQ_RECORD,
+    .members = FIELDS(TEXT(name, "name", FIELD_TEXT, 0, true, "Null on a server without tokens"),
+                      TEXT(role, "role", FIELD_TEXT, 0, false, "read, generate or admin"),
+                      TEXT(match, "match", FIELD_TEXT, 0, false, "The prefixes that it may use")),
+};
+#undef OWNER
+
 #define OWNER struct page_record
 #define PAGE_OF(item)                                                                              \
     {                                                                                              \

@@ -11,6 +11,12 @@ struct row_record {
     const char *backend;
 };
 
+struct token_record {
+    const char *name;
+    const char *role;
+    const char *match;
+};
+
 struct backend_record {
     const char *name;
     const char *driver;
@@ -30,6 +36,7 @@ extern const struct seq_field row_shape;     /* of a row_record */
 extern const struct seq_field entry_shape;   /* of a seq_entry */
 extern const struct seq_field key_shape;     /* of a seq_key */
 extern const struct seq_field backend_shape; /* of a backend_record */
+extern const struct seq_field token_shape;   /* of a token_record */
 
 /* Of a page_record. The last member, `records`, is left for the caller to fill in. */
 extern const struct seq_field row_page_shape;

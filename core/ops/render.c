@@ -93,3 +93,10 @@ struct seq_value render_backends(struct service *service, size_t backend G_GNUC_
     }
     return list_of(records, (int64_t)count);
 }
+
+struct seq_value render_token(struct service *service G_GNUC_UNUSED, size_t backend G_GNUC_UNUSED,
+                              struct job *job)
+{
+    struct token_record record = {job->by, role_names[job->role], job->match ? job->match : "*"};
+    return field_record(token_shape.members, &record, &job->arena);
+}

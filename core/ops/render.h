@@ -7,6 +7,6 @@
 typedef struct seq_value render_fn(struct service *service, size_t backend, struct job *job);
 
 render_fn render_code, render_codes, render_number, render_nothing;
-render_fn render_record, render_records, render_page, render_backends;
+render_fn render_record, render_records, render_page, render_backends, render_token;
 
 #endif

@@ -76,6 +76,7 @@ static bool admit(const struct service *service, struct call *call, const char *
         return job_fail(job, status, "%s", error.message);
     /* Copies, since a reload may free the token. */
     job->by = token ? arena_strdup(&job->arena, token->name) : service->caller;
+    job->role = token ? token->role : ROLE_ADMIN;
     job->match = token ? arena_strdup(&job->arena, token->match) : NULL;
     return true;
 }
@@ -98,19 +99,22 @@ static bool route(const struct service *service, struct call *call)
 static void log_edit(const struct service *service, const struct call *call)
 {
     const struct job *job = &call->job;
+    const struct seq_row *row = job->answer.rows;
     g_autoptr(GString) what = g_string_new(NULL);
-    if (job->kind == JOB_VOID) {
+    if (!row) {
         g_string_append(what, job->ask.code);
     } else {
-        const struct seq_row *row = job->answer.rows;
         if (strcmp(job->answer.former_prefix, row->prefix) != 0)
             g_string_append_printf(what, "%s to ", job->answer.former_prefix);
         g_string_append_printf(what, "%s id=%" PRId64 " sequence=%" PRId64 " codeLength=%" PRId64,
                                row->prefix, row->id, row->sequence, row->code_length);
     }
-    log_write(LOG_INFO, "edit by %s: %s %s backend=%s%s", job->by ? job->by : "anonymous",
-              call->op->face.name, what->str, service->config->backends[call->backend].name,
-              job->ask.force ? " force=true" : "");
+    g_string_append_printf(what, " backend=%s%s", service->config->backends[call->backend].name,
+                           job->ask.force ? " force=true" : "");
+    if (row && row->sequence != job->answer.former_sequence)
+        g_string_append_printf(what, " formerSequence=%" PRId64, job->answer.former_sequence);
+    log_write(LOG_INFO, "edit by %s: %s %s", job->by ? job->by : "anonymous", call->op->face.name,
+              what->str);
 }
 
 static const char *message_for(const struct call *call)

@@ -103,12 +103,15 @@ static const struct op ops[OP_COUNT] = {
     {{"backends", "Show the state of the backends", "/backend/list", "BACKENDS", 0,
       (const struct seq_field *const[]){NULL}, 0, &backends},
      JOB_INFO, BY_NOTHING, READ, .local = true, .render = render_backends},
+    {{"token", "Show the caller's token", "/token/info", "WHOAMI", 0,
+      (const struct seq_field *const[]){NULL}, 0, &token_shape},
+     JOB_INFO, BY_NOTHING, READ | GENERATE, .local = true, .render = render_token},
 };
 
 const struct seq_op *const op_table[OP_COUNT + 1] = {
     &ops[0].face, &ops[1].face, &ops[2].face,  &ops[3].face,  &ops[4].face,  &ops[5].face,
     &ops[6].face, &ops[7].face, &ops[8].face,  &ops[9].face,  &ops[10].face, &ops[11].face,
-    &ops[12].face, &ops[13].face, NULL,
+    &ops[12].face, &ops[13].face, &ops[14].face, NULL,
 };
 /* clang-format on */
 

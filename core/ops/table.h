@@ -25,7 +25,7 @@ struct op {
 };
 
 enum {
-    OP_COUNT = 14
+    OP_COUNT = 15
 };
 
 /* Ends with NULL. */

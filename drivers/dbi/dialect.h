@@ -37,6 +37,7 @@ struct seq_store {
     bool in_transaction;
     bool writing;
     bool has_written;
+    bool warned;          /* by the server, since the commit was sent */
     bool adopted;         /* mdm_sequence is the original's */
     const char *now;      /* the present, as mdm_sequence keeps time */
     char index_hint[160]; /* keeps a locking search by prefix from scanning the table */
@@ -79,7 +80,9 @@ struct dialect {
     const char *time_as_text;
     const char *exact_text; /* for a LIKE that minds case and accents */
     const char *for_update; /* ends a SELECT in a write transaction */
-    bool has_on_conflict;   /* else REPLACE, INSERT IGNORE and DELETE with LIMIT */
+    const char *allow_sort; /* for sql_add(), with "on" or "off"; or NULL */
+    bool needs_index_hints;
+    bool has_on_conflict; /* else REPLACE, INSERT IGNORE and DELETE with LIMIT */
 };
 
 #pragma GCC visibility push(default)

@@ -4,8 +4,6 @@
 #define COLUMNS                                                                           \
     "kind, prefix, first_number, last_number, first_code, last_code, idem_key, made_by, " \
     "reason, made_at"
-#define SPANS_OF_PREFIX \
-    "SELECT last_number FROM micro_seq_ledger WHERE prefix = $t AND kind <> 'void'"
 
 struct finder {
     seq_entry_fn *found;
@@ -31,11 +29,43 @@ static void pass_entry(void *context, const struct cell *cells)
     finder->found(finder->context, &entry);
 }
 
+/* Left to themselves, the planners read all of a prefix's entries to find a few. */
+static void add_table(struct seq_store *store, const char *index)
+{
+    sql_add(store, " FROM micro_seq_ledger");
+    if (index && store->dialect->needs_index_hints)
+        sql_add(store, " FORCE INDEX (micro_seq_ledger_$s)", index);
+}
+
+static void allow_sort(struct seq_store *store, bool allow)
+{
+    if (store->dialect->allow_sort)
+        sql_add(store, store->dialect->allow_sort, allow ? "on" : "off");
+}
+
+static void add_numbers(struct seq_store *store, const char *prefix, bool with_voids)
+{
+    sql_add(store, "SELECT last_number");
+    add_table(store, "number");
+    sql_add(store, " WHERE prefix = $t$s", prefix, with_voids ? "" : " AND kind <> 'void'");
+}
+
+static bool is_narrow(const struct seq_entry_filter *filter)
+{
+    return filter->key || filter->first > 0;
+}
+
+/* With "+ 0", the ids do not tempt the planner away from the narrower index. */
+static const char *id_for(const struct seq_entry_filter *filter)
+{
+    return is_narrow(filter) ? "id + 0" : "id";
+}
+
 static void add_filter(struct seq_store *store, const struct seq_entry_filter *filter, int64_t end)
 {
-    /* A range of ids would tempt the planner away from the narrower index. */
-    sql_add(store, " FROM micro_seq_ledger WHERE $s > $n",
-            filter->key || filter->first > 0 ? "id + 0" : "id", filter->window.after);
+    const char *index = filter->key ? "key" : filter->first > 0 ? "number" : "order";
+    add_table(store, filter->prefix ? index : NULL);
+    sql_add(store, " WHERE $s > $n", id_for(filter), filter->window.after);
     if (filter->prefix)
         sql_add(store, " AND prefix = $t", filter->prefix);
     if (filter->key)
@@ -52,8 +82,9 @@ enum seq_outcome store_entries_list(struct seq_store *store, const struct seq_en
     /* Draws and jumps do not overlap, so the first to end at or after `last` bounds the search. */
     int64_t end = filter->last;
     if (filter->first > 0) {
-        sql_add(store, SPANS_OF_PREFIX " AND last_number >= $n ORDER BY last_number LIMIT 1",
-                filter->prefix, filter->last);
+        allow_sort(store, false);
+        add_numbers(store, filter->prefix, false);
+        sql_add(store, " AND last_number >= $n ORDER BY last_number LIMIT 1", filter->last);
         TRY(sql_number(store, &end, error));
     }
     if (total) {
@@ -61,9 +92,10 @@ enum seq_outcome store_entries_list(struct seq_store *store, const struct seq_en
         add_filter(store, filter, end);
         TRY(sql_number(store, total, error));
     }
+    allow_sort(store, is_narrow(filter));
     sql_add(store, "SELECT id, " COLUMNS);
     add_filter(store, filter, end);
-    add_window(store, &filter->window, filter->key || filter->first > 0 ? "id + 0" : "id");
+    add_window(store, &filter->window, id_for(filter));
     return sql_run(store, pass_entry, &(struct finder){found, context}, error);
 }
 
@@ -92,11 +124,14 @@ enum seq_outcome store_entries_top(struct seq_store *store, const char *const *p
                                    size_t count, int64_t *tops, struct seq_error *error)
 {
     for (size_t i = 0; i < count; i++) {
-        sql_add(store,
-                "$sSELECT $n, (" SPANS_OF_PREFIX " ORDER BY last_number DESC LIMIT 1), (SELECT "
-                "last_number FROM micro_seq_ledger WHERE prefix = $t ORDER BY last_number DESC "
-                "LIMIT 1)",
-                i % CHUNK ? " UNION ALL " : "", (int64_t)i, prefixes[i], prefixes[i]);
+        if (i % CHUNK == 0)
+            allow_sort(store, false);
+        sql_add(store, "$sSELECT $n", i % CHUNK ? " UNION ALL " : "", (int64_t)i);
+        for (int with_voids = 0; with_voids <= 1; with_voids++) {
+            sql_add(store, ", (");
+            add_numbers(store, prefixes[i], with_voids);
+            sql_add(store, " ORDER BY last_number DESC LIMIT 1)");
+        }
         if (ends_chunk(i, count))
             TRY(sql_run(store, take_top, tops, error));
     }

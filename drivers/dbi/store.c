@@ -136,9 +136,14 @@ enum seq_outcome store_commit(struct seq_store *store, struct seq_error *error)
 {
     if (store->interrupted)
         return store_fail(error, SEQ_LOST, "interrupted");
+    store->warned = false;
     enum seq_outcome outcome = sql_do(store, "COMMIT", error);
     store->in_transaction = outcome != SEQ_DONE;
     store->writing = false;
+
+    if (outcome == SEQ_DONE && store->warned)
+        return store_fail(error, SEQ_UNKNOWN,
+                          "it came with a warning, and may not have reached the standby");
 
     /* A server can report an error and have committed all the same, as when it shuts down. */
     bool in_process = store->dialect->interrupt != NULL;

@@ -188,6 +188,7 @@ static const struct dialect mysql = {
     .time_as_text = "DATE_FORMAT($s, '%Y-%m-%d %H:%i:%s')",
     .exact_text = "CONVERT($s USING utf8mb4) COLLATE utf8mb4_bin",
     .for_update = " FOR UPDATE",
+    .needs_index_hints = true,
 };
 
 static const char *check(const struct seq_settings *settings, struct seq_error *error)

@@ -27,17 +27,25 @@ static bool configure(struct seq_store *store, const struct seq_settings *settin
     return server_configure(store, settings, error);
 }
 
-typedef void notice_fn(void *context, const char *message);
+typedef void notice_fn(void *context, const void *notice);
+typedef notice_fn *set_receiver_fn(void *connection, notice_fn *receiver, void *context);
+typedef const char *notice_field_fn(const void *notice, int field);
 
-static void drop_notice(void *context G_GNUC_UNUSED, const char *message G_GNUC_UNUSED)
+/* A COMMIT whose wait for the synchronous standby is cancelled succeeds, with only a warning. */
+static void take_notice(void *context, const void *notice)
 {
+    const int untranslated_severity = 'V';
+    struct seq_store *store = context;
+    notice_field_fn *field = (notice_field_fn *)store_native_function(store, "PQresultErrorField");
+    store->warned |= g_strcmp0(field(notice, untranslated_severity), "WARNING") == 0;
 }
 
-/* libpq would print the server's notices into our log. */
+/* This also keeps libpq from printing notices into our log. */
 static enum seq_outcome prepare(struct seq_store *store, struct seq_error *error G_GNUC_UNUSED)
 {
-    ((notice_fn * (*)(void *, notice_fn *, void *)) store_native_function(
-        store, "PQsetNoticeProcessor"))(store_native(store), drop_notice, NULL);
+    set_receiver_fn *set_receiver =
+        (set_receiver_fn *)store_native_function(store, "PQsetNoticeReceiver");
+    set_receiver(store_native(store), take_notice, store);
     return SEQ_DONE;
 }
 
@@ -134,6 +142,7 @@ static const struct dialect pgsql = {
     .time_as_text = "to_char($s, 'YYYY-MM-DD HH24:MI:SS')",
     .exact_text = "$s",
     .for_update = "",
+    .allow_sort = "SET LOCAL enable_sort = $s; ",
     .has_on_conflict = true,
 };
 

@@ -2,9 +2,9 @@
  * SeqApi: micro-seq's engine inside your own program, with no server.
  *
  * Every call blocks until its transaction is durable, or at most for the backend's time-out. Any
- * number of threads may share a handle; their draws share commits. A handle does not survive
- * fork(): in the child, calls fail with SEQ_INVALID. `error` may be NULL. On failure the outputs
- * are NULL.
+ * number of threads may share a handle; their draws share commits. A child forked while a handle
+ * is open can neither use it nor open another: both fail with SEQ_INVALID. `error` may be NULL. On
+ * failure the outputs are NULL.
  */
 #ifndef MICRO_SEQ_SEQAPI_H
 #define MICRO_SEQ_SEQAPI_H

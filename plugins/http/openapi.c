@@ -10,7 +10,10 @@ static json_t *object_schema(const struct seq_field *const *members, bool requir
     json_t *schema = json_pack("{ss so}", "type", "object", "properties", properties);
     json_auto_t *names = json_array();
     for (; *members; members++) {
-        json_object_set_new(properties, (*members)->name, schema_of(*members));
+        json_t *member = schema_of(*members);
+        if (!required) /* null means absent */
+            json_object_set_new(member, "nullable", json_true());
+        json_object_set_new(properties, (*members)->name, member);
         json_array_append_new(names, json_string((*members)->name));
     }
     if (required)
@@ -74,7 +77,7 @@ static json_t *parameters_of(const struct seq_op *op)
         bool is_map = (*each)->kind == SEQ_RECORD;
         json_t *parameter = json_pack(
             "{ss ss ss+ so}", "name", (*each)->name, "in", "query", "description", (*each)->help,
-            is_map ? ", each as vars.NAME=VALUE" : "", "schema", schema_of(*each));
+            is_map ? "; spell each key vars.NAME" : "", "schema", schema_of(*each));
         json_array_append_new(parameters, parameter);
     }
     return parameters;
