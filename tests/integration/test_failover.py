@@ -2,7 +2,7 @@
 
 import pytest
 
-from faults import SHORT, Traffic, assert_unbroken, in_time, insist, outcome
+from faults import LONG, SHORT, Traffic, assert_unbroken, in_time, insist, outcome
 from harness import Database, Postgres, wait_until
 
 
@@ -73,6 +73,19 @@ def test_a_replay_does_not_reveal_a_draw_that_the_standby_lacks(cluster, serve):
     cluster.promote()
     assert insist(server, "A", "another") == "A0002"
     assert insist(server, "A", "k") == "A0003"
+
+
+def test_a_cancelled_wait_for_the_standby_is_uncertain(cluster, serve):
+    """PostgreSQL then reports the commit as a success, with only a warning."""
+    cluster.make_synchronous()
+    server = serve({**cluster.backend(cluster.primary), "timeout": LONG})
+    assert insist(server, "A") == "A0001"
+    cluster.standby.stop()
+    with server.line() as client:
+        client.send("NEXT A\n")
+        wait_until(lambda: cluster.primary.sql("SELECT pg_cancel_backend(pid) FROM pg_stat_activity"
+                                               " WHERE wait_event = 'SyncRep'"), "the commit")
+        assert outcome(client.reply()) == "uncertain"
 
 
 def test_promoting_a_lagging_replica_is_noticed(cluster, serve):

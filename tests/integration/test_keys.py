@@ -84,7 +84,7 @@ def test_a_refused_draw_does_not_use_up_its_key(serve, database):
 def test_a_replay_prints_the_first_codes_after_harmless_edits(server):
     assert server.ask("NEXT A key=k") == "OK A0001"
     row = server.call("advance", prefix="A", sequence=50).data
-    server.call("update", id=row["id"], codeLength=6, force=True).data  # it needs no force
+    server.call("update", id=row["id"], codeLength=6, force=True).data  # needless force
     assert together(server, "NEXT A key=k", "NEXT A") == ["OK A0001", "OK A000051"]
 
 

@@ -230,3 +230,19 @@ def test_times_are_the_databases_own(serve, original):
         assert abs(updated - now).total_seconds() < 600
     finally:
         original.sql("SET GLOBAL time_zone = SYSTEM")
+
+
+def test_a_table_without_transactions_is_refused(serve, new_database):
+    database = new_database("mysql")
+    database.sql(TABLE.format(deleted="bigint").replace("InnoDB", "MyISAM"))
+    reply = serve(database).call("next", prefix="A")
+    assert reply.error == "unavailable" and "SERIALIZABLE" in reply.msg
+    assert database.counter("A") is None
+
+
+def test_the_originals_draws_are_jumps_in_the_ledger(serve, original):
+    server = serve(original, rules=[{"match": "*", "ledger": True}])
+    assert [server.call("next", prefix="A").data, original_draw(original, "A"),
+            server.call("next", prefix="A").data] == ["A0001", "A0002", "A0003"]
+    assert [entry["kind"] for entry in server.call("ledger/page", prefix="A").data["records"]] == [
+        "draw", "jump", "draw"]

@@ -6,6 +6,7 @@ import threading
 
 from faults import LONG, guard_events, outcome, together
 from harness import in_parallel
+from harness.docs import run_page
 
 
 def assert_overlap(line, other):
@@ -133,3 +134,7 @@ def test_random_draws_agree_with_a_list_of_every_code(server):
         replies += together(server, *commands[len(replies):][:chance.choice([1, 1, 3, 20])])
     for command, reply, start in zip(commands, replies, expected):
         assert reply.startswith(start), command
+
+
+def test_the_examples_of_the_manual(serve, sqlite):
+    run_page("docs/guarantees.md", serve(sqlite))

@@ -107,6 +107,5 @@ def test_a_backend_that_cannot_be_asked_is_warned_of_and_asked_later(serve, back
     server.wait_log(r"warn .*frankfurt.*(ask|check)|warn .*(ask|check).*frankfurt")
 
     old.server.start()
-    wait_until(lambda: outcome(server.ask("NEXT CN-A size=0") + " ") == "would_repeat"
-               or outcome(server.ask("PEEK CN-A")) == "would_repeat", "the late check")
+    wait_until(lambda: outcome(server.ask("PEEK CN-A")) == "would_repeat", "the late check")
     assert_held_back(server.ask("NEXT CN-A"))

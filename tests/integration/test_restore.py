@@ -6,6 +6,7 @@ import sqlite3
 import pytest
 
 from faults import guard_events, insist, networked, outcome, together
+from harness import cli
 from harness.process import find_program
 
 
@@ -98,6 +99,17 @@ def test_a_database_replaced_by_an_empty_one(server, database):
     assert insist(server, "SO") == "SO0251"
 
 
+def test_a_sqlite_file_moved_into_place(serve, sqlite, tmp_path):
+    server = serve(sqlite)
+    server.line().ok("NEXT SO size=100")
+    sqlite.sql("VACUUM INTO %s", [str(tmp_path / "backup")])
+    server.line().ok("NEXT SO size=150")
+    sqlite.drop()
+    (tmp_path / "backup").rename(sqlite.path)
+    assert insist(server, "SO") == "SO0251"
+    assert server.call("info", prefix="SO").data["sequence"] == sqlite.counter("SO") == 251
+
+
 def test_the_ledger_accounts_for_the_numbers_that_the_backup_lacks(serve, database):
     server = serve(database, rules=[{"match": "*", "ledger": True}])
     together(server, "NEXT SO size=100")
@@ -108,6 +120,22 @@ def test_the_ledger_accounts_for_the_numbers_that_the_backup_lacks(serve, databa
     entries = server.call("ledger/page", prefix="SO").data["records"]
     assert [(entry["kind"], entry["first"], entry["last"]) for entry in entries] == [
         ("draw", 251, 251), ("jump", 101, 250), ("draw", 1, 100)]
+
+
+def test_an_export_from_before_the_restore_undoes_it(serve, database):
+    server = serve(database, rules=[{"match": "*", "ledger": True}])
+    together(server, "NEXT SO size=100")
+    restore = back_up(database, server)
+    together(server, "NEXT SO size=149", "NEXT SO key=k", "NEXT NEW length=6")
+    server.stop()
+    rescued = cli("export", "-c", server.config_path).stdout
+    restore()
+    assert cli("import", "-c", server.config_path, input=rescued).returncode == 0
+    server.start()
+    assert together(server, "NEXT SO key=k", "NEXT SO", "NEXT NEW") == [
+        "OK SO0250", "OK SO0251", "OK NEW000002"]
+    entries = server.call("ledger/page", prefix="SO").data["records"]
+    assert [entry["kind"] for entry in entries] == ["draw"] * 4
 
 
 def test_a_counter_lowered_in_sql_is_healed_as_well(server, database):

@@ -1,0 +1,59 @@
+"""Overlap, keys and the ledger read a few index entries, however large their tables are."""
+
+import re
+from pathlib import Path
+
+from faults import LONG
+from harness import cli
+
+ROWS = 20000
+FILL = f"""
+CREATE TABLE digit (d INTEGER);
+INSERT INTO digit VALUES {", ".join(f"({digit})" for digit in range(10))};
+CREATE TABLE numbers AS SELECT 1 + a.d + 10 * b.d + 100 * c.d + 1000 * e.d + 10000 * f.d AS n
+    FROM digit a, digit b, digit c, digit e, digit f WHERE f.d < {ROWS // 10000};
+INSERT INTO mdm_sequence (prefix) SELECT REPLACE('WEB#', '#', CAST(500000 + n AS CHAR(6)))
+    FROM numbers;
+INSERT INTO mdm_sequence (prefix, sequence) VALUES ('INV', {ROWS});
+INSERT INTO micro_seq_key SELECT 'INV', CAST(500000 + n AS CHAR(6)), 'INV', 'INV', '', n, 1, 4,
+    NULL, 4000000000, 0 FROM numbers;
+INSERT INTO micro_seq_ledger
+    (kind, prefix, first_number, last_number, first_code, last_code, idem_key, made_at)
+    SELECT 'draw', 'INV', n, n, 'INV', 'INV', CAST(500000 + n AS CHAR(6)), '2026-01-01T00:00:00Z'
+    FROM numbers ORDER BY n;
+"""
+LOOKUPS = ["NEXT WEB", "NEXT WEB size=500", "NEXT WEB12 size=20", "NEXT INV key=510000",
+           "NEXT INV key=new", "LEDGER INV code=INV10000", "LEDGER INV key=510000",
+           f"LEDGER INV after={ROWS - 5}", "VOID INV INV10000 reason=torn"]
+
+
+def rows_read(server, database):
+    """By the database's own count, so far."""
+    if database.driver == "sqlite":  # it has none, but a page of the file holds some 50 rows
+        io = Path(f"/proc/{server.pid}/io").read_text()
+        return int(re.search(r"rchar: (\d+)", io)[1]) * 50 // 4096
+    if database.driver == "mysql":
+        return sum(int(count) for _, count in database.sql(
+            "SHOW GLOBAL STATUS WHERE variable_name RLIKE '^Handler_(read|icp_attempts)'"))
+    # A session reports its counts as it ends.
+    ours = "FROM pg_stat_activity WHERE usename = 'seq'"
+    database.sql(f"SELECT pg_terminate_backend(pid, 60000) {ours}")
+    return database.sql("SELECT (SELECT SUM(seq_tup_read) FROM pg_stat_user_tables)"
+                        " + (SELECT SUM(idx_tup_read) FROM pg_stat_user_indexes)")[0][0]
+
+
+def test_no_look_up_scans_a_table(serve, database):
+    database.script(cli("schema", database.driver).stdout + FILL)
+    database.sql("ANALYZE TABLE mdm_sequence, micro_seq_key, micro_seq_ledger"
+                 if database.driver == "mysql" else "ANALYZE")
+    server = serve(database.backend(timeout=LONG), rules=[{"match": "INV", "ledger": True}])
+    server.line().ok("PEEK WEB")
+
+    def cost(command):
+        before = rows_read(server, database)
+        server.line().ok(command)
+        return rows_read(server, database) - before
+
+    costs = {command: cost(command) for command in LOOKUPS}
+    assert max(costs.values()) < ROWS / 5, costs
+    assert cost("LIST prefix=nowhere") > ROWS / 5, "a real scan must show in the count"
