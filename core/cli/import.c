@@ -126,7 +126,7 @@ bool import_file(const struct config *config, const char *path, struct seq_error
     FILE *input = path ? fopen(path, "re") : stdin;
     if (!input)
         return error_set(error, "%s: %s", path, g_strerror(errno));
-    g_autofree struct spool *spools = g_new0(struct spool, config->backend_count);
+    struct spool *spools = g_new0(struct spool, config->backend_count);
     const char *name = path ? path : "standard input";
     bool good =
         spool_all(config, input, spools, error) || error_set(error, "%s: %s", name, error->message);
@@ -142,6 +142,7 @@ bool import_file(const struct config *config, const char *path, struct seq_error
         fclose(spools[i].file);
         g_free(spools[i].line);
     }
+    g_free(spools);
     if (empty)
         log_write(LOG_WARN, "%s holds no records; nothing was imported", name);
     return good;

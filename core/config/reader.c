@@ -326,7 +326,7 @@ const char **section_texts(struct section section, const char *key, size_t *coun
     struct reader *reader = section.reader;
     const yaml_node_t *node = find_value(section, key);
     bool list = section_is_list(section, key);
-    *count = list ? list_length(node) : node && !is_null(node);
+    *count = !node ? 0 : list ? list_length(node) : !is_null(node);
     const char **texts = arena_new(reader->arena, const char *, *count + 1);
     for (size_t i = 0; i < *count; i++)
         texts[i] = scalar(reader, list ? list_item(reader, node, i) : node, key);
@@ -351,7 +351,7 @@ struct section *section_children(struct section section, const char *key, size_t
     if (node && !list && !is_null(node))
         section_fail(section, key, "expected a list, each entry starting with \"- \"");
 
-    *count = list ? list_length(node) : 0;
+    *count = node && list ? list_length(node) : 0;
     struct section *children = arena_new(reader->arena, struct section, *count);
     for (size_t i = 0; i < *count; i++) {
         children[i] = (struct section){reader, list_item(reader, node, i)};

@@ -121,6 +121,7 @@ struct jobs {
     struct job *last;
 };
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the first argument is a name to declare */
 #define FOR_EACH_JOB(job, jobs) for (struct job *job = (jobs)->first; (job); (job) = (job)->next)
 
 void jobs_push(struct jobs *jobs, struct job *job);

@@ -60,7 +60,7 @@ static enum seq_outcome search(struct loader *loader)
 static bool draws(const struct job *job)
 {
     return (job->kind == JOB_DRAW || job->kind == JOB_PREVIEW) && job->ask.size > 0 &&
-           !strstr(job->ask.prefix, CODE_COUNTER);
+           job->ask.prefix && !strstr(job->ask.prefix, CODE_COUNTER);
 }
 
 /* Asks for the longer prefixes that could print the `demand` codes after `reached`. */

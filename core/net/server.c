@@ -54,7 +54,7 @@ static void reload(struct server *server)
 {
     const struct config *config = server->config;
     struct seq_error error;
-    g_autofree SSL_CTX **tls = g_new0(SSL_CTX *, config->frontend_count);
+    SSL_CTX **tls = g_new0(SSL_CTX *, config->frontend_count);
     struct config *fresh = config_load(config->path, CONFIG_SERVE, server->module_folder, &error);
     bool good = fresh && prepare_reload(server, fresh, tls, &error);
     for (size_t i = 0; i < config->frontend_count; i++) {
@@ -62,6 +62,7 @@ static void reload(struct server *server)
         if (good)
             server->frontends[i].tls = tls[i];
     }
+    g_free(tls);
     if (!good) {
         config_free(fresh);
         log_write(LOG_ERROR, "reload refused, so nothing changed: %s", error.message);

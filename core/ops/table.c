@@ -54,6 +54,7 @@ static const struct seq_field
 #define ADMIN (1U << ROLE_ADMIN)
 #define READ (1U << ROLE_READ | ADMIN)
 #define GENERATE (1U << ROLE_GENERATE | ADMIN)
+#define ANYONE (1U << ROLE_READ | GENERATE)
 
 static const struct op ops[OP_COUNT] = {
     {{"next", "Draw one code", "/sequence/next", "NEXT", DRAWS,
@@ -68,7 +69,7 @@ static const struct op ops[OP_COUNT] = {
      JOB_DRAW, BY_PREFIX, GENERATE, .render = render_number},
     {{"preview", "Show the likely next code", "/sequence/preview", "PEEK", 0,
       FIELDS(&prefix.shape, SERIES), 1, &one_code},
-     JOB_PREVIEW, BY_PREFIX, READ | GENERATE, .render = render_code},
+     JOB_PREVIEW, BY_PREFIX, ANYONE, .render = render_code},
     {{"page", "List sequences, newest first", "/sequence/page", "LIST", SEQ_OP_LENIENT,
       FIELDS(&current.shape, &page_size.shape, &name_has.shape, &prefix_has.shape,
              &sequence_is.shape, &width_is.shape, &backend.shape), 0, &row_page_shape},
@@ -105,7 +106,7 @@ static const struct op ops[OP_COUNT] = {
      JOB_INFO, BY_NOTHING, READ, .local = true, .render = render_backends},
     {{"token", "Show the caller's token", "/token/info", "WHOAMI", 0,
       (const struct seq_field *const[]){NULL}, 0, &token_shape},
-     JOB_INFO, BY_NOTHING, READ | GENERATE, .local = true, .render = render_token},
+     JOB_INFO, BY_NOTHING, ANYONE, .local = true, .render = render_token},
 };
 
 const struct seq_op *const op_table[OP_COUNT + 1] = {

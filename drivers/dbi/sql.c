@@ -84,7 +84,7 @@ static enum seq_outcome execute(struct seq_store *store, cells_fn *each, void *c
     store->affected = (int64_t)dbi_result_get_numrows_affected(result);
     unsigned columns = MIN(dbi_result_get_numfields(result), MAX_CELLS);
     for (unsigned long long left = each ? dbi_result_get_numrows(result) : 0; left > 0; left--) {
-        struct cell cells[MAX_CELLS];
+        struct cell cells[MAX_CELLS] = {0};
         dbi_result_next_row(result);
         for (unsigned i = 0; i < columns; i++)
             cells[i] = read_cell(result, i + 1);

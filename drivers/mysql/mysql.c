@@ -32,7 +32,6 @@ static bool configure(struct seq_store *store, const struct seq_settings *settin
     if (port)
         dbi_conn_set_option_numeric(connection, "port", (int)g_ascii_strtoll(port, NULL, 10));
     dbi_conn_set_option_numeric(connection, "mysql_client_found_rows", 1);
-    dbi_conn_set_option(connection, "encoding", "utf8mb4");
     return server_configure(store, settings, error);
 }
 
@@ -51,7 +50,7 @@ static enum seq_outcome prepare(struct seq_store *store, struct seq_error *error
 
     int64_t lock_wait = MAX(store_lock_wait_ms(store) / 1000, 1);
     sql_add(store,
-            "SET autocommit = 1, sql_mode = 'STRICT_ALL_TABLES,"
+            "SET NAMES utf8mb4, autocommit = 1, sql_mode = 'STRICT_ALL_TABLES,"
             "NO_ENGINE_SUBSTITUTION', innodb_lock_wait_timeout = $n, lock_wait_timeout = $n",
             lock_wait, lock_wait);
     TRY(sql_run(store, NULL, NULL, error));

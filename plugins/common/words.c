@@ -28,7 +28,7 @@ static char *copy_word(const char **from, const char *end, char *to, struct word
             p++;
         if (*p == '=' && !quoted && !word->equals)
             word->equals = to;
-        *to++ = *p ? *p : '\xFF';
+        *to++ = words_keep(*p);
     }
     *to = '\0';
     *from = p;

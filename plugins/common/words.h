@@ -15,7 +15,13 @@ struct word {
     char *equals; /* the "=" in it that makes it an option, or NULL */
 };
 
-/* Owns its text. A NUL in the input becomes 0xFF, which no parameter's check lets pass. */
+/* A NUL would cut a word short. It becomes 0xFF, which no parameter's check lets pass. */
+static inline char words_keep(char c)
+{
+    return (char)(c ? c : '\xFF');
+}
+
+/* Owns its text. */
 struct words {
     size_t count;
     struct word items[WORDS_MAX];

@@ -58,7 +58,7 @@ static enum scan read_bulk(struct cursor *cursor, char **space)
 
     char *text = *space;
     for (size_t i = 0; i < length; i++)
-        text[i] = cursor->at[i] ? cursor->at[i] : '\xFF';
+        text[i] = words_keep(cursor->at[i]);
     text[length] = '\0';
     cursor->words->items[cursor->words->count++] = (struct word){text, strchr(text, '=')};
     cursor->at += length;
