@@ -11,8 +11,8 @@ class Clock:
     """Give `env` to a server. Its clock runs on from the RFC 3339 time that was last set."""
 
     def __init__(self, folder, moment):
-        libraries = glob.glob("/usr/lib*/**/faketime/libfaketimeMT.so.1") \
-            + glob.glob("/usr/lib*/faketime/libfaketimeMT.so.1")
+        libraries = [path for folder in ("/usr/lib/*", "/usr/lib*")
+                     for path in glob.glob(f"{folder}/faketime/libfaketimeMT.so.1")]
         assert libraries, "libfaketime is not installed; scripts/test installs it"
         self._file = Path(folder) / "clock"
         self.env = {

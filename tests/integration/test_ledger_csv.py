@@ -1,0 +1,149 @@
+"""The ledger as a CSV file, and a ledger of a million entries."""
+
+import csv
+import http.client
+import io
+import re
+from pathlib import Path
+
+import pytest
+from resources import growing_less_than, serve_capped
+
+from harness.callers import caller
+
+RULES = [{"match": "*", "ledger": True}]
+EXPORT = "/micro-seq/ledger/export?prefix=INV"
+DIGITS = "(" + " UNION ALL ".join(f"SELECT {digit} AS d" for digit in range(10)) + ")"
+
+
+def table(reply):
+    assert reply.status == 200, reply
+    return list(csv.DictReader(io.StringIO(reply.body.decode("utf-8-sig"), newline="")))
+
+
+def fill(server, database, zeros):
+    """Gives INV 10**zeros keyed draws of one code each, far quicker than drawing them."""
+    def text(start):
+        return f"'{start}' || n" if database.driver == "sqlite" else f"CONCAT('{start}', n)"
+
+    server.call("create", prefix="INV", codeLength=1).data
+    number = " + ".join(f"t{place}.d * {10 ** place}" for place in range(zeros))
+    tables = " CROSS JOIN ".join(f"{DIGITS} t{place}" for place in range(zeros))
+    database.sql(f"""
+        INSERT INTO micro_seq_ledger
+            (kind, prefix, first_number, last_number, first_code, last_code, idem_key, made_at)
+        SELECT 'draw', 'INV', n, n, {text('INV')}, {text('INV')}, {text('k')},
+               '2026-01-01T00:00:00Z'
+        FROM (SELECT 1 + {number} AS n FROM {tables}) numbers ORDER BY n""")
+    database.sql(f"UPDATE mdm_sequence SET sequence = {10 ** zeros}")
+    return 10 ** zeros
+
+
+def start_export(client):
+    """The response, with its body still to be read."""
+    client.request("GET", EXPORT)
+    response = client.getresponse()
+    assert response.status == 200
+    return response
+
+
+def bytes_read(server):
+    return int(re.search(r"rchar: (\d+)", Path(f"/proc/{server.pid}/io").read_text())[1])
+
+
+def test_the_file_holds_the_entries_as_a_spreadsheet_expects(serve, database):
+    server = serve(database, rules=RULES)
+    call = caller(server)
+    call("generate", prefix="发票", size=3, key="订单 7")
+    call("advance", prefix="发票", sequence=9, reason='纸质, "旧"; 两行\n第二行')
+    call("void", prefix="发票", code="发票0002")
+    call("next", prefix="OTHER")
+    reply = server.call("ledger/export", prefix="发票")
+    assert reply.headers["Content-Type"] == "text/csv; charset=utf-8"
+    assert reply.headers["Content-Disposition"].startswith("attachment")
+    assert reply.body.startswith(
+        b"\xef\xbb\xbfid,kind,prefix,first,last,firstCode,lastCode,key,by,reason,time\r\n")
+    assert reply.body.count(b"\r\n") == 4
+    entries = call("ledger", prefix="发票", after=0)
+    assert table(reply) == entries and len(entries) == 3
+    for query, wanted in [({"code": "发票0002"}, entries[::2]), ({"key": "订单 7"}, entries[:1]),
+                          ({"after": entries[0]["id"]}, entries[1:]), ({"size": 1}, entries),
+                          ({"key": "none"}, [])]:
+        assert table(server.call("ledger/export", prefix="发票", **query)) == wanted
+
+
+def test_text_stays_text(serve, sqlite):
+    risky = ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "\r=1", "＝1", "'x", "007", "1e5",
+             "12345678901234567890", "2026-03-04", "1/2", "MAR-01", "TRUE", '=A1&"x",y']
+    harmless = ["INV-1", "a=b", "x;=1", "x,=1", 'x",=1', "x\n=1", "作废", "march on"]
+    server = serve(sqlite, rules=RULES, series=[{"name": "s", "pattern": "{n:4}/{yy}"}])
+    call = caller(server)
+    for number, reason in enumerate(risky + harmless, 1):
+        call("advance", prefix="INV", sequence=number, reason=reason)
+    reply = server.http().get(EXPORT)
+    assert [row["reason"] for row in table(reply)] == [f"'{text}" for text in risky] + harmless
+    assert ',"x;=1",' in reply.text, "some locales split cells at a semicolon"
+    call("next", series="s", date="2026-01-01", key="=k")
+    row, = table(server.call("ledger/export", series="s", date="2026-01-01"))
+    assert (row["first"], row["firstCode"], row["key"]) == ("1", "'0001/26", "'=k")
+
+
+def test_a_long_file_has_every_entry_once(serve, database):
+    server = serve(database, rules=RULES)
+    count = fill(server, database, 4)
+    assert [row["firstCode"] for row in table(server.http().get(EXPORT))] \
+        == [f"INV{n}" for n in range(1, count + 1)]
+
+
+def test_mariadb_reads_no_more_than_it_needs(serve, new_database):
+    """Left to itself, its planner walks a prefix's entries from the first for each of these."""
+    def reads():
+        return sum(int(count) for _, count in database.sql(
+            "SHOW GLOBAL STATUS WHERE variable_name IN "
+            "('Handler_icp_attempts', 'Handler_read_next', 'Handler_read_prev')"))
+
+    database = new_database("mysql")
+    server = serve(database, rules=RULES)
+    count = fill(server, database, 5)
+    for route, query, most in [
+            ("page", {"code": "INV65432"}, 100), ("page", {"key": "k65432"}, 100),
+            ("void", {"code": "INV65432"}, 100), ("export", {}, 3 * count)]:
+        before = reads()
+        assert b"INV65432" in server.call(f"ledger/{route}", prefix="INV", **query).body
+        assert reads() - before < most, (route, query)
+
+
+def test_a_failure_part_way_cannot_pass_for_a_whole_file(serve, sqlite):
+    server = serve(sqlite, rules=RULES)
+    fill(server, sqlite, 5)
+    sqlite.sql("UPDATE micro_seq_ledger SET reason = %s", ["more than the sockets hold " * 9])
+    with server.http() as impatient:  # nor does a reader who walks away do harm
+        start_export(impatient)
+    client = server.http()
+    response = start_export(client)
+    sqlite.sql("ALTER TABLE micro_seq_ledger RENAME TO aside")
+    with pytest.raises((http.client.IncompleteRead, ConnectionResetError)):
+        response.read()
+
+
+def test_a_million_entries(serve, sqlite):
+    server = serve_capped(serve, sqlite, rules=RULES)
+    count = fill(server, sqlite, 6)
+    call, client = caller(server), server.http()
+
+    before = bytes_read(server)
+    for query in ({"code": "INV654321"}, {"key": "k654321"}):
+        assert [entry["first"] for entry in call("ledger", prefix="INV", **query)] == ["654321"]
+    assert bytes_read(server) - before < sqlite.path.stat().st_size / 100, "not found by index"
+
+    drawn = []
+    with growing_less_than(server, 16):  # the file has 80 MB
+        stream = io.BufferedReader(start_export(client))
+        rows = csv.reader(io.TextIOWrapper(stream, "utf-8-sig", newline=""))
+        next(rows)
+        for number, row in enumerate(rows, 1):
+            assert row[3] == str(number)
+            if number % 10000 == 0 and number <= count / 2:
+                drawn.append(call("next", prefix="INV"))
+    assert drawn == [f"INV{count + n}" for n in range(1, 51)]
+    assert number == count + len(drawn)
