@@ -3,6 +3,7 @@
 import contextlib
 import re
 import select
+import time
 
 import pytest
 
@@ -121,8 +122,9 @@ def test_input_without_end_is_cut_off(serve, sqlite, authority, tls, plugin, sta
     with growing_less_than(server, 4), connect(server.address(plugin), ca) as sock:
         with pytest.raises(OSError) as ended:
             sock.sendall(start)
-            for _ in range(512):
-                sock.sendall(filler * (MIB // len(filler)))
+            for _ in range(1000):  # paced, to outlast the time for which refused input is discarded
+                sock.sendall(filler * (MIB // 2 // len(filler)))
+                time.sleep(0.01)
         assert not isinstance(ended.value, TimeoutError)
     assert_serving(server, plugin, ca)
 
