@@ -23,6 +23,7 @@ TEST_PACKAGES=(
     chromium chromium-driver python3-selenium           # the console
     prometheus python3-jsonschema openapi-specification # promtool, and /openapi.json
     clang libclang-rt-dev                               # the fuzzers
+    systemd man-db binutils                             # the installed files
 )
 
 # shellcheck disable=SC2034
@@ -48,6 +49,11 @@ has_service() {
     [ -d /run/systemd/system ] && systemctl cat "$1.service" >/dev/null 2>&1
 }
 
+# offered_packages PACKAGE...: prints those that apt can install. One unknown name would stop it.
+offered_packages() {
+    LC_ALL=C apt-cache policy "$@" | awk -F: '/^[^ ]/ { name = $1 } /Candidate: [0-9]/ { print name }'
+}
+
 # install_packages PACKAGE...: installs those that are missing. Without apt it only lists them.
 install_packages() {
     if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
@@ -68,9 +74,15 @@ install_packages() {
         has_service "$service" || absent+=("$service")
     done
     as_root apt-get update -qq >&2
+    local offered
+    mapfile -t offered < <(offered_packages "${missing[@]}")
+    for package in "${missing[@]}"; do
+        [[ " ${offered[*]} " == *" $package "* ]] ||
+            echo "This release has no package $package. If a step fails, install its equivalent." >&2
+    done
     # Without --no-remove, installing MariaDB would replace somebody's MySQL.
     as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq -y --no-install-recommends --no-remove "${missing[@]}" >&2
+        apt-get install -qq -y --no-install-recommends --no-remove "${offered[@]}" >&2
     for service in "${absent[@]}"; do
         if has_service "$service"; then
             echo "Turning off the $service service, which this installation added." >&2
