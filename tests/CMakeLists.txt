@@ -12,7 +12,7 @@ set(SEQ_TEST_ENVIRONMENT
     "G_SLICE=always-malloc"
     "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/lsan.supp:print_suppressions=0"
     "UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1"
-    "TSAN_OPTIONS=halt_on_error=1")
+    "TSAN_OPTIONS=halt_on_error=1:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")
 
 # seq_add_pytest(NAME FILE): a file that uses the `threads` mark gets that label too.
 function(seq_add_pytest name file)
