@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 from .process import PATIENCE
 
 READS = ("sequence/preview", "sequence/page", "sequence/info", "ledger/page", "ledger/export",
-         "backend/list")
+         "backend/list", "token/info")
 
 
 def connect(address, ca=None, timeout=PATIENCE):
