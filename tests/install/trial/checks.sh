@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the trials of both kinds of package check. Sourced inside the container.
 set -euo pipefail
-trap 'echo "FAILED: $BASH_COMMAND"; journalctl --no-pager -n 30 -u micro-seq' ERR
+trap 'echo "FAILED: $BASH_COMMAND" >&2; journalctl --no-pager -n 30 -u micro-seq >&2' ERR
 set -o errtrace
 config=/etc/micro-seq/micro-seq.yaml
 
