@@ -10,6 +10,9 @@ from collections import Counter
 from functools import partial
 
 from cluster import TIMEOUT
+from harness import wait_until
+
+DRAWS_BETWEEN_FAULTS = 20
 
 
 def _hold(rng):
@@ -91,10 +94,14 @@ class Nemesis:
         self.dealt = Counter(dict.fromkeys(names, 0))
         self.random = random.Random(f"{seed} {names}")
 
-    def run(self, done, calm):
+    def run(self, done, calm, draws):
+        """`draws()` counts the successes. Waiting for some lets a slow machine recover."""
         while self.dealt:
             for name in self.random.sample(list(self.dealt), len(self.dealt)):
-                if done.wait(self.random.uniform(0, 2 * calm)):
+                goal = draws() + DRAWS_BETWEEN_FAULTS
+                done.wait(self.random.uniform(0, 2 * calm))
+                wait_until(lambda: done.is_set() or draws() >= goal, "service to resume")
+                if done.is_set():
                     return
                 if FAULTS[name](self.cluster, self.random) is not False:
                     self.dealt[name] += 1

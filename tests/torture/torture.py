@@ -47,6 +47,9 @@ def run(cluster, options):
     def dealt():
         return {name: count for dealer in dealers for name, count in dealer.dealt.items()}
 
+    def draws():
+        return sum(client.draws for client in clients)
+
     def enough():
         return (sum(client.codes.total() for client in clients) >= options.codes
                 and sum(dealt().values()) >= options.faults and all(dealt().values()))
@@ -55,7 +58,7 @@ def run(cluster, options):
     deadline = time.monotonic() + options.limit
     with ThreadPoolExecutor(len(clients) + len(dealers)) as pool:
         try:
-            tasks = [*(pool.submit(dealer.run, done, options.calm) for dealer in dealers),
+            tasks = [*(pool.submit(dealer.run, done, options.calm, draws) for dealer in dealers),
                      *(pool.submit(client.run, done, options.pause) for client in clients)]
             while not enough() and time.monotonic() < deadline:
                 if any(task.exception() for task in wait(tasks, 0.1, FIRST_EXCEPTION).done):
