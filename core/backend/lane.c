@@ -5,6 +5,9 @@
 
 #define CONNECT_INTERVAL (100 * MILLISECOND)
 
+/* Each job may bring a row and a key of its own, and the group must still beat the timeout. */
+#define LEAST_WEIGHT (DRAW_MAX / 10000)
+
 void lane_init(struct lane *lane, const struct backend_config *config)
 {
     *lane = (struct lane){.lock = PTHREAD_MUTEX_INITIALIZER, .busy_until = NEVER};
@@ -103,7 +106,7 @@ struct jobs lane_take_group(struct lane *lane, int64_t too_late, struct jobs *ex
             jobs_push(expired, jobs_pop(&lane->queue));
             continue;
         }
-        codes += job->kind == JOB_DRAW && !job->block ? MAX(job->ask.size, 1) : 1;
+        codes += MAX(job->kind == JOB_DRAW && !job->block ? job->ask.size : 0, LEAST_WEIGHT);
         if (group.first && (codes > DRAW_MAX || !may_join(group.first, job)))
             break;
         jobs_push(&group, jobs_pop(&lane->queue));
