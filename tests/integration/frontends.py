@@ -11,6 +11,7 @@ COMMANDS = {
     "next": "NEXT", "generate": "NEXT", "preview": "PEEK", "page": "LIST", "info": "SHOW",
     "create": "CREATE", "update": "UPDATE", "advance": "ADVANCE", "delete": "DELETE",
     "ledger/page": "LEDGER", "ledger/void": "VOID", "backend/list": "BACKENDS",
+    "token/info": "WHOAMI",
 }
 
 

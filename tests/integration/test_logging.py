@@ -45,7 +45,7 @@ def test_each_edit_is_logged_with_its_author_and_nothing_else_is(serve, sqlite, 
     with Session(server, plugin, SECRET) as session:
         for operation, params, mentioned in [
             ("create", {"prefix": "ORD", "sequence": 41}, ["ORD", "41"]),
-            ("advance", {"prefix": "ORD", "sequence": 700}, ["ORD", "41", "700"]),
+            ("advance", {"prefix": "ORD", "sequence": 700}, ["ORD", "formerSequence=41", "700"]),
             ("update", {"id": 1, "version": 1, "prefix": "PO", "force": "true"}, ["ORD", "PO"]),
             ("delete", {"id": 1, "force": "true"}, ["PO"]),
             ("next", {"prefix": "INV"}, None),

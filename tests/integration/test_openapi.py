@@ -27,7 +27,7 @@ SUCCESSES = [
     ("page", {"current": 1, "size": 50}), ("page", {"prefix": "nothing"}),
     ("ledger/void", {**ROW, "code": "L0001", "reason": "torn"}),
     ("ledger/page", ROW), ("ledger/page", {**ROW, "after": 1}), ("ledger/export", ROW),
-    ("backend/list", {}),
+    ("backend/list", {}), ("token/info", {}),
 ]
 FAILURES = [
     ("invalid", "next", {"prefix": " "}), ("invalid", "ledger/export", {"prefix": " "}),

@@ -23,8 +23,8 @@ SETTINGS = {
 }
 ALLOWED = {
     None: set(),
-    READ: {"preview", "page", "info", "ledger/page", "backend/list"},
-    GENERATE: {"next", "generate", "preview", "ledger/void"},
+    READ: {"preview", "page", "info", "ledger/page", "backend/list", "token/info"},
+    GENERATE: {"next", "generate", "preview", "ledger/void", "token/info"},
     ADMIN: set(COMMANDS),
 }
 
@@ -45,6 +45,7 @@ def every_operation(server, stem):
         "update": {"id": spare, "remark": "edited"}, "advance": {**drawn, "sequence": 50},
         "delete": {"id": spare}, "ledger/page": drawn,
         "ledger/void": {**drawn, "code": code, "reason": "torn"}, "backend/list": {},
+        "token/info": {},
     }
 
 
@@ -101,18 +102,25 @@ def test_a_rename_needs_both_prefixes(guarded):
     assert rename(own, "ORD-NEW").data["prefix"] == "ORD-NEW"
 
 
-@pytest.mark.parametrize("glob, visible", [
-    ("ORD*", ["ORD", "ORD-A", "ORD-B"]), ("*-A", ["ORD-A", "ord-A", "INV-A"]),
-    ("订?", ["订单"]), ("5%_*", ["5%_x"]), ("[x]*", ["[x]y"]), ("ORD", ["ORD"]),
-])
-def test_pages_hold_and_count_only_what_the_token_may_see(serve, database, glob, visible):
-    server = serve(database, tokens=[TOKENS[0], {**TOKENS[1], "match": glob}])
+def test_pages_hold_and_count_only_what_the_token_may_see(serve, database):
+    seen = {"ORD*": ["ORD", "ORD-A", "ORD-B"], "*-A": ["ORD-A", "ord-A", "INV-A"], "订?": ["订单"],
+            "5%_*": ["5%_x"], "[x]*": ["[x]y"], "ORD": ["ORD"]}
+    readers = [{"name": f"reader{n}", "secret": f"{READ}{n}", "role": "read", "match": glob}
+               for n, glob in enumerate(seen)]
+    server = serve(database, tokens=[TOKENS[0], *readers])
     for prefix in ("ORD", "INV", "ORD-A", "ord-A", "订单", "订单们", "INV-A", "ORD-B", "5%_x", "5abx",
                    "[x]y", "xy"):
         assert server.call("create", ADMIN, prefix=prefix).data
-    pages = [server.call("page", READ, size=2, current=number).data for number in (1, 2)]
-    assert [row["prefix"] for page in pages for row in page["records"]] == visible[::-1]
-    assert [page["total"] for page in pages] == [len(visible)] * 2
+    for reader, visible in zip(readers, seen.values()):
+        pages = [server.call("page", reader["secret"], size=2, current=n).data for n in (1, 2)]
+        assert [row["prefix"] for page in pages for row in page["records"]] == visible[::-1]
+        assert [page["total"] for page in pages] == [len(visible)] * 2
+
+
+def test_a_token_can_ask_what_it_is(guarded):
+    assert guarded.call("token/info", SCOPED).data == {
+        "name": "orders", "role": "admin", "match": "ORD*"}
+    assert guarded.ask("WHOAMI", GENERATE) == "OK name=shop role=generate match=*"
 
 
 def test_the_ledger_and_its_export_stay_within_match(guarded):
