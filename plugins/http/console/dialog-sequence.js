@@ -113,7 +113,7 @@ export function openEdit(opened, done) {
       await post('sequence/update', update);
     }
     toast(text.saved(input('prefix').value));
-    return done();
+    done();
   }
 
   show(row, {});

@@ -61,7 +61,9 @@ export async function withConsent(form, edit) {
     if (forced) {
       return errorNotice(failure, text.cannotForce);
     }
-    return notice('warning', text.errors.would_repeat, /** @type {Error} */ (failure).message,
+    // The server's advice on sending `force` is for programs; here the box does that.
+    const cause = /** @type {Error} */ (failure).message.replace(/; [^;]*force[^;]*$/, '.');
+    return notice('warning', text.errors.would_repeat, cause,
       element('label', {className: 'consent'},
         element('input', {type: 'checkbox', name: 'force', required: true}), text.consent));
   }

@@ -46,6 +46,8 @@ export async function attempt(owner, outcome, action) {
   } finally {
     owner.ariaBusy = null;
   }
+  // On a small screen the answer would otherwise land out of sight.
+  outcome.scrollIntoView({block: 'nearest'});
 }
 
 /** @type {(form: HTMLFormElement, handle: (submitter: ?HTMLElement) => unknown) => void} */

@@ -22,7 +22,7 @@ const tabs = () => [
   {name: 'sequences', title: text.sequences, open: sequencesView, shown: may('browse')},
   {name: 'draw', title: may('draw') ? text.draw : text.preview, open: drawView, shown: true},
   {name: 'ledger', title: text.ledger, open: ledgerView, shown: may('browse')},
-  {name: 'health', title: text.health, open: healthView, shown: true},
+  {name: 'health', title: text.health, open: healthView, shown: may('browse')},
 ].filter(({shown}) => caller && shown);
 
 /** @type {(change: () => void) => () => void} */

@@ -20,8 +20,8 @@ const columns = (reload) => [
   {
     title: text.codes,
     className: 'lead code',
-    cell: ({firstCode, lastCode}) =>
-      (firstCode === lastCode ? firstCode : `${firstCode} – ${lastCode}`),
+    cell: ({firstCode, lastCode}) => (firstCode === lastCode ? firstCode :
+      box('range', element('span', {}, `${firstCode} –`), ' ', element('span', {}, lastCode))),
   },
   {title: text.kind, className: 'kind', cell: ({kind}) => badge(TONES[kind], text.kinds[kind])},
   {title: text.reason, className: 'name', cell: (entry) => entry.reason},
@@ -50,9 +50,10 @@ async function download(query) {
 export async function ledgerView(params) {
   const form = element('form', {className: 'filters', role: 'search'},
     targetInputs(params),
-    field(text.code, {type: 'search', name: 'code', value: params.code ?? ''}),
-    field(text.key, {type: 'search', name: 'key', value: params.key ?? ''}),
-    submitButton(text.search, ''));
+    box('together',
+      field(text.code, {type: 'search', name: 'code', value: params.code ?? ''}),
+      field(text.key, {type: 'search', name: 'key', value: params.key ?? ''}),
+      submitButton(text.search, '')));
   const table = pagedTable({
     route: 'ledger/page',
     columns,

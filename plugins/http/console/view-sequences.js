@@ -5,7 +5,7 @@ import {get} from './api.js';
 import {openAdvance, openDelete} from './dialog-actions.js';
 import {openCreate, openEdit} from './dialog-sequence.js';
 import {box, button, element, heading} from './dom.js';
-import {field, labelled, onSubmit, valuesOf} from './form.js';
+import {field, labelled, onSubmit, submitButton, valuesOf} from './form.js';
 import {fullness} from './fullness.js';
 import {text} from './language.js';
 import {pagedTable} from './paged-table.js';
@@ -56,8 +56,8 @@ export async function sequencesView(params) {
   const filter = (name) => field(text[name],
     {type: 'search', name, value: params[name] ?? '', placeholder: text.contains});
   const form = element('form', {className: 'filters', role: 'search'},
-    labelled(text.backend, backend), filter('prefix'), filter('seqName'),
-    element('button', {type: 'submit'}, text.search));
+    labelled(text.backend, backend),
+    box('together', filter('prefix'), filter('seqName'), submitButton(text.search, '')));
   const table = pagedTable({
     route: 'sequence/page',
     columns,
@@ -71,6 +71,7 @@ export async function sequencesView(params) {
     table.search(nonEmpty(valuesOf(form)));
   };
   onSubmit(form, search);
+  backend.onchange = search;
   form.oninput = () => {
     clearTimeout(typing);
     typing = setTimeout(search, TYPING_PAUSE_MS);
