@@ -18,7 +18,7 @@ static char *copy_word(const char **from, const char *end, char *to, struct word
 {
     const char *p = *from;
     bool quoted = false;
-    *word = (struct word){to, NULL};
+    *word = (struct word){.text = to};
     for (; p < end && (quoted || !is_blank(*p)); p++) {
         if (*p == '"') {
             quoted = !quoted;

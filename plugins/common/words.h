@@ -12,7 +12,8 @@ enum {
 
 struct word {
     char *text;
-    char *equals; /* the "=" in it that makes it an option, or NULL */
+    char *equals;     /* the "=" in it that makes it an option, or NULL */
+    const char *sent; /* of a word that came with its length: its bytes in the input; or NULL */
 };
 
 /* A NUL would cut a word short. It becomes 0xFF, which no parameter's check lets pass. */

@@ -60,7 +60,8 @@ static enum scan read_bulk(struct cursor *cursor, char **space)
     for (size_t i = 0; i < length; i++)
         text[i] = words_keep(cursor->at[i]);
     text[length] = '\0';
-    cursor->words->items[cursor->words->count++] = (struct word){text, strchr(text, '=')};
+    cursor->words->items[cursor->words->count++] =
+        (struct word){text, strchr(text, '='), cursor->at};
     cursor->at += length;
     *space += length + 1;
     return read_line_end(cursor);

@@ -12,10 +12,15 @@ static void append_header(GString *out, char mark, int64_t number)
                         snprintf(header, sizeof header, "%c%" PRId64 "\r\n", mark, number));
 }
 
+void reply_bytes(GString *out, const char *bytes, size_t length)
+{
+    append_header(out, '$', (int64_t)length);
+    g_string_append(g_string_append_len(out, bytes, (gssize)length), "\r\n");
+}
+
 static void append_bulk(GString *out, const char *text)
 {
-    append_header(out, '$', (int64_t)strlen(text));
-    g_string_append(g_string_append(out, text), "\r\n");
+    reply_bytes(out, text, strlen(text));
 }
 
 void reply_value(GString *out, int style, const struct seq_value *value)

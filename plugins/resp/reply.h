@@ -11,6 +11,7 @@ enum style {
     STYLE_GET = 1 << 1, /* just a record's counter, or nil */
 };
 
+void reply_bytes(GString *out, const char *bytes, size_t length);
 void reply_value(GString *out, int style, const struct seq_value *value);
 
 /* A protocol's `render`. */

@@ -57,7 +57,10 @@ static bool echo(struct session *session, const struct words *words)
 {
     if (words->count == 1)
         return say(session, "+PONG\r\n");
-    return say_value(session, (struct seq_value){.kind = SEQ_TEXT, .text = words->items[1].text});
+    /* Byte for byte, NULs too: redis-cli --pipe waits for twenty random ones. */
+    const struct word *word = &words->items[1];
+    reply_bytes(session_reply(session), word->sent ? word->sent : word->text, strlen(word->text));
+    return true;
 }
 
 static bool auth(struct session *session, const struct words *words)

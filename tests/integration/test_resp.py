@@ -49,6 +49,7 @@ def test_reply_types(resp):
         ("PING", b"+PONG\r\n"),
         ("PING hello", b"$5\r\nhello\r\n"),
         ("ECHO hello", b"$5\r\nhello\r\n"),
+        ("ECHO a\0b", b"$3\r\na\0b\r\n"),
         ("QUIT", b"+OK\r\n"),
     ]:
         resp.send(encode(*command.split()))
