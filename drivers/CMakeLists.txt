@@ -1,6 +1,6 @@
 add_library(microseq-dbi SHARED
-    dbi/entries.c dbi/keys.c dbi/rows.c dbi/schema.c dbi/server.c dbi/sql.c dbi/statement.c
-    dbi/store.c)
+    dbi/column.c dbi/entries.c dbi/keys.c dbi/query.c dbi/rows.c dbi/schema.c dbi/server.c
+    dbi/sql.c dbi/statement.c dbi/store.c)
 target_include_directories(microseq-dbi PUBLIC .)
 target_link_libraries(microseq-dbi PUBLIC ${DBI_LIBRARY} PkgConfig::GLIB
     PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
@@ -13,3 +13,5 @@ foreach(name sqlite mysql pgsql)
     set_target_properties(driver-${name} PROPERTIES
         INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
 endforeach()
+target_sources(driver-pgsql PRIVATE pgsql/prepared.c)
+target_sources(driver-sqlite PRIVATE sqlite/native.c)

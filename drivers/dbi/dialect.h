@@ -11,7 +11,7 @@
 #include <glib.h>
 #include <stdatomic.h>
 
-/* A value of a result row. A number may come as text. Borrowed for the callback. */
+/* A value. In a result row, a number may come as text, and text is borrowed for the callback. */
 struct cell {
     bool null;
     const char *text;
@@ -32,8 +32,11 @@ struct seq_store {
     int socket; /* a duplicate, which outlives the client library's; or -1 */
     _Atomic bool interrupted;
 
-    GString *sql;     /* the statement being built */
-    int64_t affected; /* by the last one */
+    GString *sql;     /* the statement being built, with a ? for each value */
+    GArray *values;   /* cells, which own their text */
+    bool recurs;      /* it has the same text in draw after draw */
+    GString *query;   /* the text for libdbi */
+    int64_t affected; /* by the last statement */
     bool in_transaction;
     bool writing;
     bool has_written;
@@ -41,7 +44,7 @@ struct seq_store {
     bool adopted;         /* mdm_sequence is the original's */
     const char *now;      /* the present, as mdm_sequence keeps time */
     char index_hint[160]; /* keeps a locking search by prefix from scanning the table */
-    void *own;            /* the dialect's; freed with g_free() */
+    void *own;            /* the dialect's */
 };
 
 struct dialect {
@@ -54,14 +57,16 @@ struct dialect {
     /* The traits come in as those of our own tables on a durable database. May be NULL. */
     enum seq_outcome (*inspect)(struct seq_store *store, struct seq_traits *traits,
                                 struct seq_error *error);
-    /* Sends the BEGIN, or leaves it in `sql` to go with the next statement. */
+    /* Sends the BEGIN, or leaves it in `query` to go with the next statement. */
     enum seq_outcome (*begin)(struct seq_store *store, enum seq_mode mode, struct seq_error *error);
-    void (*quote)(GString *sql, const char *text);
+    void (*release)(void *own); /* before the connection closes, if `own` is set */
 
-    /* Either what an error number from libdbi means, or a way to run `sql` without libdbi. */
-    enum seq_outcome (*classify)(int code);
+    /* Runs `sql` with `values`, and sets `affected`. */
     enum seq_outcome (*execute)(struct seq_store *store, cells_fn *each, void *context,
                                 struct seq_error *error);
+    /* For the query_ functions: a text as a literal, and what an error number from libdbi means. */
+    void (*quote)(GString *query, const char *text);
+    enum seq_outcome (*classify)(int code);
     /* For a database inside the process; any other has its socket shut down. */
     void (*interrupt)(struct seq_store *store);
 
@@ -70,24 +75,25 @@ struct dialect {
     const char *exact_type; /* text that compares byte for byte */
     const char *time_type;
     const char *table_options;
-    const char *key_table_options;
     bool inline_indexes;
     const char *more_schema;   /* one further statement, or NULL */
     const char *before_schema; /* keeps two servers from creating tables at once, or NULL */
 
     /* Statements. The times and `exact_text` are for sql_add(), with a column's name. */
+    size_t chunk; /* items in one: many save round trips, and too many slow a planner */
     const char *now;
     const char *time_as_text;
     const char *exact_text; /* for a LIKE that minds case and accents */
     const char *for_update; /* ends a SELECT in a write transaction */
     const char *allow_sort; /* for sql_add(), with "on" or "off"; or NULL */
     bool needs_index_hints;
+    bool has_arrays;
     bool has_on_conflict; /* else REPLACE, INSERT IGNORE and DELETE with LIMIT */
 };
 
 #pragma GCC visibility push(default)
 
-/* Appends to the statement: $s is a piece of SQL, $t a text or NULL to quote, $n an int64_t. */
+/* Appends to the statement: $s is SQL without a ?, $t a text or NULL, $n an int64_t. */
 void sql_add(struct seq_store *store, const char *format, ...);
 
 /* Runs the statement and empties it. `each` may be NULL. */
@@ -100,8 +106,19 @@ enum seq_outcome sql_number(struct seq_store *store, int64_t *number, struct seq
 
 int64_t cell_number(const struct cell *cell, int64_t if_null);
 
+/* A dialect's `execute`: appends the statement to `query` with its values quoted, and sends it. */
+enum seq_outcome query_run(struct seq_store *store, cells_fn *each, void *context,
+                           struct seq_error *error);
+
+/* Its parts. Sending empties `query`. */
+void query_add_value(struct seq_store *store, guint index);
+enum seq_outcome query_send(struct seq_store *store, cells_fn *each, void *context,
+                            struct seq_error *error);
+
+void query_number(GString *text, int64_t number);
+
 /* Appends `text` in single quotes, with each of `doubled` written twice. */
-void sql_quote(GString *sql, const char *text, const char *doubled);
+void query_quote(GString *sql, const char *text, const char *doubled);
 
 enum seq_outcome store_fail(struct seq_error *error, enum seq_outcome outcome, const char *format,
                             ...) G_GNUC_PRINTF(3, 4);

@@ -104,11 +104,12 @@ enum seq_outcome store_entries_append(struct seq_store *store, const struct seq_
 {
     for (size_t i = 0; i < count; i++) {
         const struct seq_entry *entry = &entries[i];
-        sql_add(store, i % CHUNK ? ", " : "INSERT INTO micro_seq_ledger (" COLUMNS ") VALUES ");
+        sql_add(store, starts_chunk(store, i) ? "INSERT INTO micro_seq_ledger (" COLUMNS ") VALUES "
+                                              : ", ");
         sql_add(store, "($t, $t, $n, $n, $t, $t, $t, $t, $t, $t)", entry->kind, entry->prefix,
                 entry->first, entry->last, entry->first_code, entry->last_code, entry->key,
                 entry->by, entry->reason, entry->time);
-        if (ends_chunk(i, count))
+        if (ends_chunk(store, i, count))
             TRY(sql_run(store, NULL, NULL, error));
     }
     return SEQ_DONE;
@@ -124,15 +125,15 @@ enum seq_outcome store_entries_top(struct seq_store *store, const char *const *p
                                    size_t count, int64_t *tops, struct seq_error *error)
 {
     for (size_t i = 0; i < count; i++) {
-        if (i % CHUNK == 0)
+        if (starts_chunk(store, i))
             allow_sort(store, false);
-        sql_add(store, "$sSELECT $n", i % CHUNK ? " UNION ALL " : "", (int64_t)i);
+        sql_add(store, "$sSELECT $n", starts_chunk(store, i) ? "" : " UNION ALL ", (int64_t)i);
         for (int with_voids = 0; with_voids <= 1; with_voids++) {
             sql_add(store, ", (");
             add_numbers(store, prefixes[i], with_voids);
             sql_add(store, " ORDER BY last_number DESC LIMIT 1)");
         }
-        if (ends_chunk(i, count))
+        if (ends_chunk(store, i, count))
             TRY(sql_run(store, take_top, tops, error));
     }
     return SEQ_DONE;

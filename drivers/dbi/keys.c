@@ -1,4 +1,5 @@
 /* The statements on micro_seq_key. */
+#include "dbi/column.h"
 #include "dbi/statement.h"
 
 #define COLUMNS \
@@ -28,21 +29,41 @@ static void pass_key(void *context, const struct cell *cells)
     finder->found(finder->context, &key);
 }
 
+static void add_lists(struct seq_store *store, const struct seq_key *keys, size_t count)
+{
+    sql_add(store, "SELECT " COLUMNS " FROM micro_seq_key WHERE");
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && strcmp(keys[i].scope, keys[i - 1].scope) == 0)
+            sql_add(store, ", $t", keys[i].key);
+        else
+            sql_add(store, "$s (scope = $t AND idem_key IN ($t", i > 0 ? ")) OR" : "",
+                    keys[i].scope, keys[i].key);
+    }
+    sql_add(store, "))");
+}
+
+/*
+ * Where its statistics say that a scope has few keys, PostgreSQL reads them all rather than seek
+ * each one of a list. OFFSET keeps it from turning these look-ups into such a join.
+ */
+static void add_look_ups(struct seq_store *store, const struct seq_key *keys, size_t count)
+{
+    const struct column columns[] = {MEMBERS(keys, scope, count), MEMBERS(keys, key, count)};
+    sql_add(store, "SELECT " COLUMNS " FROM ");
+    add_unnest(store, columns, G_N_ELEMENTS(columns));
+    sql_add(store, " wanted (s, k), LATERAL (SELECT * FROM micro_seq_key "
+                   "WHERE scope = s AND idem_key = k OFFSET 0) found");
+    store->recurs = true;
+}
+
 enum seq_outcome store_keys_find(struct seq_store *store, const struct seq_key *wanted,
                                  size_t count, seq_key_fn *found, void *context,
                                  struct seq_error *error)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (i % CHUNK > 0 && strcmp(wanted[i].scope, wanted[i - 1].scope) == 0)
-            sql_add(store, ", $t", wanted[i].key);
-        else
-            sql_add(store, "$s (scope = $t AND idem_key IN ($t",
-                    i % CHUNK > 0 ? ")) OR" : "SELECT " COLUMNS " FROM micro_seq_key WHERE",
-                    wanted[i].scope, wanted[i].key);
-        if (ends_chunk(i, count)) {
-            sql_add(store, "))");
-            TRY(run_find(store, pass_key, &(struct finder){found, context}, error));
-        }
+    for (size_t done = 0, part; done < count; done += part) {
+        part = MIN(count - done, store->dialect->chunk);
+        (store->dialect->has_arrays ? add_look_ups : add_lists)(store, wanted + done, part);
+        TRY(run_find(store, pass_key, &(struct finder){found, context}, error));
     }
     return SEQ_DONE;
 }
@@ -62,19 +83,35 @@ enum seq_outcome store_keys_list(struct seq_store *store, const struct seq_key *
     return sql_run(store, pass_key, &(struct finder){found, context}, error);
 }
 
+static void add_rows(struct seq_store *store, const struct seq_key *keys, size_t count)
+{
+    for (const struct seq_key *key = keys; key < keys + count; key++)
+        sql_add(store, "$s ($t, $t, $t, $t, $t, $n, $n, $n, $t, $n, $n)",
+                key == keys ? "VALUES" : ",", key->scope, key->key, key->prefix, key->head,
+                key->tail, key->first, key->count, key->width, key->by, key->expires, key->replays);
+}
+
+static void add_arrays(struct seq_store *store, const struct seq_key *keys, size_t n)
+{
+    const struct column columns[] = {
+        MEMBERS(keys, scope, n),   MEMBERS(keys, key, n),     MEMBERS(keys, prefix, n),
+        MEMBERS(keys, head, n),    MEMBERS(keys, tail, n),    MEMBERS(keys, first, n),
+        MEMBERS(keys, count, n),   MEMBERS(keys, width, n),   MEMBERS(keys, by, n),
+        MEMBERS(keys, expires, n), MEMBERS(keys, replays, n),
+    };
+    sql_add(store, "SELECT * FROM ");
+    add_unnest(store, columns, G_N_ELEMENTS(columns));
+    store->recurs = true;
+}
+
 enum seq_outcome store_keys_put(struct seq_store *store, const struct seq_key *keys, size_t count,
                                 struct seq_error *error)
 {
     bool upsert = store->dialect->has_on_conflict;
-    for (size_t i = 0; i < count; i++) {
-        const struct seq_key *key = &keys[i];
-        sql_add(store, i % CHUNK ? ", " : "$s INTO micro_seq_key (" COLUMNS ") VALUES ",
-                upsert ? "INSERT" : "REPLACE");
-        sql_add(store, "($t, $t, $t, $t, $t, $n, $n, $n, $t, $n, $n)", key->scope, key->key,
-                key->prefix, key->head, key->tail, key->first, key->count, key->width, key->by,
-                key->expires, key->replays);
-        if (!ends_chunk(i, count))
-            continue;
+    for (size_t done = 0, part; done < count; done += part) {
+        part = MIN(count - done, store->dialect->chunk);
+        sql_add(store, "$s INTO micro_seq_key (" COLUMNS ") ", upsert ? "INSERT" : "REPLACE");
+        (store->dialect->has_arrays ? add_arrays : add_rows)(store, keys + done, part);
         if (upsert)
             sql_add(store, " ON CONFLICT (scope, idem_key) DO UPDATE SET prefix = excluded.prefix, "
                            "head = excluded.head, tail = excluded.tail, "

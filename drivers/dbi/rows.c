@@ -1,8 +1,12 @@
 /* The statements on mdm_sequence. */
+#include "dbi/column.h"
 #include "dbi/statement.h"
 
-/* In quotes: the original's column is text, where any word would equal the number 0. */
-#define LIVE "deleted = '0'"
+/*
+ * In quotes: the original's column is text, where any word would equal the number 0. IS TRUE keeps
+ * a planner from scanning the whole index for it, as it would while the table is small.
+ */
+#define LIVE "(deleted = '0') IS TRUE"
 
 enum {
     SPELLINGS_CELL = 13
@@ -62,13 +66,13 @@ static enum seq_outcome find_by_prefix(struct seq_store *store, const struct seq
         sql_add(store, ")");
     }
     sql_add(store, " FROM mdm_sequence$s WHERE " LIVE " AND (", store->index_hint);
-    for (size_t i = 0; i < part->prefix_count; i++)
-        sql_add(store, i == 0 ? "prefix IN ($t" : ", $t", part->prefixes[i]);
-    sql_add(store, part->prefix_count > 0 ? ")" : "");
+    if (part->prefix_count > 0)
+        add_one_of(store, "prefix", ITEMS(part->prefixes, part->prefix_count));
     for (size_t i = 0; i < part->range_count; i++)
         sql_add(store, "$sprefix BETWEEN $t AND $t", i + part->prefix_count > 0 ? " OR " : "",
                 part->ranges[i].low, part->ranges[i].high);
     sql_add(store, ")");
+    store->recurs = part->range_count <= 1;
     return run_find(store, pass_row, &finder, error);
 }
 
@@ -76,20 +80,22 @@ enum seq_outcome store_rows_find(struct seq_store *store, const struct seq_row_s
                                  seq_row_fn *found, void *context, struct seq_error *error)
 {
     struct finder finder = {found, context, NULL};
-    for (size_t done = 0; done < search->id_count; done += CHUNK) {
+    for (size_t done = 0, part; done < search->id_count; done += part) {
+        part = MIN(search->id_count - done, store->dialect->chunk);
         add_columns(store);
-        for (size_t i = done; i < MIN(done + CHUNK, search->id_count); i++)
-            sql_add(store, i == done ? " FROM mdm_sequence WHERE id IN ($n" : ", $n",
-                    search->ids[i]);
-        sql_add(store, ")");
+        sql_add(store, " FROM mdm_sequence WHERE ");
+        add_one_of(store, "id", ITEMS(search->ids + done, part));
         TRY(run_find(store, pass_row, &finder, error));
     }
 
+    /* A range costs a planner much more than a prefix does. */
+    size_t most_prefixes = store->dialect->chunk;
+    size_t most_ranges = MIN(most_prefixes, 50);
     for (size_t prefixes = 0, ranges = 0;
          prefixes < search->prefix_count || ranges < search->range_count;) {
-        struct seq_row_search part = {.prefix_count =
-                                          MIN(search->prefix_count - prefixes, 4 * CHUNK),
-                                      .range_count = MIN(search->range_count - ranges, CHUNK / 4)};
+        struct seq_row_search part = {
+            .prefix_count = MIN(search->prefix_count - prefixes, most_prefixes),
+            .range_count = MIN(search->range_count - ranges, most_ranges)};
         part.prefixes = part.prefix_count > 0 ? search->prefixes + prefixes : NULL;
         part.ranges = part.range_count > 0 ? search->ranges + ranges : NULL;
         TRY(find_by_prefix(store, &part, finder, error));
@@ -179,16 +185,17 @@ enum seq_outcome store_rows_insert(struct seq_store *store, const struct seq_row
 {
     for (size_t i = 0; i < count; i++) {
         const struct seq_row *row = &rows[i];
-        sql_add(store, i % CHUNK ? ", "
-                                 : "INSERT INTO mdm_sequence (prefix, seq_name, sequence, "
-                                   "code_length, sort, remark, version, create_by, update_by, "
-                                   "update_time, deleted, create_time) VALUES ");
+        sql_add(store, !starts_chunk(store, i)
+                           ? ", "
+                           : "INSERT INTO mdm_sequence (prefix, seq_name, sequence, "
+                             "code_length, sort, remark, version, create_by, update_by, "
+                             "update_time, deleted, create_time) VALUES ");
         sql_add(store, "($t, $t, $n, $n, $n, $t, $n, $t, $t, $t, '0', ", row->prefix, row->seq_name,
                 row->sequence, row->code_length, row->sort, row->remark, row->version,
                 row->create_by, row->update_by, row->update_time);
         sql_add(store, row->create_time ? "$t)" : "$s)",
                 row->create_time ? row->create_time : store->now);
-        if (ends_chunk(i, count))
+        if (ends_chunk(store, i, count))
             TRY(sql_run(store, NULL, NULL, error));
     }
     return SEQ_DONE;
@@ -203,47 +210,37 @@ static void add_edit(struct seq_store *store, const struct seq_row *row)
         sql_add(store, ", deleted = $s", store->adopted ? "'1'" : "id");
 }
 
-enum column {
-    SEQUENCE,
-    VERSION,
-    UPDATE_BY,
-    READ_VERSION,
+/* What an update writes even to a row that it does not edit. */
+struct change {
+    int64_t id;
+    int64_t sequence;
+    int64_t version;
+    int64_t read_version;
+    const char *update_by;
 };
-
-/* The column's value for whichever of the rows the statement is at. */
-static void add_choice(struct seq_store *store, const struct seq_row_update *updates, size_t count,
-                       enum column column)
-{
-    sql_add(store, count > 1 ? "CASE id" : "");
-    for (const struct seq_row_update *each = updates; each < updates + count; each++) {
-        const struct seq_row *row = each->row;
-        if (count > 1)
-            sql_add(store, " WHEN $n THEN ", row->id);
-        if (column == UPDATE_BY)
-            sql_add(store, "$t", row->update_by);
-        else
-            sql_add(store, "$n",
-                    column == SEQUENCE  ? row->sequence
-                    : column == VERSION ? row->version
-                                        : each->read_version);
-    }
-    sql_add(store, count > 1 ? " END" : "");
-}
 
 static void add_update(struct seq_store *store, const struct seq_row_update *updates, size_t count)
 {
+    g_autofree struct change *changes = g_new(struct change, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct seq_row *row = updates[i].row;
+        changes[i] = (struct change){row->id, row->sequence, row->version, updates[i].read_version,
+                                     row->update_by};
+    }
+    struct column ids = MEMBERS(changes, id, count);
     sql_add(store, "UPDATE mdm_sequence SET update_time = $s, sequence = ", store->now);
-    add_choice(store, updates, count, SEQUENCE);
+    add_choice(store, ids, MEMBERS(changes, sequence, count));
     sql_add(store, ", version = ");
-    add_choice(store, updates, count, VERSION);
+    add_choice(store, ids, MEMBERS(changes, version, count));
     sql_add(store, ", update_by = ");
-    add_choice(store, updates, count, UPDATE_BY);
+    add_choice(store, ids, MEMBERS(changes, update_by, count));
     if (updates->edited)
         add_edit(store, updates->row);
-    for (size_t i = 0; i < count; i++)
-        sql_add(store, i == 0 ? " WHERE id IN ($n" : ", $n", updates[i].row->id);
-    sql_add(store, ") AND " LIVE " AND COALESCE(version, 0) = ");
-    add_choice(store, updates, count, READ_VERSION);
+    sql_add(store, " WHERE ");
+    add_one_of(store, "id", ids);
+    sql_add(store, " AND " LIVE " AND COALESCE(version, 0) = ");
+    add_choice(store, ids, MEMBERS(changes, read_version, count));
+    store->recurs = !updates->edited;
 }
 
 enum seq_outcome store_rows_update(struct seq_store *store, const struct seq_row_update *updates,
@@ -251,7 +248,7 @@ enum seq_outcome store_rows_update(struct seq_store *store, const struct seq_row
 {
     *written = 0;
     for (size_t done = 0, part; done < count; done += part) {
-        for (part = 1; part < CHUNK && done + part < count; part++)
+        for (part = 1; part < store->dialect->chunk && done + part < count; part++)
             if (updates[done].edited || updates[done + part].edited)
                 break;
         add_update(store, updates + done, part);

@@ -3,8 +3,7 @@
 
 #include <inttypes.h>
 
-/* Raise the first with any change to the tables; the second only if older programs must stay out.
- */
+/* Raise the first with any change to the tables, the second only to keep older programs out. */
 #define SCHEMA_VERSION 1
 #define OLDEST_READER 1
 
@@ -82,9 +81,7 @@ static void add_table(GPtrArray *statements, const struct dialect *dialect,
     g_string_replace(sql, "$ID", dialect->id_type, 0);
     g_string_replace(sql, "$EXACT", dialect->exact_type, 0);
     g_string_replace(sql, "$TIME", dialect->time_type, 0);
-    bool has_id = g_str_has_prefix(table->columns, "id ");
-    g_string_append_printf(sql, "\n)%s",
-                           has_id ? dialect->table_options : dialect->key_table_options);
+    g_string_append_printf(sql, "\n)%s", dialect->table_options);
     g_ptr_array_add(statements, g_string_free(sql, FALSE));
 
     for (const struct index *index = table->indexes; !dialect->inline_indexes && index->name;

@@ -4,14 +4,14 @@
 
 #include "dbi/dialect.h"
 
-/* Items in one statement: few enough for SQLite's limits, and for a quick CASE. */
-enum {
-    CHUNK = 200
-};
-
-static inline bool ends_chunk(size_t index, size_t count)
+static inline bool starts_chunk(const struct seq_store *store, size_t index)
 {
-    return (index + 1) % CHUNK == 0 || index + 1 == count;
+    return index % store->dialect->chunk == 0;
+}
+
+static inline bool ends_chunk(const struct seq_store *store, size_t index, size_t count)
+{
+    return starts_chunk(store, index + 1) || index + 1 == count;
 }
 
 /* Ends a SELECT and runs it, locking what it finds if this is a write transaction. */

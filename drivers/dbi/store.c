@@ -81,6 +81,11 @@ static enum seq_outcome connect_store(struct seq_store *store, const struct seq_
     return SEQ_DONE;
 }
 
+static void clear_value(void *value)
+{
+    g_free((char *)((struct cell *)value)->text);
+}
+
 enum seq_outcome store_open(const struct dialect *dialect, const struct seq_settings *settings,
                             int64_t timeout_ms, struct seq_store **store, struct seq_error *error)
 {
@@ -90,7 +95,10 @@ enum seq_outcome store_open(const struct dialect *dialect, const struct seq_sett
                                  .timeout_ms = timeout_ms,
                                  .socket = -1,
                                  .sql = g_string_new(NULL),
+                                 .values = g_array_new(FALSE, FALSE, sizeof(struct cell)),
+                                 .query = g_string_new(NULL),
                                  .now = dialect->now};
+    g_array_set_clear_func(opened->values, clear_value);
     enum seq_outcome outcome = connect_store(opened, settings, error);
     if (outcome == SEQ_DONE)
         *store = opened;
@@ -101,6 +109,8 @@ enum seq_outcome store_open(const struct dialect *dialect, const struct seq_sett
 
 void store_close(struct seq_store *store)
 {
+    if (store->own)
+        store->dialect->release(store->own);
     if (store->connection) {
         pthread_mutex_lock(&instance_lock);
         dbi_conn_close(store->connection);
@@ -109,7 +119,8 @@ void store_close(struct seq_store *store)
     if (store->socket >= 0)
         close(store->socket);
     g_string_free(store->sql, TRUE);
-    g_free(store->own);
+    g_array_unref(store->values);
+    g_string_free(store->query, TRUE);
     g_free(store);
 }
 

@@ -80,7 +80,7 @@ static void take_column(void *context, const struct cell *cells)
 static void take_index(void *context, const struct cell *cells)
 {
     struct seq_store *store = context;
-    if (!strchr(cells[0].text, '`') && strlen(cells[0].text) < sizeof store->index_hint / 2)
+    if (!strpbrk(cells[0].text, "`?") && strlen(cells[0].text) < sizeof store->index_hint / 2)
         g_snprintf(store->index_hint, sizeof store->index_hint, " FORCE INDEX (`%s`)",
                    cells[0].text);
 }
@@ -167,22 +167,21 @@ static enum seq_outcome classify(int code)
     }
 }
 
-#define TABLE_OPTIONS " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4"
-
 static const struct dialect mysql = {
     .dbi_name = "mysql",
     .configure = configure,
     .prepare = prepare,
     .inspect = inspect,
     .begin = begin,
+    .execute = query_run,
     .quote = quote,
     .classify = classify,
     .id_type = "BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY",
     .exact_type = "VARBINARY(1020)", /* no exact collation has the same name on both servers */
     .time_type = "DATETIME",
-    .table_options = TABLE_OPTIONS,
-    .key_table_options = TABLE_OPTIONS,
+    .table_options = " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4",
     .inline_indexes = true,
+    .chunk = 200,
     .now = "UTC_TIMESTAMP()",
     .time_as_text = "DATE_FORMAT($s, '%Y-%m-%d %H:%i:%s')",
     .exact_text = "CONVERT($s USING utf8mb4) COLLATE utf8mb4_bin",

@@ -7,6 +7,7 @@ import pytest
 
 from faults import LONG, Traffic, assert_unbroken, codes, insist, outcome, together
 from harness import in_parallel, wait_until
+from harness.clients import quote, words
 
 pytestmark = pytest.mark.threads
 
@@ -151,3 +152,17 @@ def test_retrying_clients_ride_out_crashes(serve, database):
             database.server.start()
         traffic.flow()
     assert_unbroken(traffic.results, "A", database)
+
+
+def test_a_group_keeps_text_that_means_something_in_sql_or_in_an_array(server, database):
+    texts = ["NULL", "a,b", "{c}", 'd"e', "f\\", "g'h", "i?", "$1-", "j k", '\\"', "订单"]
+
+    def draw_all(key):
+        with server.line() as client:
+            client.send("".join(f"NEXT prefix={quote(text)} key={quote(key + text)}\n"
+                                for text in texts))
+            return [words(client.reply())[1] for _ in texts]
+
+    for key, number in ("", 1), ("second ", 2), ("", 1):
+        assert draw_all(key) == [f"{text}000{number}" for text in texts]
+    assert [database.counter(text) for text in texts] == [2] * len(texts)

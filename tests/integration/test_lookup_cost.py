@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from faults import LONG
 from harness import cli
 
@@ -24,7 +25,14 @@ INSERT INTO micro_seq_ledger
 """
 LOOKUPS = ["NEXT WEB", "NEXT WEB size=500", "NEXT WEB12 size=20", "NEXT INV key=510000",
            "NEXT INV key=new", "LEDGER INV code=INV10000", "LEDGER INV key=510000",
-           f"LEDGER INV after={ROWS - 5}", "VOID INV INV10000 reason=torn"]
+           f"LEDGER INV after={ROWS - 5}", "VOID INV INV10000 reason=torn",
+           "\n".join(f"NEXT INV key={number}-of-a-group" for number in range(40))]
+
+
+def run(line, commands):
+    line.send(commands + "\n")
+    for command in commands.splitlines():
+        assert line.reply().startswith("OK"), command
 
 
 def rows_read(server, database):
@@ -38,22 +46,53 @@ def rows_read(server, database):
     # A session reports its counts as it ends.
     ours = "FROM pg_stat_activity WHERE usename = 'seq'"
     database.sql(f"SELECT pg_terminate_backend(pid, 60000) {ours}")
-    return database.sql("SELECT (SELECT SUM(seq_tup_read) FROM pg_stat_user_tables)"
+    return database.sql("SELECT (SELECT SUM(seq_tup_read) FROM pg_stat_user_tables"
+                        " WHERE relname NOT IN ('digit', 'numbers'))"
                         " + (SELECT SUM(idx_tup_read) FROM pg_stat_user_indexes)")[0][0]
 
 
-def test_no_look_up_scans_a_table(serve, database):
-    database.script(cli("schema", database.driver).stdout + FILL)
+def analyze(database):
     database.sql("ANALYZE TABLE mdm_sequence, micro_seq_key, micro_seq_ledger"
                  if database.driver == "mysql" else "ANALYZE")
+
+
+def create_tables(database):
+    database.script(cli("schema", database.driver).stdout)
+    if database.driver == "pgsql":  # so that the statistics stay as the test leaves them
+        for table in ("mdm_sequence", "micro_seq_key", "micro_seq_ledger"):
+            database.sql(f"ALTER TABLE {table} SET (autovacuum_enabled = off)")
+
+
+@pytest.mark.parametrize("statistics", ["fresh", "none"])
+def test_no_look_up_scans_a_table(serve, database, statistics):
+    create_tables(database)
+    database.script(FILL)
+    if statistics == "fresh":
+        analyze(database)
     server = serve(database.backend(timeout=LONG), rules=[{"match": "INV", "ledger": True}])
     server.line().ok("PEEK WEB")
 
     def cost(command):
         before = rows_read(server, database)
-        server.line().ok(command)
+        run(server.line(), command)
         return rows_read(server, database) - before
 
     costs = {command: cost(command) for command in LOOKUPS}
     assert max(costs.values()) < ROWS / 5, costs
     assert cost("LIST prefix=nowhere") > ROWS / 5, "a real scan must show in the count"
+
+
+def test_plans_made_for_tiny_tables_scan_no_grown_ones(serve, new_database):
+    pgsql = new_database("pgsql")
+    create_tables(pgsql)
+    server = serve(pgsql.backend(timeout=LONG), rules=[{"match": "INV", "ledger": True}])
+    line = server.line()
+    line.ok("NEXT TINY key=first")
+    analyze(pgsql)
+    for size in [1, 50] * 6:
+        line.ok(f"NEXT TINY size={size} key=at-{line.ok('PEEK TINY')[0]}")
+
+    pgsql.script(FILL)
+    for command in LOOKUPS:
+        run(line, command)
+    assert rows_read(server, pgsql) < ROWS / 5

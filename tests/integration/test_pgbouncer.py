@@ -85,4 +85,5 @@ def test_nothing_is_left_behind_in_a_shared_session(pooler, serve, tmp_path):
     for _ in range(3):  # PgBouncer itself keeps track of the two that are left out
         assert pooler.sql("SELECT name FROM pg_settings WHERE source = 'session'"
                           " AND name NOT IN ('application_name', 'client_encoding')") == []
+        assert pooler.sql("SELECT name FROM pg_prepared_statements") == []
     assert pooler.sql("SELECT objid FROM pg_locks WHERE locktype = 'advisory'") == []

@@ -1,0 +1,87 @@
+/* Sending a statement through libdbi, which takes only text: the values are quoted into it. */
+#include "dbi/dialect.h"
+
+void query_number(GString *text, int64_t number)
+{
+    char digits[24];
+    char *start = digits + sizeof digits;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    do
+        *--start = (char)('0' + rest % 10);
+    while ((rest /= 10) > 0);
+    if (number < 0)
+        *--start = '-';
+    g_string_append_len(text, start, digits + sizeof digits - start);
+}
+
+void query_quote(GString *sql, const char *text, const char *doubled)
+{
+    g_string_append_c(sql, '\'');
+    for (size_t plain; text[plain = strcspn(text, doubled)]; text += plain + 1) {
+        g_string_append_len(sql, text, (gssize)plain + 1);
+        g_string_append_c(sql, text[plain]);
+    }
+    g_string_append(sql, text);
+    g_string_append_c(sql, '\'');
+}
+
+void query_add_value(struct seq_store *store, guint index)
+{
+    const struct cell *value = &g_array_index(store->values, struct cell, index);
+    if (value->text)
+        store->dialect->quote(store->query, value->text);
+    else if (value->null)
+        g_string_append(store->query, "NULL");
+    else
+        query_number(store->query, value->number);
+}
+
+static struct cell read_cell(dbi_result result, unsigned column)
+{
+    if (dbi_result_field_is_null_idx(result, column))
+        return (struct cell){.null = true};
+    unsigned short type = dbi_result_get_field_type_idx(result, column);
+    if (type != DBI_TYPE_STRING && type != DBI_TYPE_BINARY)
+        return (struct cell){.number = dbi_result_get_as_longlong_idx(result, column)};
+    const char *text = type == DBI_TYPE_STRING
+                           ? dbi_result_get_string_idx(result, column)
+                           : (const char *)dbi_result_get_binary_idx(result, column);
+    return (struct cell){.text = text ? text : ""};
+}
+
+enum seq_outcome query_send(struct seq_store *store, cells_fn *each, void *context,
+                            struct seq_error *error)
+{
+    dbi_result result = dbi_conn_query(store->connection, store->query->str);
+    g_string_truncate(store->query, 0);
+    if (!result) {
+        const char *message = NULL;
+        int code = dbi_conn_error(store->connection, &message);
+        return store_fail(error, store->dialect->classify(code), "%s", message ? message : "error");
+    }
+    store->affected = (int64_t)dbi_result_get_numrows_affected(result);
+    unsigned columns = MIN(dbi_result_get_numfields(result), MAX_CELLS);
+    for (unsigned long long left = each ? dbi_result_get_numrows(result) : 0; left > 0; left--) {
+        struct cell cells[MAX_CELLS] = {0};
+        dbi_result_next_row(result);
+        for (unsigned i = 0; i < columns; i++)
+            cells[i] = read_cell(result, i + 1);
+        each(context, cells);
+    }
+    dbi_result_free(result);
+    return SEQ_DONE;
+}
+
+enum seq_outcome query_run(struct seq_store *store, cells_fn *each, void *context,
+                           struct seq_error *error)
+{
+    const char *rest = store->sql->str;
+    for (guint i = 0; i < store->values->len; i++) {
+        size_t plain = strcspn(rest, "?");
+        g_string_append_len(store->query, rest, (gssize)plain);
+        query_add_value(store, i);
+        rest += plain + 1;
+    }
+    g_string_append(store->query, rest);
+    return query_send(store, each, context, error);
+}

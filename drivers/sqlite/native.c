@@ -1,0 +1,122 @@
+#include "sqlite/native.h"
+
+/* SQLite's primary result codes. */
+enum {
+    OK = 0,
+    BUSY = 5,
+    LOCKED = 6,
+    READONLY = 8,
+    INTERRUPT = 9,
+    IOERR = 10,
+    FULL = 13,
+    CANTOPEN = 14,
+    ROW = 100,
+    DONE = 101,
+};
+
+enum {
+    STATEMENTS_MAX = 64 /* only the filters of a page come in more shapes */
+};
+
+void native_init(struct native *native, const struct seq_store *store)
+{
+#define FIND(name) \
+    native->name = (__typeof__(native->name))store_native_function(store, "sqlite3_" #name)
+    FIND(prepare_v2);
+    FIND(bind_int64);
+    FIND(bind_text);
+    FIND(step);
+    FIND(column_count);
+    FIND(column_text);
+    FIND(reset);
+    FIND(finalize);
+    FIND(changes);
+    FIND(errmsg);
+    FIND(interrupt);
+    FIND(busy_handler);
+#undef FIND
+    native->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+static gboolean finalize(void *sql G_GNUC_UNUSED, void *statement, void *context)
+{
+    ((const struct native *)context)->finalize(statement);
+    return TRUE;
+}
+
+void native_clear(struct native *native)
+{
+    g_hash_table_foreach_remove(native->statements, finalize, native);
+    g_hash_table_unref(native->statements);
+}
+
+static int prepare(struct native *native, const struct seq_store *store, void **statement)
+{
+    if ((*statement = g_hash_table_lookup(native->statements, store->sql->str)))
+        return OK;
+    if (g_hash_table_size(native->statements) == STATEMENTS_MAX)
+        g_hash_table_foreach_remove(native->statements, finalize, native);
+    int code = native->prepare_v2(store_native(store), store->sql->str, -1, statement, NULL);
+    if (code == OK)
+        g_hash_table_insert(native->statements, g_strdup(store->sql->str), *statement);
+    return code;
+}
+
+static int bind_values(const struct native *native, void *statement, const GArray *values)
+{
+    int code = OK;
+    for (int i = 0; code == OK && i < (int)values->len; i++) {
+        const struct cell *value = &g_array_index(values, struct cell, i);
+        code = value->text || value->null
+                   ? native->bind_text(statement, i + 1, value->text, -1, NULL)
+                   : native->bind_int64(statement, i + 1, value->number);
+    }
+    return code;
+}
+
+static void pass_row(const struct native *native, void *statement, cells_fn *each, void *context)
+{
+    struct cell cells[MAX_CELLS];
+    for (int i = MIN(native->column_count(statement), MAX_CELLS); i-- > 0;) {
+        const char *text = (const char *)native->column_text(statement, i);
+        cells[i] = (struct cell){.null = !text, .text = text};
+    }
+    each(context, cells);
+}
+
+static enum seq_outcome fail(const struct native *native, const struct seq_store *store, int code,
+                             struct seq_error *error)
+{
+    const char *message = native->errmsg(store_native(store));
+    switch (code) {
+    case BUSY:
+    case LOCKED:
+        return store_fail(error, SEQ_LOCKED, "%s", message);
+    case READONLY:
+    case FULL:
+        return store_fail(error, SEQ_REFUSED, "%s", message);
+    case INTERRUPT:
+    case IOERR:
+    case CANTOPEN:
+        return store_fail(error, SEQ_LOST, "%s", message);
+    default:
+        return store_fail(error, SEQ_FAILED, "%s", message);
+    }
+}
+
+enum seq_outcome native_run(struct native *native, struct seq_store *store, cells_fn *each,
+                            void *context, struct seq_error *error)
+{
+    void *statement = NULL;
+    int code = prepare(native, store, &statement);
+    if (code != OK || (code = bind_values(native, statement, store->values)) != OK)
+        return fail(native, store, code, error);
+
+    while ((code = native->step(statement)) == ROW)
+        if (each)
+            pass_row(native, statement, each, context);
+    enum seq_outcome outcome = code == DONE ? SEQ_DONE : fail(native, store, code, error);
+    store->affected = native->changes(store_native(store));
+    native->reset(statement);
+    return outcome;
+}
