@@ -150,14 +150,15 @@ def pgbench(rig, database, script, clients, seconds):
         f"--sampling-rate={PGBENCH_LOGGED_SHARE if clients > 1 else 1}",
         "--host=127.0.0.1", f"--port={database.server.port}", "--username=postgres", database.name,
         cwd=folder, env={**os.environ, "LC_ALL": "C"})
-    if re.search(r"failed transactions: [1-9]", report):
+    # There is no rate if connecting took all the time.
+    tps = re.search(r"tps = ([\d.]+) \(without initial connection time", report)
+    if not tps or re.search(r"failed transactions: [1-9]", report):
         raise Failure(report)
     replies = int(re.search(r"actually processed: (\d+)", report)[1])
-    rate = float(re.search(r"tps = ([\d.]+) \(without initial connection time", report)[1])
     percentiles = statistics.quantiles(
         (int(line.split()[2]) / 1000
          for log in folder.glob("pgbench_log.*") for line in log.read_text().splitlines()), n=100)
-    return Sample(replies, replies / rate, percentiles[49], percentiles[98])
+    return Sample(replies, replies / float(tps[1]), percentiles[49], percentiles[98])
 
 
 @contextlib.contextmanager
