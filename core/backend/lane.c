@@ -18,13 +18,18 @@ void lane_init(struct lane *lane, const struct backend_config *config)
 void lane_push(struct lane *lane, struct job *job)
 {
     pthread_mutex_lock(&lane->lock);
+    lane->gathering |= !lane->queue.first;
     jobs_push(&lane->queue, job);
     pthread_mutex_unlock(&lane->lock);
 }
 
 void lane_wake(struct lane *lane)
 {
-    if (!lane_is_empty(lane))
+    pthread_mutex_lock(&lane->lock);
+    bool has_work = lane->queue.first != NULL;
+    lane->gathering = false;
+    pthread_mutex_unlock(&lane->lock);
+    if (has_work)
         pthread_cond_signal(&lane->wake);
 }
 
@@ -68,7 +73,8 @@ struct jobs lane_watch(struct lane *lane)
 bool lane_wait(struct lane *lane, int64_t deadline)
 {
     pthread_mutex_lock(&lane->lock);
-    while (!lane->queue.first && !lane->poked && !lane->stopping && clock_now() < deadline)
+    while ((!lane->queue.first || lane->gathering) && !lane->poked && !lane->stopping &&
+           clock_now() < deadline)
         clock_cond_wait(&lane->wake, &lane->lock, deadline);
     lane->poked = false;
     bool goes_on = lane->queue.first || !lane->stopping;
@@ -96,23 +102,46 @@ static bool may_join(const struct job *first, const struct job *job)
     return job_shares(first) && job_shares(job);
 }
 
-struct jobs lane_take_group(struct lane *lane, int64_t too_late, struct jobs *expired)
+/* Moves the first job of the queue into the batch, if it fits. */
+static bool take_one(struct batch *batch)
 {
-    struct jobs group = {0};
-    int64_t codes = 0;
+    struct jobs *queue = &batch->lane->queue;
+    struct jobs *jobs = &batch->group.jobs;
+    const struct job *job = queue->first;
+    int64_t weight = MAX(job->kind == JOB_DRAW && !job->block ? job->ask.size : 0, LEAST_WEIGHT);
+    if (jobs->first && (batch->weight + weight > DRAW_MAX || !may_join(jobs->first, job)))
+        return false;
+    job_prefetch(job->next);
+    batch->size++;
+    batch->weight += weight;
+    batch->deadline = MIN(batch->deadline, job->deadline);
+    jobs_push(jobs, jobs_pop(queue));
+    return true;
+}
+
+/* The watchdog has the batch's deadline by now, so a job that is due sooner cannot join. */
+static void admit(struct group *group)
+{
+    struct batch *batch = (struct batch *)group;
+    struct lane *lane = batch->lane;
     pthread_mutex_lock(&lane->lock);
-    for (struct job *job; (job = lane->queue.first);) {
-        if (job->deadline <= too_late) {
+    while (lane->queue.first && lane->queue.first->deadline >= batch->deadline && take_one(batch))
+        continue;
+    pthread_mutex_unlock(&lane->lock);
+}
+
+struct batch lane_take_batch(struct lane *lane, int64_t too_late, struct jobs *expired)
+{
+    struct batch batch = {.group = {.admit = admit}, .lane = lane, .deadline = NEVER};
+    pthread_mutex_lock(&lane->lock);
+    while (lane->queue.first) {
+        if (lane->queue.first->deadline <= too_late)
             jobs_push(expired, jobs_pop(&lane->queue));
-            continue;
-        }
-        codes += MAX(job->kind == JOB_DRAW && !job->block ? job->ask.size : 0, LEAST_WEIGHT);
-        if (group.first && (codes > DRAW_MAX || !may_join(group.first, job)))
+        else if (!take_one(&batch))
             break;
-        jobs_push(&group, jobs_pop(&lane->queue));
     }
     pthread_mutex_unlock(&lane->lock);
-    return group;
+    return batch;
 }
 
 struct jobs lane_take_all(struct lane *lane)

@@ -14,6 +14,7 @@ struct lane {
     pthread_mutex_t lock;
     pthread_cond_t wake;
     struct jobs queue;
+    bool gathering; /* the queue holds only the start of a burst, whose lane_wake() is to come */
     bool poked;
     bool stopping;
     int64_t busy_until; /* when the watchdog interrupts the store; NEVER while it is not in use */
@@ -24,9 +25,18 @@ struct lane {
     pthread_t thread;
 };
 
+/* A group, as taken from a lane. It admits further jobs from the same queue. */
+struct batch {
+    struct group group; /* first, so that the two convert */
+    struct lane *lane;
+    int64_t size;
+    int64_t weight;
+    int64_t deadline; /* the earliest of its jobs' */
+};
+
 void lane_init(struct lane *lane, const struct backend_config *config);
 
-/* Pushing does not wake the worker, so that a burst of jobs can make one group. */
+/* The worker starts on pushed jobs at the next wake, so that a burst of them makes one group. */
 void lane_push(struct lane *lane, struct job *job);
 void lane_wake(struct lane *lane);
 
@@ -45,7 +55,7 @@ bool lane_wait(struct lane *lane, int64_t deadline);
 bool lane_is_empty(struct lane *lane);
 
 /* Takes the next job and those that may share its transaction. Jobs due by `too_late` go aside. */
-struct jobs lane_take_group(struct lane *lane, int64_t too_late, struct jobs *expired);
+struct batch lane_take_batch(struct lane *lane, int64_t too_late, struct jobs *expired);
 struct jobs lane_take_all(struct lane *lane);
 
 /* Returns jobs to the front of the queue. */

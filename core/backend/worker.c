@@ -60,22 +60,18 @@ static bool try_again(struct lane *lane, struct jobs *group, enum seq_outcome ou
     return true;
 }
 
-static enum seq_outcome serve(struct backend *backend, struct lane *lane, const struct jobs *group,
-                              int64_t margin)
+static enum seq_outcome serve(struct backend *backend, struct batch *batch, int64_t margin)
 {
-    int64_t deadline = NEVER;
-    int64_t size = 0;
-    FOR_EACH_JOB (job, group) {
-        deadline = MIN(deadline, job->deadline);
-        size++;
-    }
-    lane_begin_work(lane, deadline);
-    if (job_reads(group->first))
-        return lane_end_work(lane, engine_read(&backend->engine, &lane->link, group->first));
+    struct lane *lane = batch->lane;
+    struct job *first = batch->group.jobs.first;
+    lane_begin_work(lane, batch->deadline);
+    if (job_reads(first))
+        return lane_end_work(lane, engine_read(&backend->engine, &lane->link, first));
 
-    histogram_add(&backend->group_sizes, group_size_bounds, size);
-    return lane_end_work(lane,
-                         engine_write(&backend->engine, &lane->link, group, deadline - margin));
+    enum seq_outcome outcome =
+        engine_write(&backend->engine, &lane->link, &batch->group, batch->deadline - margin);
+    histogram_add(&backend->group_sizes, group_size_bounds, batch->size);
+    return lane_end_work(lane, outcome);
 }
 
 void worker_serve(struct backend *backend, struct lane *lane)
@@ -83,23 +79,24 @@ void worker_serve(struct backend *backend, struct lane *lane)
     /* A job that is nearly due would have its whole group cut off in the middle of the commit. */
     int64_t margin = backend->config->timeout / 10;
     struct jobs expired = {0};
-    struct jobs group = lane_take_group(lane, clock_now() + margin, &expired);
+    struct batch batch = lane_take_batch(lane, clock_now() + margin, &expired);
+    struct jobs *group = &batch.group.jobs;
     backend_expire(backend, &expired);
-    if (!group.first)
+    if (!group->first)
         return;
 
-    enum seq_outcome outcome = serve(backend, lane, &group, margin);
+    enum seq_outcome outcome = serve(backend, &batch, margin);
     if (outcome != SEQ_DONE) {
         const char *cause = lane->link.error.message;
-        fail_all(backend, &group, outcome, cause);
+        fail_all(backend, group, outcome, cause);
         if (lane == &backend->writer && !lane->link.store)
             backend_set_state(backend, cause);
-        if (try_again(lane, &group, outcome)) {
+        if (try_again(lane, group, outcome)) {
             backend->engine.gate.retries++;
             return;
         }
         if (outcome == SEQ_FAILED && log_due(&backend->trouble_log))
-            log_write(LOG_ERROR, "%s", group.first->answer.message);
+            log_write(LOG_ERROR, "%s", group->first->answer.message);
     }
-    backend_finish(backend, &group);
+    backend_finish(backend, group);
 }

@@ -3,10 +3,10 @@
 #include <glib.h>
 #include <string.h>
 
-/* Unicode's White_Space property, which has two characters more than GLib's idea of it. */
+/* Unicode's White_Space property, which is a little wider than GLib's idea of it. */
 static bool is_space(gunichar c)
 {
-    return g_unichar_isspace(c) || c == '\v' || c == 0x85;
+    return c < 0x80 ? c == ' ' || (c >= '\t' && c <= '\r') : g_unichar_isspace(c) || c == 0x85;
 }
 
 const char *text_trim(const char *text, size_t *length)

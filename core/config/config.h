@@ -1,5 +1,4 @@
-/* The configuration file, checked and with its modules loaded. Read-only, so any thread may look.
- */
+/* The configuration file, checked and with its modules loaded. Read-only: any thread. */
 #ifndef SEQ_CONFIG_CONFIG_H
 #define SEQ_CONFIG_CONFIG_H
 

@@ -1,5 +1,4 @@
-/* The readers of the file's larger parts, for config.c. Each reports through the section's reader.
- */
+/* The readers of the file's larger parts. Each reports through the section's reader. */
 #ifndef SEQ_CONFIG_SECTIONS_H
 #define SEQ_CONFIG_SECTIONS_H
 

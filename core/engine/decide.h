@@ -1,5 +1,4 @@
-/* The numbering rules: a job and a loaded sheet in, an answer and changes to the sheet out. Pure.
- */
+/* The numbering rules: a job and a loaded sheet in, an answer and a changed sheet out. Pure. */
 #ifndef SEQ_ENGINE_DECIDE_H
 #define SEQ_ENGINE_DECIDE_H
 

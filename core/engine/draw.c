@@ -62,7 +62,7 @@ static bool check_room(const struct sheet *sheet, const struct line *line, struc
 static bool check_overlap(struct sheet *sheet, const struct line *line, struct job *job,
                           struct run *run)
 {
-    for (const struct line *other = sheet_family(sheet, line); other; other = other->relative) {
+    for (const struct line *other = line->family; other; other = other->relative) {
         struct run passed = {other->row.prefix, other->row.code_length, 1, line_reached(other)};
         struct run clash;
         if (other == line || !other->live || !overlap_find(run, &passed, &clash))

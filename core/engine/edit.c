@@ -123,11 +123,10 @@ static bool check_rename(const struct sheet *sheet, const struct line *line,
 }
 
 /* The overlap guard knows codes only by a row's present width. */
-static bool check_width(const struct sheet *sheet, const struct line *line, struct job *job,
-                        bool *risky)
+static bool check_width(const struct line *line, struct job *job, bool *risky)
 {
     const char *own = line->row.prefix + text_stem_length(line->row.prefix);
-    for (const struct line *other = sheet_family(sheet, line); other; other = other->relative) {
+    for (const struct line *other = line->family; other; other = other->relative) {
         const char *theirs = other->row.prefix + text_stem_length(other->row.prefix);
         if (other == line || !other->live ||
             !(g_str_has_prefix(own, theirs) || g_str_has_prefix(theirs, own)))
@@ -160,7 +159,7 @@ void decide_update(struct sheet *sheet, struct job *job)
     bool risky = lowers || (wanted && (reached > 0 || line->ledger_top >= 0));
     bool resizes = given_or(ask->code_length, line->row.code_length) != line->row.code_length;
     if ((risky && !check_forced(line, job, lowers ? "lowering" : "renaming")) ||
-        (resizes && reached > 0 && !check_width(sheet, line, job, &risky)))
+        (resizes && reached > 0 && !check_width(line, job, &risky)))
         return;
 
     if (wanted)

@@ -13,9 +13,9 @@ enum {
     SWEEP_SIZE = 1000
 };
 
-struct group {
+struct writing {
     struct engine *engine;
-    const struct jobs *jobs;
+    struct group *group;
     struct sheet sheet;
 };
 
@@ -47,20 +47,20 @@ static bool may_create_twins(const struct sheet *sheet)
 
 static enum seq_outcome attempt(void *context, struct link *link, bool *wrote)
 {
-    struct group *group = context;
-    struct sheet *sheet = &group->sheet;
+    struct writing *writing = context;
+    struct sheet *sheet = &writing->sheet;
     sheet_clear(sheet);
-    sheet_init(sheet, group->engine->config, group->engine->backend, &link->traits);
+    sheet_init(sheet, writing->engine->config, writing->engine->backend, &link->traits);
 
-    TRY(load(group->engine, link, sheet, group->jobs));
-    FOR_EACH_JOB (job, group->jobs)
+    TRY(load(writing->engine, link, sheet, writing->group));
+    FOR_EACH_JOB (job, &writing->group->jobs)
         decide(sheet, job);
     if (may_create_twins(sheet)) {
         error_set(&link->error, "this table takes new prefixes one at a time");
         return SEQ_LOCKED;
     }
     TRY(store(link, sheet, wrote));
-    return store_complete_answers(link, sheet, group->jobs);
+    return store_complete_answers(link, sheet, &writing->group->jobs);
 }
 
 static void publish_line(struct engine *engine, const struct line *line)
@@ -82,7 +82,7 @@ static void publish_line(struct engine *engine, const struct line *line)
         return;
     struct seq_row noted = *row;
     noted.sequence = row->deleted ? 0 : row->sequence;
-    if (memory_note(&engine->memory, &noted, line->near_ceiling))
+    if (memory_note(&engine->memory, &noted, line->demand, line->near_ceiling))
         log_write(LOG_WARN,
                   "sequence %s in backend %s is near its ceiling: at %" PRId64
                   " it has used 90%% of its width or column",
@@ -91,24 +91,24 @@ static void publish_line(struct engine *engine, const struct line *line)
 
 static void publish(void *context)
 {
-    const struct group *group = context;
-    for (guint i = 0; i < group->sheet.lines->len; i++)
-        publish_line(group->engine, group->sheet.lines->pdata[i]);
-    FOR_EACH_JOB (job, group->jobs) {
+    const struct writing *writing = context;
+    for (guint i = 0; i < writing->sheet.lines->len; i++)
+        publish_line(writing->engine, writing->sheet.lines->pdata[i]);
+    FOR_EACH_JOB (job, &writing->group->jobs) {
         if (job->answer.status == SEQ_OVERLAP)
-            group->engine->guard_events[GUARD_OVERLAP]++;
+            writing->engine->guard_events[GUARD_OVERLAP]++;
         else if (job->answer.status == SEQ_WOULD_REPEAT && job->kind == JOB_DRAW)
-            group->engine->guard_events[GUARD_REROUTED]++;
+            writing->engine->guard_events[GUARD_REROUTED]++;
     }
 }
 
-enum seq_outcome engine_write(struct engine *engine, struct link *link, const struct jobs *jobs,
+enum seq_outcome engine_write(struct engine *engine, struct link *link, struct group *group,
                               int64_t deadline)
 {
-    struct group group = {.engine = engine, .jobs = jobs};
+    struct writing writing = {.engine = engine, .group = group};
     enum seq_outcome outcome =
-        txn_run(&engine->gate, link, deadline, &(struct txn_work){attempt, publish, &group});
-    sheet_clear(&group.sheet);
+        txn_run(&engine->gate, link, deadline, &(struct txn_work){attempt, publish, &writing});
+    sheet_clear(&writing.sheet);
     return outcome;
 }
 

@@ -34,7 +34,7 @@ void engine_clear(struct engine *engine);
  * Serves one edit, or any number of jobs that share, in one transaction. Their answers count only
  * after SEQ_DONE. SEQ_LOCKED also asks for a group to be tried again a prefix at a time.
  */
-enum seq_outcome engine_write(struct engine *engine, struct link *link, const struct jobs *group,
+enum seq_outcome engine_write(struct engine *engine, struct link *link, struct group *group,
                               int64_t deadline);
 
 /* Serves one job that only reads. */

@@ -14,7 +14,8 @@ void job_init(struct job *job, enum job_kind kind)
                                 .code_length = ABSENT,
                                 .sort = ABSENT,
                                 .current = ABSENT,
-                                .after = ABSENT}};
+                                .after = ABSENT},
+                        .arena = {(char *)job->space, sizeof job->space, NULL}};
 }
 
 bool job_fail(struct job *job, enum seq_status status, const char *format, ...)

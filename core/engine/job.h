@@ -89,6 +89,7 @@ struct job {
     bool internal; /* nobody waits for the answer */
     struct answer answer;
     struct arena arena; /* owns the strings and arrays above */
+    int64_t space[16];  /* enough of an arena for the usual draw */
 };
 
 /* Leaves every parameter absent. */
@@ -99,6 +100,14 @@ bool job_fail(struct job *job, enum seq_status status, const char *format, ...) 
 
 /* Fails the job unless its token covers `prefix`. */
 bool job_may_use(struct job *job, const char *prefix);
+
+/* For a job that has come from another thread: fetching it whole beats missing line by line. */
+static inline void job_prefetch(const struct job *job)
+{
+    const size_t cache_line = 64;
+    for (size_t offset = 0; job && offset < sizeof *job; offset += cache_line)
+        __builtin_prefetch((const char *)job + offset, 1);
+}
 
 static inline bool job_shares(const struct job *job)
 {
@@ -131,5 +140,12 @@ struct job *jobs_pop(struct jobs *jobs);
 
 /* Moves all of `more` to the end of `jobs`. */
 void jobs_append(struct jobs *jobs, struct jobs *more);
+
+/* The jobs of one transaction. */
+struct group {
+    struct jobs jobs;
+    /* Appends jobs that have come since, and may share the transaction. May be NULL. */
+    void (*admit)(struct group *group);
+};
 
 #endif

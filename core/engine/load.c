@@ -8,6 +8,7 @@
 /* A spelling that jobs draw from. */
 struct target {
     int64_t demand;
+    bool may_overlap;   /* its codes end in the counter */
     struct run covered; /* the codes whose longer neighbours have been asked for */
 };
 
@@ -15,7 +16,7 @@ struct loader {
     struct engine *engine;
     struct link *link;
     struct sheet *sheet;
-    const struct jobs *jobs;
+    struct group *group;
     GHashTable *targets;
     GPtrArray *named; /* the lines that the jobs name */
 
@@ -59,8 +60,7 @@ static enum seq_outcome search(struct loader *loader)
 
 static bool draws(const struct job *job)
 {
-    return (job->kind == JOB_DRAW || job->kind == JOB_PREVIEW) && job->ask.size > 0 &&
-           job->ask.prefix && !strstr(job->ask.prefix, CODE_COUNTER);
+    return (job->kind == JOB_DRAW || job->kind == JOB_PREVIEW) && job->ask.size > 0;
 }
 
 /* Asks for the longer prefixes that could print the `demand` codes after `reached`. */
@@ -68,7 +68,8 @@ static void cover(struct loader *loader, struct target *target, int64_t width, i
                   int64_t demand)
 {
     struct run *run = &target->covered;
-    if (reached < 0 || reached == INT64_MAX || width > CODE_MAX_STORED_WIDTH)
+    if (!target->may_overlap || reached < 0 || reached == INT64_MAX ||
+        width > CODE_MAX_STORED_WIDTH)
         return;
     int64_t last = reached + MIN(demand, INT64_MAX - reached);
     if (run->width == width && run->first <= reached + 1 && run->last >= last)
@@ -85,27 +86,30 @@ static void add_target(struct loader *loader, const struct job *job)
         target->covered.prefix = job->ask.prefix;
         g_hash_table_insert(loader->targets, (void *)job->ask.prefix, target);
         ask(loader, job->ask.prefix, NULL);
-        overlap_ask_shorter(job->ask.prefix, ask, loader);
+        target->may_overlap = !strstr(job->ask.prefix, CODE_COUNTER);
+        if (target->may_overlap)
+            overlap_ask_shorter(job->ask.prefix, ask, loader);
     }
     target->demand += job->ask.size;
 }
 
 /*
  * The longer neighbours depend on the counter, which is yet to be read. Mostly it is where we left
- * it, so asking for those of the remembered one saves the second search.
+ * it, so asking for those of the remembered one, with room for latecomers, saves a second search.
  */
 static void guess(void *prefix, void *value, void *context)
 {
     struct loader *loader = context;
     struct target *target = value;
     struct recollection known;
-    if (memory_recall(&loader->engine->memory, prefix, &known))
-        cover(loader, target, known.width, known.sequence, target->demand);
+    if (!target->covered.width && memory_recall(&loader->engine->memory, prefix, &known))
+        cover(loader, target, known.width, known.sequence,
+              MAX(target->demand, known.pace + known.pace / 2));
 }
 
-static enum seq_outcome load_named_rows(struct loader *loader)
+static enum seq_outcome load_named_rows(struct loader *loader, const struct job *first)
 {
-    FOR_EACH_JOB (job, loader->jobs) {
+    for (const struct job *job = first; job; job = job->next) {
         if (draws(job))
             add_target(loader, job);
         else if (job->ask.prefix)
@@ -115,6 +119,19 @@ static enum seq_outcome load_named_rows(struct loader *loader)
     }
     g_hash_table_foreach(loader->targets, guess, loader);
     return search(loader);
+}
+
+/*
+ * The first search takes a round trip and any wait for locks, in which the clients that the last
+ * commit answered have asked again. Mostly they name the same rows, and so join for nothing.
+ */
+static enum seq_outcome load_latecomers(struct loader *loader)
+{
+    struct group *group = loader->group;
+    const struct job *last = group->jobs.last;
+    if (group->admit)
+        group->admit(group);
+    return last->next ? load_named_rows(loader, last->next) : SEQ_DONE;
 }
 
 static void name_line(struct loader *loader, struct line *line, const struct job *job,
@@ -174,7 +191,7 @@ static enum seq_outcome load_history(struct loader *loader)
 {
     struct sheet *sheet = loader->sheet;
     g_autoptr(GPtrArray) with_ledger = g_ptr_array_new();
-    FOR_EACH_JOB (job, loader->jobs) {
+    FOR_EACH_JOB (job, &loader->group->jobs) {
         if (job->ask.prefix)
             name_line(loader, sheet_line(sheet, job->ask.prefix), job, with_ledger);
         if (job->ask.id != ABSENT)
@@ -199,7 +216,7 @@ static void ask_for_family(struct loader *loader, const struct line *line)
 
 static enum seq_outcome load_neighbours(struct loader *loader)
 {
-    FOR_EACH_JOB (job, loader->jobs) {
+    FOR_EACH_JOB (job, &loader->group->jobs) {
         if (draws(job)) {
             const struct line *line = sheet_line(loader->sheet, job->ask.prefix);
             cover(loader, g_hash_table_lookup(loader->targets, job->ask.prefix),
@@ -252,14 +269,15 @@ enum seq_outcome load_covering(struct link *link, struct sheet *sheet, const cha
 static enum seq_outcome load_all(struct loader *loader)
 {
     struct sheet *sheet = loader->sheet;
-    const struct job *first = loader->jobs->first;
-    TRY(load_named_rows(loader));
+    const struct job *first = loader->group->jobs.first;
+    TRY(load_named_rows(loader, first));
+    TRY(load_latecomers(loader));
     if (first->kind > JOB_PREVIEW)
         return SEQ_DONE;
     TRY(load_history(loader));
     TRY(load_neighbours(loader));
     if (first->kind != JOB_VOID)
-        return load_keys(loader->link, sheet, loader->jobs);
+        return load_keys(loader->link, sheet, &loader->group->jobs);
 
     const char *prefix = sheet_line(sheet, first->ask.prefix)->row.prefix;
     struct parsed_code code;
@@ -269,7 +287,7 @@ static enum seq_outcome load_all(struct loader *loader)
 }
 
 enum seq_outcome load(struct engine *engine, struct link *link, struct sheet *sheet,
-                      const struct jobs *jobs)
+                      struct group *group)
 {
     g_autoptr(GHashTable) targets = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) named = g_ptr_array_new();
@@ -278,5 +296,5 @@ enum seq_outcome load(struct engine *engine, struct link *link, struct sheet *sh
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(struct seq_range));
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
     return load_all(
-        &(struct loader){engine, link, sheet, jobs, targets, named, asked, prefixes, ranges, ids});
+        &(struct loader){engine, link, sheet, group, targets, named, asked, prefixes, ranges, ids});
 }

@@ -5,8 +5,9 @@
 #include "engine/engine.h"
 #include "engine/sheet.h"
 
+/* Lets the group grow once its rows are read. */
 enum seq_outcome load(struct engine *engine, struct link *link, struct sheet *sheet,
-                      const struct jobs *jobs);
+                      struct group *group);
 
 /* Reads the highest number in the ledger of each of these lines. */
 enum seq_outcome load_ledger_tops(struct link *link, struct sheet *sheet, const GPtrArray *lines);

@@ -45,14 +45,14 @@ static struct item *find_or_add(struct memory *memory, const char *prefix)
     return item;
 }
 
-bool memory_note(struct memory *memory, const struct seq_row *row, bool near_ceiling)
+bool memory_note(struct memory *memory, const struct seq_row *row, int64_t pace, bool near_ceiling)
 {
     pthread_mutex_lock(&memory->lock);
     struct recollection *known = &find_or_add(memory, row->prefix)->recollection;
     int rise = near_ceiling - known->near_ceiling;
     memory->near_ceiling += rise;
-    *known = (struct recollection){row->id,          row->version, row->sequence,
-                                   row->code_length, "",           near_ceiling};
+    *known = (struct recollection){row->id, row->version, row->sequence, row->code_length,
+                                   pace,    "",           near_ceiling};
     if (row->create_time)
         g_strlcpy(known->create_time, row->create_time, sizeof known->create_time);
     pthread_mutex_unlock(&memory->lock);

@@ -19,6 +19,7 @@ struct recollection {
     int64_t version;
     int64_t sequence;
     int64_t width;
+    int64_t pace; /* how many numbers the last transaction asked for */
     char create_time[sizeof "2026-08-30 10:00:00"];
     bool near_ceiling;
 };
@@ -29,7 +30,7 @@ void memory_clear(struct memory *memory);
 bool memory_recall(struct memory *memory, const char *prefix, struct recollection *recollection);
 
 /* Notes a committed row. Returns true if it is near its ceiling, and was not before. */
-bool memory_note(struct memory *memory, const struct seq_row *row, bool near_ceiling);
+bool memory_note(struct memory *memory, const struct seq_row *row, int64_t pace, bool near_ceiling);
 
 /*
  * The number that the recalled prefix must stay above, given the row that now has the recalled id

@@ -81,8 +81,7 @@ void overlap_ask_shorter(const char *prefix, overlap_ask_fn *ask, void *context)
     ask_starts(text, MAX(text_stem_length(prefix), 1), ask, context);
 }
 
-/* A start of any code in the run is a start of its first code, or lies between that and its last.
- */
+/* A start of any code in the run starts its first code, or lies between that and its last. */
 void overlap_ask_longer(const struct run *run, overlap_ask_fn *ask, void *context)
 {
     struct arena arena = {0};

@@ -86,7 +86,7 @@ static enum seq_outcome read_row(struct engine *engine, struct link *link, struc
                                  struct job *job)
 {
     job->next = NULL;
-    TRY(load(engine, link, sheet, &(struct jobs){job, job}));
+    TRY(load(engine, link, sheet, &(struct group){.jobs = {job, job}}));
     if (job->kind >= JOB_LEDGER)
         return read_ledger(link, sheet, job);
 

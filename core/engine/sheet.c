@@ -67,10 +67,17 @@ static char *family_name(const struct sheet *sheet, const char *prefix)
     return g_string_free(plain, FALSE);
 }
 
-const struct line *sheet_family(const struct sheet *sheet, const struct line *line)
+static void join_family(struct sheet *sheet, struct line *line)
 {
-    g_autofree char *name = family_name(sheet, line->stored.prefix);
-    return g_hash_table_lookup(sheet->families, name);
+    g_autofree char *name = family_name(sheet, line->row.prefix);
+    line->family = g_hash_table_lookup(sheet->families, name);
+    if (line->family) {
+        line->relative = line->family->relative;
+        line->family->relative = line;
+    } else {
+        line->family = line;
+        g_hash_table_insert(sheet->families, arena_strdup(&sheet->arena, name), line);
+    }
 }
 
 static struct line *add_line(struct sheet *sheet, const struct seq_row *row)
@@ -81,10 +88,7 @@ static struct line *add_line(struct sheet *sheet, const struct seq_row *row)
     line->stored = line->row;
     line->ledger_top = -1;
     g_ptr_array_add(sheet->lines, line);
-
-    g_autofree char *name = family_name(sheet, line->row.prefix);
-    line->relative = g_hash_table_lookup(sheet->families, name);
-    g_hash_table_insert(sheet->families, arena_strdup(&sheet->arena, name), line);
+    join_family(sheet, line);
     return line;
 }
 

@@ -15,7 +15,8 @@ struct line {
     bool is_stored;
     bool live;
     int64_t twin;          /* the id of another live row with this prefix, or 0 */
-    struct line *relative; /* the next whose prefix differs from this at most in trailing digits */
+    struct line *family;   /* the first line whose prefix differs at most in trailing digits */
+    struct line *relative; /* the next such line */
 
     /* Known only for the lines that jobs name. */
     bool named;
@@ -72,9 +73,6 @@ struct line *sheet_line(struct sheet *sheet, const char *prefix);
 
 /* NULL if no row, live or deleted, has the id. */
 struct line *sheet_line_by_id(const struct sheet *sheet, int64_t id);
-
-/* The first of the lines linked by `relative`, which include this one. */
-const struct line *sheet_family(const struct sheet *sheet, const struct line *line);
 
 /* NULL if there is none. */
 struct receipt *sheet_receipt(const struct sheet *sheet, const char *scope, const char *key);

@@ -4,8 +4,7 @@
 
 #include "ops/table.h"
 
-/* Fills in the job's request and form, with defaults applied and any series resolved; or fails it.
- */
+/* Fills in the job's request and form, with defaults and any series resolved; or fails it. */
 SEQ_MUST_CHECK bool params_read(const struct config *with_series, const struct op *op,
                                 const struct seq_param *params, size_t count, struct job *job);
 

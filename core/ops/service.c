@@ -17,7 +17,6 @@ struct call {
     bool chinese;
     void (*done)(void *context, const struct seq_reply *reply);
     void *context;
-    int64_t space[16]; /* enough of an arena for the usual draw */
 };
 
 struct service *service_open(struct config *config, const char *caller, struct outlet outlet)
@@ -153,6 +152,7 @@ void service_answer(struct service *service, struct jobs *jobs)
 {
     int64_t now = clock_now();
     for (struct job *job; (job = jobs_pop(jobs));) {
+        job_prefetch(jobs->first);
         service->unanswered--;
         answer(service, (struct call *)job, now);
     }
@@ -179,7 +179,6 @@ size_t service_submit(struct service *service, const struct seq_call *request)
     call->done = request->done;
     call->context = request->context;
     job_init(job, call->op->kind);
-    job->arena = (struct arena){(char *)call->space, sizeof call->space, NULL};
 
     if (admit(service, call, request->credential) &&
         params_read(service->with_series, call->op, request->params, request->param_count, job) &&

@@ -90,8 +90,7 @@ struct seq_range {
     const char *high;
 };
 
-/* Finds the live rows with any of the prefixes or in any range, and the rows with any of the ids.
- */
+/* Finds live rows with any of the prefixes or in any range, and rows with any of the ids. */
 struct seq_row_search {
     size_t size;
     const char *const *prefixes;

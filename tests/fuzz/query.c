@@ -1,5 +1,4 @@
-/* Query strings: just the well-formed ones are accepted, and they mean what a plain decoder says.
- */
+/* Query strings: only well-formed ones pass, and they mean what a plain decoder says. */
 #include "fuzz.h"
 
 #include "http/query.h"

@@ -18,8 +18,8 @@ seq_mutate(${here}/no-version-guard.c ${core}/engine/txn.c "written != count" "f
 seq_mutate(${here}/no-commit.c ${core}/engine/txn.c
     "link->driver->commit(link->store, &link->error)" "SEQ_DONE")
 seq_mutate(${here}/late-commit.c ${core}/backend/worker.c
-    "backend_finish(backend, &group);"
-    "backend_finish(backend, &group);
+    "backend_finish(backend, group);"
+    "backend_finish(backend, group);
     if (outcome == SEQ_DONE && lane == &backend->writer && lane->link.store) {
         lane_begin_work(lane, clock_now() + backend->config->timeout);
         lane_end_work(lane, lane->link.driver->commit(lane->link.store, &lane->link.error));

@@ -139,7 +139,7 @@ TEST(an_edit_cannot_set_a_counter_below_what_a_restore_lost)
 
 TEST(only_a_newer_version_of_the_same_row_lifts_the_floor)
 {
-    struct recollection known = {1, INT32_MAX, 250, 4, "2026-01-01 00:00:00", false};
+    struct recollection known = {1, INT32_MAX, 250, 4, 1, "2026-01-01 00:00:00", false};
     struct seq_row row = {.id = 1, .version = INT32_MAX - 1, .create_time = known.create_time};
     assert_int_equal(memory_floor(&known, NULL, INT32_MAX), 250);
     assert_int_equal(memory_floor(&known, &row, INT32_MAX), 250);

@@ -9,8 +9,18 @@ static struct backend_config backend = {.name = "main", .driver = &fake_driver, 
 static struct config config = {.backends = &backend, .backend_count = 1};
 static struct engine engine;
 
+/* How many of a group's last jobs come only after its first search, and those jobs. */
+static size_t late_count;
+static struct jobs latecomers;
+
+static void admit(struct group *group)
+{
+    jobs_append(&group->jobs, &latecomers);
+}
+
 static int set_up(void **state G_GNUC_UNUSED)
 {
+    late_count = 0;
     fake = (struct fake){0};
     engine_init(&engine, &config, 0, strays_new(&config));
     return 0;
@@ -28,14 +38,14 @@ static enum seq_outcome draw_group(const char *const *prefixes, size_t count, in
                                    int64_t patience)
 {
     g_autofree struct job *jobs = g_new(struct job, count);
-    struct jobs group = {0};
+    struct group group = {.admit = admit};
     for (size_t i = 0; i < count; i++) {
         job_init(&jobs[i], JOB_DRAW);
         jobs[i].ask.prefix = prefixes[i];
         jobs[i].ask.size = 1;
         jobs[i].form = (struct code_form){prefixes[i], "", 4};
         jobs[i].rule = config_rule(&config, prefixes[i]);
-        jobs_push(&group, &jobs[i]);
+        jobs_push(i + late_count < count ? &group.jobs : &latecomers, &jobs[i]);
     }
     struct link link;
     link_init(&link, &backend);
@@ -144,6 +154,28 @@ TEST(a_group_is_one_commit_and_a_refusal_fails_no_neighbour)
     assert_int_equal(fake.commits, 2);
 }
 
+TEST(latecomers_share_the_commit_and_meet_the_same_guards)
+{
+    int64_t numbers[4];
+    fake_draw("A", 10001);
+    fake_draw("C", 7);
+    late_count = 3;
+    assert_int_equal(draw_group((const char *[]){"B", "A1", "C", "B"}, 4, numbers, 0), SEQ_DONE);
+    assert_memory_equal(numbers, ((int64_t[]){1, -SEQ_OVERLAP, 8, 2}), sizeof numbers);
+    assert_int_equal(fake.commits, 3);
+}
+
+TEST(a_latecomer_cannot_draw_past_the_neighbours_that_were_read)
+{
+    int64_t numbers[2];
+    fake_draw("A2", 1);
+    fake_draw("A", 19998);
+    assert_int_equal(draw("A"), 19999);
+    late_count = 1;
+    assert_int_equal(draw_group((const char *[]){"A", "A"}, 2, numbers, 0), SEQ_DONE);
+    assert_memory_equal(numbers, ((int64_t[]){20000, -SEQ_OVERLAP}), sizeof numbers);
+}
+
 /* Returns false once the transaction has fewer steps than `step`. */
 static bool check_failure_at(int step, enum seq_outcome failure)
 {
@@ -212,6 +244,8 @@ int main(void)
         CASE(the_version_guard_stops_a_lost_update),
         CASE(endless_conflict_ends_at_the_deadline_and_spends_nothing),
         CASE(a_group_is_one_commit_and_a_refusal_fails_no_neighbour),
+        CASE(latecomers_share_the_commit_and_meet_the_same_guards),
+        CASE(a_latecomer_cannot_draw_past_the_neighbours_that_were_read),
         CASE(a_failure_at_any_step_spends_nothing),
         CASE(an_unknown_commit_is_not_repeated_and_its_number_is_not_reused),
         CASE(a_table_that_went_back_goes_on_above_what_was_given_out),
