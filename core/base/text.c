@@ -30,7 +30,7 @@ bool text_is_blank(const char *text)
 bool text_has_control(const char *text)
 {
     for (; *text; text = g_utf8_next_char(text))
-        if (g_unichar_iscntrl(g_utf8_get_char(text)))
+        if (!g_ascii_isprint(*text) && g_unichar_iscntrl(g_utf8_get_char(text)))
             return true;
     return false;
 }

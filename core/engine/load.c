@@ -12,11 +12,18 @@ struct target {
     struct run covered; /* the codes whose longer neighbours have been asked for */
 };
 
+/* Jobs in a row that need the same rows read. A busy prefix makes a whole group one of these. */
+struct want {
+    const struct job *job; /* the first */
+    int64_t demand;        /* how many numbers they draw */
+};
+
 struct loader {
     struct engine *engine;
     struct link *link;
     struct sheet *sheet;
     struct group *group;
+    GArray *wants;
     GHashTable *targets;
     GPtrArray *named; /* the lines that the jobs name */
 
@@ -58,9 +65,28 @@ static enum seq_outcome search(struct loader *loader)
     return SEQ_DONE;
 }
 
-static bool draws(const struct job *job)
+static bool draw_alike(const struct job *job, const struct job *other)
 {
-    return (job->kind == JOB_DRAW || job->kind == JOB_PREVIEW) && job->ask.size > 0;
+    return job->kind == JOB_DRAW && other->kind == JOB_DRAW &&
+           job->form.width == other->form.width && strcmp(job->ask.prefix, other->ask.prefix) == 0;
+}
+
+static void add_wants(GArray *wants, const struct job *job)
+{
+    while (job) {
+        struct want want = {.job = job};
+        do {
+            if (job->kind == JOB_DRAW || job->kind == JOB_PREVIEW)
+                want.demand += job->ask.size;
+            job = job->next;
+        } while (job && draw_alike(job, want.job));
+        g_array_append_val(wants, want);
+    }
+}
+
+static const struct want *want_at(const struct loader *loader, guint index)
+{
+    return &g_array_index(loader->wants, struct want, index);
 }
 
 /* Asks for the longer prefixes that could print the `demand` codes after `reached`. */
@@ -78,8 +104,9 @@ static void cover(struct loader *loader, struct target *target, int64_t width, i
     overlap_ask_longer(run, ask, loader);
 }
 
-static void add_target(struct loader *loader, const struct job *job)
+static void add_target(struct loader *loader, const struct want *want)
 {
+    const struct job *job = want->job;
     struct target *target = g_hash_table_lookup(loader->targets, job->ask.prefix);
     if (!target) {
         target = arena_new(&loader->sheet->arena, struct target, 1);
@@ -90,7 +117,7 @@ static void add_target(struct loader *loader, const struct job *job)
         if (target->may_overlap)
             overlap_ask_shorter(job->ask.prefix, ask, loader);
     }
-    target->demand += job->ask.size;
+    target->demand += want->demand;
 }
 
 /*
@@ -109,9 +136,13 @@ static void guess(void *prefix, void *value, void *context)
 
 static enum seq_outcome load_named_rows(struct loader *loader, const struct job *first)
 {
-    for (const struct job *job = first; job; job = job->next) {
-        if (draws(job))
-            add_target(loader, job);
+    guint known = loader->wants->len;
+    add_wants(loader->wants, first);
+    for (guint i = known; i < loader->wants->len; i++) {
+        const struct want *want = want_at(loader, i);
+        const struct job *job = want->job;
+        if (want->demand > 0)
+            add_target(loader, want);
         else if (job->ask.prefix)
             ask(loader, job->ask.prefix, NULL);
         if (job->ask.id != ABSENT)
@@ -134,15 +165,16 @@ static enum seq_outcome load_latecomers(struct loader *loader)
     return last->next ? load_named_rows(loader, last->next) : SEQ_DONE;
 }
 
-static void name_line(struct loader *loader, struct line *line, const struct job *job,
+static void name_line(struct loader *loader, struct line *line, const struct want *want,
                       GPtrArray *with_ledger)
 {
+    const struct job *job = want->job;
     if (!line)
         return;
     if (!line->named)
         g_ptr_array_add(loader->named, line);
     line->named = true;
-    line->demand += draws(job) ? job->ask.size : 0;
+    line->demand += want->demand;
 
     /* An edit must respect entries even if the ledger has since been turned off. */
     bool edits = !job_shares(job) && !job_reads(job);
@@ -191,11 +223,13 @@ static enum seq_outcome load_history(struct loader *loader)
 {
     struct sheet *sheet = loader->sheet;
     g_autoptr(GPtrArray) with_ledger = g_ptr_array_new();
-    FOR_EACH_JOB (job, &loader->group->jobs) {
+    for (guint i = 0; i < loader->wants->len; i++) {
+        const struct want *want = want_at(loader, i);
+        const struct job *job = want->job;
         if (job->ask.prefix)
-            name_line(loader, sheet_line(sheet, job->ask.prefix), job, with_ledger);
+            name_line(loader, sheet_line(sheet, job->ask.prefix), want, with_ledger);
         if (job->ask.id != ABSENT)
-            name_line(loader, sheet_line_by_id(sheet, job->ask.id), job, with_ledger);
+            name_line(loader, sheet_line_by_id(sheet, job->ask.id), want, with_ledger);
     }
     for (guint i = 0; i < loader->named->len; i++) {
         struct line *line = loader->named->pdata[i];
@@ -216,8 +250,9 @@ static void ask_for_family(struct loader *loader, const struct line *line)
 
 static enum seq_outcome load_neighbours(struct loader *loader)
 {
-    FOR_EACH_JOB (job, &loader->group->jobs) {
-        if (draws(job)) {
+    for (guint i = 0; i < loader->wants->len; i++) {
+        const struct job *job = want_at(loader, i)->job;
+        if (want_at(loader, i)->demand > 0) {
             const struct line *line = sheet_line(loader->sheet, job->ask.prefix);
             cover(loader, g_hash_table_lookup(loader->targets, job->ask.prefix),
                   line_width(line, job), line_reached(line), line->demand);
@@ -289,12 +324,13 @@ static enum seq_outcome load_all(struct loader *loader)
 enum seq_outcome load(struct engine *engine, struct link *link, struct sheet *sheet,
                       struct group *group)
 {
+    g_autoptr(GArray) wants = g_array_new(FALSE, FALSE, sizeof(struct want));
     g_autoptr(GHashTable) targets = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) named = g_ptr_array_new();
     g_autoptr(GHashTable) asked = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) prefixes = g_ptr_array_new();
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(struct seq_range));
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    return load_all(
-        &(struct loader){engine, link, sheet, group, targets, named, asked, prefixes, ranges, ids});
+    return load_all(&(struct loader){engine, link, sheet, group, wants, targets, named, asked,
+                                     prefixes, ranges, ids});
 }
