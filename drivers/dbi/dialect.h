@@ -118,7 +118,7 @@ enum seq_outcome query_send(struct seq_store *store, cells_fn *each, void *conte
 void query_number(GString *text, int64_t number);
 
 /* Appends `text` in single quotes, with each of `doubled` written twice. */
-void query_quote(GString *sql, const char *text, const char *doubled);
+void query_quote(GString *query, const char *text, const char *doubled);
 
 enum seq_outcome store_fail(struct seq_error *error, enum seq_outcome outcome, const char *format,
                             ...) G_GNUC_PRINTF(3, 4);

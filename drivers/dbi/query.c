@@ -14,15 +14,15 @@ void query_number(GString *text, int64_t number)
     g_string_append_len(text, start, digits + sizeof digits - start);
 }
 
-void query_quote(GString *sql, const char *text, const char *doubled)
+void query_quote(GString *query, const char *text, const char *doubled)
 {
-    g_string_append_c(sql, '\'');
+    g_string_append_c(query, '\'');
     for (size_t plain; text[plain = strcspn(text, doubled)]; text += plain + 1) {
-        g_string_append_len(sql, text, (gssize)plain + 1);
-        g_string_append_c(sql, text[plain]);
+        g_string_append_len(query, text, (gssize)plain + 1);
+        g_string_append_c(query, text[plain]);
     }
-    g_string_append(sql, text);
-    g_string_append_c(sql, '\'');
+    g_string_append(query, text);
+    g_string_append_c(query, '\'');
 }
 
 void query_add_value(struct seq_store *store, guint index)

@@ -130,14 +130,14 @@ static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode, struc
 }
 
 /* Hexadecimal means the same in every sql_mode and character set. */
-static void quote(GString *sql, const char *text)
+static void quote(GString *query, const char *text)
 {
-    g_string_append(sql, "_utf8mb4 X'");
+    g_string_append(query, "_utf8mb4 X'");
     for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
-        g_string_append_c(sql, "0123456789ABCDEF"[*byte >> 4]);
-        g_string_append_c(sql, "0123456789ABCDEF"[*byte & 15]);
+        g_string_append_c(query, "0123456789ABCDEF"[*byte >> 4]);
+        g_string_append_c(query, "0123456789ABCDEF"[*byte & 15]);
     }
-    g_string_append_c(sql, '\'');
+    g_string_append_c(query, '\'');
 }
 
 static enum seq_outcome classify(int code)

@@ -126,10 +126,10 @@ static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode,
 }
 
 /* E'' means the same whatever standard_conforming_strings says. */
-static void quote(GString *sql, const char *text)
+static void quote(GString *query, const char *text)
 {
-    g_string_append_c(sql, 'E');
-    query_quote(sql, text, "'\\");
+    g_string_append_c(query, 'E');
+    query_quote(query, text, "'\\");
 }
 
 /* libdbi reports the SQLSTATE as a number in base 36, and 0 where the server said nothing. */

@@ -45,16 +45,37 @@ def fields(line):
     return dict(word.split("=", 1) for word in words(line)[1:])
 
 
-class Line:
-    def __init__(self, address, token=None, ca=None, timeout=PATIENCE):
+class Stream:
+    """A connection that the line and RESP clients read and write."""
+
+    def __init__(self, address, ca=None, timeout=PATIENCE):
         self.socket = connect(address, ca, timeout)
         self.reader = self.socket.makefile("rb")
-        if token:
-            self.ok(f"AUTH {quote(token)}")
 
     def send(self, data):
         """Sends text or bytes as they are, without adding a line end."""
         self.socket.sendall(data.encode() if isinstance(data, str) else data)
+
+    def rest(self):
+        """All bytes until the server closes the connection."""
+        return self.reader.read()
+
+    def close(self):
+        self.reader.close()
+        self.socket.close()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+
+class Line(Stream):
+    def __init__(self, address, token=None, ca=None, timeout=PATIENCE):
+        super().__init__(address, ca, timeout)
+        if token:
+            self.ok(f"AUTH {quote(token)}")
 
     def reply(self):
         """The next OK or ERR line. The `* ` lines before it are left in `rows`."""
@@ -77,20 +98,6 @@ class Line:
         line = self.ask(command)
         assert line.split(" ")[0] == "OK", f"{command} -> {line}"
         return words(line)[1:]
-
-    def rest(self):
-        """All bytes until the server closes the connection."""
-        return self.reader.read()
-
-    def close(self):
-        self.reader.close()
-        self.socket.close()
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.close()
 
 
 class Reply:

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from .clients import connect
-from .process import PATIENCE
+from .clients import Stream
 
 
 @dataclass
@@ -22,14 +21,7 @@ def encode(*words):
     return b"*%d\r\n" % len(parts) + b"".join(b"$%d\r\n%s\r\n" % (len(p), p) for p in parts)
 
 
-class Resp:
-    def __init__(self, address, ca=None, timeout=PATIENCE):
-        self.socket = connect(address, ca, timeout)
-        self.reader = self.socket.makefile("rb")
-
-    def send(self, data):
-        self.socket.sendall(data)
-
+class Resp(Stream):
     def reply(self):
         """A Status, a Failure, or str (bulk), int, None, bool, list or dict."""
         line = self.reader.readline()
@@ -51,17 +43,3 @@ class Resp:
     def ask(self, *words):
         self.send(encode(*words))
         return self.reply()
-
-    def rest(self):
-        """All bytes until the server closes the connection."""
-        return self.reader.read()
-
-    def close(self):
-        self.reader.close()
-        self.socket.close()
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.close()
