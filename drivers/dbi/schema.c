@@ -1,5 +1,5 @@
 /* The tables, and their version. */
-#include "dbi/dialect.h"
+#include "dbi/statement.h"
 
 #include <inttypes.h>
 
@@ -31,7 +31,7 @@ static const struct table {
      "update_time $TIME,\n"
      "update_by VARCHAR(31),\n"
      "deleted BIGINT NOT NULL DEFAULT 0,\n" /* the id, once deleted */
-     "CONSTRAINT mdm_sequence_prefix UNIQUE (prefix, deleted)",
+     "CONSTRAINT " PREFIX_CONSTRAINT " UNIQUE (prefix, deleted)",
      {{0}}},
     {"micro_seq_key",
      "scope $EXACT NOT NULL,\n"

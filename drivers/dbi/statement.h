@@ -4,6 +4,8 @@
 
 #include "dbi/dialect.h"
 
+#define PREFIX_CONSTRAINT "mdm_sequence_prefix"
+
 static inline bool starts_chunk(const struct seq_store *store, size_t index)
 {
     return index % store->dialect->chunk == 0;

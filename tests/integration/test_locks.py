@@ -75,6 +75,25 @@ def test_a_statement_that_fails_for_one_row_does_not_fail_its_neighbours(serve, 
     assert database.counter("BAD") == 1
 
 
+def test_prefixes_that_plain_sql_creates_first_are_drawn_from(serve, new_database):
+    """Only PostgreSQL lets a writer in where a SERIALIZABLE read found nothing."""
+    database = new_database("pgsql")
+    server = serve(database.backend(timeout=LONG))
+    assert insist(server, "A") == "A0001"
+    with (contextlib.closing(database.connect()) as one,
+          contextlib.closing(database.connect()) as other, server.line() as client):
+        for rival, prefix in ((one, "B"), (other, "C")):
+            rival.cursor().execute(
+                "BEGIN; INSERT INTO mdm_sequence (prefix, sequence) VALUES (%s, 41)", [prefix])
+        client.send("NEXT B\nNEXT C\n")
+        for rival in (one, other):
+            wait_until(lambda: database.sql(
+                "SELECT pid FROM pg_stat_activity WHERE %s = ANY(pg_blocking_pids(pid))",
+                [rival.get_backend_pid()]), "the server to wait for its rival")
+            rival.cursor().execute("COMMIT")
+        assert [outcome(client.reply()) for _ in "BC"] == ["B0042", "C0042"]
+
+
 BUSY_SESSIONS = {
     "pgsql": "SELECT pid FROM pg_stat_activity WHERE usename = 'seq' AND state = 'active'",
     "mysql": "SELECT id FROM information_schema.processlist"
