@@ -30,6 +30,8 @@ foreach(suite IN LISTS suites)
     string(REGEX REPLACE "^test_" "" name ${name})
     seq_add_pytest(${name} ${suite})
 endforeach()
+# The longest start first, so that neither is left running alone.
+set_tests_properties(transfer ledger_csv PROPERTIES COST 1000)
 
 foreach(folder unit torture fuzz bench install)
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
