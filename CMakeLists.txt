@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(micro-seq VERSION 1.0.0 DESCRIPTION "Serial numbers that never repeat" LANGUAGES C)
+project(micro-seq VERSION 1.1.0 DESCRIPTION "Serial numbers that never repeat" LANGUAGES C)
 
 option(BUILD_TESTING "Build the tests" ON)
 option(SEQ_WERROR "Treat warnings as errors" OFF)
@@ -27,7 +27,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wvla
-    -Wstrict-prototypes -Wmissing-prototypes $<$<BOOL:${SEQ_WERROR}>:-Werror>)
+    -Wno-missing-field-initializers -Wstrict-prototypes -Wmissing-prototypes $<$<BOOL:${SEQ_WERROR}>:-Werror>)
 add_link_options(LINKER:--as-needed)
 if(SEQ_SANITIZE)
     add_compile_options(-fsanitize=${SEQ_SANITIZE} -fno-omit-frame-pointer)

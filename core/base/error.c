@@ -26,6 +26,7 @@ static const struct {
     [SEQ_UNAVAILABLE] = {{"unavailable", 503, 503}, NULL},
     [SEQ_BUSY] = {{"busy", 503, 503}, NULL},
     [SEQ_UNCERTAIN] = {{"uncertain", 504, 504}, NULL},
+    [SEQ_WITHDRAWN] = {{"withdrawn", 409, 409}, NULL},
 };
 
 const struct seq_status_info *status_describe(enum seq_status status)

@@ -13,9 +13,10 @@ static const struct kind {
     const char *word;
     const char *symbol;
     uint32_t abi;
-    size_t size;
+    size_t size; /* of release 1.0's descriptor; later slots are optional */
 } kinds[] = {
-    [MODULE_DRIVER] = {"driver", "seq_driver", SEQ_DRIVER_ABI, sizeof(struct seq_driver)},
+    [MODULE_DRIVER] = {"driver", "seq_driver", SEQ_DRIVER_ABI,
+                       offsetof(struct seq_driver, connect)},
     [MODULE_PLUGIN] = {"plugin", "seq_plugin", SEQ_PLUGIN_ABI, sizeof(struct seq_plugin)},
 };
 

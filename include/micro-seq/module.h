@@ -39,6 +39,10 @@ static inline const char *seq_setting(const struct seq_settings *settings, const
     return NULL;
 }
 
+/* Whether a struct that says it has `size` bytes reaches as far as `member`. */
+#define SEQ_HAS(pointer, size, member) \
+    ((size) >= offsetof(__typeof__(*(pointer)), member) + sizeof(__typeof__((pointer)->member)))
+
 /* The head of every descriptor. */
 struct seq_module {
     uint32_t abi;  /* SEQ_DRIVER_ABI or SEQ_PLUGIN_ABI; checked before anything else is read */

@@ -8,15 +8,21 @@
 
 /*
  * Describes a parameter or a part of a result. A parameter of kind SEQ_RECORD is a map of text,
- * submitted as one "name.member" parameter for each member.
+ * submitted as one "name.member" parameter for each member. If it has `members`, a value may also
+ * be the list that they describe, submitted as JSON text; in a result, such a map holds both kinds.
  */
 struct seq_field {
     const char *name; /* NULL for a whole result or a list's item */
     const char *help;
     enum seq_kind kind;
     bool nullable;
-    /* A record's members, or the one item that a list repeats. Ends with NULL. */
+    /*
+     * A record's members, or the one item that a list repeats. Ends with NULL. A map has none, or
+     * one without a name.
+     */
     const struct seq_field *const *members;
+    const char
+        *title; /* since 1.1: of a record, a name for its type, such as "Sequence"; or NULL */
 };
 
 enum seq_op_flag {

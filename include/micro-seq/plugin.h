@@ -22,11 +22,20 @@ struct seq_status_info {
     int http_status;
 };
 
+/* Consecutive codes that are printed only as they are asked for. */
+struct seq_codes;
+
 /* Borrowed for the callback. */
 struct seq_reply {
     enum seq_status status;
     const char *message; /* on failure */
     struct seq_value value;
+    /*
+     * Only for a call that `takes_codes`, and then only if the list is long: the list's items,
+     * while `value` has just its kind and count. They are the plugin's until the host's
+     * `codes_free`.
+     */
+    struct seq_codes *codes;
 };
 
 /* Borrowed for `submit`. The core checks every name and value. */
@@ -40,6 +49,10 @@ struct seq_call {
     /* Runs exactly once, possibly before `submit` returns, and always before `stop`. */
     void (*done)(void *context, const struct seq_reply *reply);
     void *context;
+
+    /* Since 1.1. */
+    bool takes_codes;
+    const char *key_as_sent; /* where the plugin took quotes off `key`: 1.0 stored it with them */
 };
 
 /* One figure of a metric. Those of a metric come together. Only the labels are merely borrowed. */
@@ -88,6 +101,16 @@ struct seq_host {
     /* Tells the peer that nothing more will be sent. The output must be empty. */
     void (*stream_finish)(const struct seq_host *host, struct bufferevent *stream);
     void (*stream_closed)(const struct seq_host *host);
+
+    /* Since 1.1. The next code, which lasts until the next call; NULL after the last. */
+    const char *(*codes_next)(struct seq_codes *codes);
+    void (*codes_free)(struct seq_codes *codes);
+
+    /*
+     * Tells the core that the plugin holds this many more bytes of unsent replies, or fewer. While
+     * all front ends together hold too many, a call whose reply could be large is `busy`.
+     */
+    void (*count_unsent)(const struct seq_host *host, int64_t change);
 };
 
 struct seq_frontend;

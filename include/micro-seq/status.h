@@ -28,6 +28,7 @@ enum seq_status {
     SEQ_UNAVAILABLE, /* nothing was spent */
     SEQ_BUSY,        /* nothing was spent */
     SEQ_UNCERTAIN,   /* numbers may be spent; none was handed out */
+    SEQ_WITHDRAWN,   /* the number has been voided */
 };
 
 /* Lives wherever the caller puts it and needs no freeing. Written only on failure. */
