@@ -22,6 +22,7 @@ TEST_PACKAGES=(
     redis-tools python3-redis                           # RESP
     chromium chromium-driver python3-selenium           # the console
     prometheus python3-jsonschema openapi-specification # promtool, and /openapi.json
+    nginx                                               # a proxy in front
     clang libclang-rt-dev                               # the fuzzers
     systemd man-db binutils                             # the installed files
 )
@@ -30,7 +31,7 @@ TEST_PACKAGES=(
 LINT_PACKAGES=(git clang-format clang-tidy flake8 shellcheck eslint node-typescript)
 
 # Debian starts these when it installs them. The tests start their own, so nobody needs them.
-SERVICES=(postgresql mariadb pgbouncer redis-server prometheus)
+SERVICES=(postgresql mariadb pgbouncer redis-server prometheus nginx)
 
 # as_root COMMAND...: through sudo where needed, saying so first.
 as_root() {

@@ -3,6 +3,7 @@
 import pytest
 
 from frontends import Session, frontends, read_to_end
+from harness import cli, write_config
 from harness.clients import connect
 
 PAGE = "/micro-seq/sequence/page"
@@ -65,6 +66,34 @@ def test_the_servers_own_pages_work(open_server):
         assert client.call("next", headers={"Origin": open_server.url()}, prefix="A").data
         behind_a_proxy = {"Host": "seq.example.com", "Origin": "https://seq.example.com"}
         assert client.call("next", headers=behind_a_proxy, prefix="A").data == "A0002"
+
+
+def test_a_port_in_hosts_admits_that_origin_alone(serve, sqlite):
+    hosts = ["seq.example.com:8443", "usual.example.com:443", "plain.example.com", "[::1]:8443"]
+    with serve(sqlite, frontends=frontends("http", hosts=hosts)).http() as client:
+        for host, origin, status in [
+            ("seq.example.com", "https://seq.example.com:8443", 200),
+            ("seq.example.com:8443", "https://SEQ.example.com:8443", 200),
+            ("127.0.0.1:8080", "https://seq.example.com:8443", 200),
+            ("127.0.0.1:8080", "https://usual.example.com", 200),
+            ("[::1]", "https://[::1]:8443", 200),
+            ("127.0.0.1:8080", "http://usual.example.com", 403),
+            ("127.0.0.1:8080", "https://seq.example.com", 403),
+            ("seq.example.com", "https://seq.example.com:844", 403),
+            ("seq.example.com", "https://seq.example.com:9443", 403),
+            ("plain.example.com", "https://plain.example.com:8443", 403),
+        ]:
+            reply = client.call("next", {"Host": host, "Origin": origin}, prefix="A")
+            assert reply.status == status, (host, origin)
+            assert status == 200 or "hosts" in reply.msg
+
+
+@pytest.mark.parametrize("host", ["", "https://a.example", "a.example/x", "a.example:", ":8443",
+                                  "a.example:0", "a.example:65536", "a.example:+1", "::1", "[a]"])
+def test_hosts_takes_only_a_name_and_a_port(sqlite, tmp_path, host):
+    config = {"backends": [sqlite.backend()], "frontends": frontends("http", hosts=[host])}
+    done = cli("check", "-c", write_config(tmp_path / "c.yaml", config))
+    assert done.returncode == 2 and "hosts" in done.stderr
 
 
 def test_a_link_or_an_image_changes_nothing(open_server, sqlite):
