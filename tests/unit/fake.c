@@ -1,184 +1,262 @@
-#include "fake.h"
+/* The driver in memory: connections, transactions, faults and the descriptor. */
+#include "fake_store.h"
 
-#include <glib.h>
-#include <pthread.h>
+#include <time.h>
 
-struct fake fake;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-struct seq_store {
-    bool open;
-    bool isolated;
-    int64_t commits_at_begin;
-    struct fake_table copy; /* what an isolated transaction sees and changes */
-};
-
-#define LOCKED __attribute__((cleanup(unlock))) int locked G_GNUC_UNUSED = pthread_mutex_lock(&lock)
-
-static void unlock(const int *locked G_GNUC_UNUSED)
+enum seq_outcome fake_fail(struct seq_error *error, enum seq_outcome outcome, const char *message)
 {
-    pthread_mutex_unlock(&lock);
+    g_strlcpy(error->message, message, sizeof error->message);
+    return outcome;
 }
 
-static bool step_fails(struct seq_error *error)
+static enum seq_outcome meet_fault(struct seq_store *store, enum fake_call call,
+                                   struct seq_error *error)
 {
-    g_strlcpy(error->message, "failed to order", sizeof error->message);
-    return ++fake.steps == fake.fail_at;
+    struct fake *database = store->database;
+    const struct fake_fault fault = database->fault;
+    if (!(fault.calls & call) || (fault.prefix && !store->wrote_faulty_row) ||
+        (fault.times > 0 && database->strikes >= fault.times))
+        return SEQ_DONE;
+
+    database->strikes++;
+    while (fault.blocks && database->fault.blocks && !store->interrupted)
+        pthread_cond_wait(&fake_changed, &fake_lock);
+    if (store->interrupted)
+        return fake_fail(error, call == FAKE_COMMIT ? SEQ_UNKNOWN : SEQ_LOST, "interrupted");
+    return fault.outcome == SEQ_DONE ? SEQ_DONE
+                                     : fake_fail(error, fault.outcome, "failed to order");
 }
 
-static struct fake_table *table_of(struct seq_store *store)
+static enum seq_outcome take_step(struct seq_store *store, enum fake_call call,
+                                  struct seq_error *error)
 {
-    return store->isolated ? &store->copy : &fake.table;
+    struct fake *database = store->database;
+    if (store->interrupted)
+        return fake_fail(error, SEQ_LOST, "interrupted");
+    if (++database->steps == database->fail_at)
+        return fake_fail(error, database->failure, "failed to order");
+    if (database->table.missing)
+        return fake_fail(error, SEQ_MISSING, "the tables in memory do not exist");
+    return meet_fault(store, call, error);
 }
 
-static void insert(struct fake_table *table, const struct seq_row *row)
+static void refresh_view(struct seq_store *store)
 {
-    g_assert(table->count < FAKE_ROWS);
-    table->rows[table->count] = (struct seq_row){.id = (int64_t)table->count + 1,
-                                                 .prefix = g_intern_string(row->prefix),
-                                                 .sequence = row->sequence,
-                                                 .code_length = row->code_length,
-                                                 .version = row->version};
-    table->count++;
+    fake_table_clear(&store->view);
+    store->view = fake_table_copy(&store->database->table);
 }
 
-void fake_draw(const char *prefix, int64_t size)
+enum seq_outcome fake_enter(struct seq_store *store, enum fake_call call, int64_t schema,
+                            struct seq_error *error)
 {
-    struct seq_row *row = fake.table.rows;
-    while (row < fake.table.rows + fake.table.count && strcmp(row->prefix, prefix) != 0)
-        row++;
-    if (row == fake.table.rows + fake.table.count)
-        insert(&fake.table, &(struct seq_row){.prefix = prefix, .code_length = 4});
-    row->sequence += size;
-    row->version++;
-    fake.commits++;
-}
-
-static enum seq_outcome open_store(const struct seq_settings *settings G_GNUC_UNUSED,
-                                   int64_t timeout_ms G_GNUC_UNUSED, struct seq_store **store,
-                                   struct seq_error *error G_GNUC_UNUSED)
-{
-    *store = g_new0(struct seq_store, 1);
+    LOCKED;
+    CHECK(take_step(store, call, error));
+    if (schema > 1 && store->database->stays_on_schema_1)
+        return fake_fail(error, SEQ_FAILED, "that table or column does not exist in schema 1");
+    if (!store->isolated)
+        refresh_view(store);
     return SEQ_DONE;
+}
+
+void fake_will_write(struct seq_store *store, const char *prefix)
+{
+    LOCKED;
+    store->wrote_faulty_row |= g_strcmp0(prefix, store->database->fault.prefix) == 0;
+}
+
+enum seq_outcome fake_wrote(struct seq_store *store)
+{
+    LOCKED;
+    if (!store->isolated)
+        fake_install(store->database, &store->view);
+    return SEQ_DONE;
+}
+
+static const char *database_name(const struct seq_settings *settings)
+{
+    const char *database = seq_setting(settings, "database");
+    return database ? database : seq_setting(settings, "name");
+}
+
+static enum seq_outcome connect_store(const struct seq_settings *settings,
+                                      const struct seq_access *access, struct seq_store **store,
+                                      struct seq_error *error)
+{
+    const char *name = database_name(settings);
+    struct seq_store opened = {.database = name ? fake_named(name) : &fake, .access = *access};
+    LOCKED;
+    opened.database->connects++;
+    CHECK(meet_fault(&opened, FAKE_CONNECT, error));
+    *store = g_memdup2(&opened, sizeof opened);
+    return SEQ_DONE;
+}
+
+static enum seq_outcome open_store(const struct seq_settings *settings, int64_t timeout_ms,
+                                   struct seq_store **store, struct seq_error *error)
+{
+    struct seq_access access = {sizeof access, timeout_ms, true, true};
+    return connect_store(settings, &access, store, error);
+}
+
+static void end_transaction(struct seq_store *store)
+{
+    struct fake *database = store->database;
+    database->open_transactions -= store->in_transaction;
+    store->in_transaction = store->isolated = store->wrote_faulty_row = false;
+    if (database->writer == store) {
+        database->writer = NULL;
+        pthread_cond_broadcast(&fake_changed);
+    }
 }
 
 static void close_store(struct seq_store *store)
 {
+    LOCKED;
+    end_transaction(store);
+    fake_table_clear(&store->view);
     g_free(store);
 }
 
-static enum seq_outcome inspect(struct seq_store *store G_GNUC_UNUSED, struct seq_traits *traits,
-                                struct seq_error *error G_GNUC_UNUSED)
+static void interrupt(struct seq_store *store)
 {
-    *traits = (struct seq_traits){
-        traits->size, !fake.admits_no_isolation, true, INT64_MAX, INT64_MAX, NULL};
+    LOCKED;
+    store->interrupted = true;
+    pthread_cond_broadcast(&fake_changed);
+}
+
+static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *traits,
+                                struct seq_error *error)
+{
+    LOCKED;
+    struct fake *database = store->database;
+    CHECK(meet_fault(store, FAKE_CONNECT, error));
+    bool creates = database->table.missing;
+    if (creates && (!store->access.may_create || store->inspected))
+        return fake_fail(error, SEQ_MISSING, "the tables in memory do not exist");
+    if (creates)
+        fake_install(database, &(struct fake_table){0});
+    store->inspected = true;
+
+    traits->serializable = !database->admits_no_isolation;
+    traits->exact = true;
+    traits->max_sequence = traits->max_version = INT64_MAX;
+    if (SEQ_HAS(traits, traits->size, warning)) {
+        traits->schema = database->stays_on_schema_1 ? 1 : 2;
+        traits->outdated = database->stays_on_schema_1 ? "told to stay on schema 1" : NULL;
+        traits->created = creates;
+    }
+    return SEQ_DONE;
+}
+
+static enum seq_outcome await_turn(struct seq_store *store, struct seq_error *error)
+{
+    int64_t end = g_get_real_time() + store->access.timeout_ms * 1000 / 5;
+    const struct timespec deadline = {end / G_USEC_PER_SEC, end % G_USEC_PER_SEC * 1000};
+    while (store->database->writer) {
+        if (store->interrupted)
+            return fake_fail(error, SEQ_LOST, "interrupted");
+        if (pthread_cond_timedwait(&fake_changed, &fake_lock, &deadline) != 0)
+            return fake_fail(error, SEQ_LOCKED, "another writer holds the lock");
+    }
+    store->database->writer = store;
     return SEQ_DONE;
 }
 
 static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode, struct seq_error *error)
 {
     LOCKED;
-    if (step_fails(error))
-        return fake.failure;
-    *store = (struct seq_store){true, mode == SEQ_WRITE && !fake.lacks_isolation, fake.commits,
-                                fake.table};
-    fake.open_transactions++;
-    fake.most_open_transactions = MAX(fake.most_open_transactions, fake.open_transactions);
-    return SEQ_DONE;
-}
+    struct fake *database = store->database;
+    CHECK(take_step(store, FAKE_BEGIN, error));
+    if (store->in_transaction)
+        return fake_fail(error, SEQ_FAILED, "a transaction is already open");
+    if (mode == SEQ_WRITE && database->writers_queue)
+        CHECK(await_turn(store, error));
 
-static enum seq_outcome rollback(struct seq_store *store, struct seq_error *error G_GNUC_UNUSED)
-{
-    LOCKED;
-    fake.open_transactions -= store->open;
-    store->open = store->isolated = false;
+    refresh_view(store);
+    store->in_transaction = true;
+    store->isolated = !database->lacks_isolation;
+    store->commits_at_begin = database->commits;
+    database->open_transactions++;
+    database->most_open_transactions =
+        MAX(database->most_open_transactions, database->open_transactions);
     return SEQ_DONE;
 }
 
 static enum seq_outcome commit(struct seq_store *store, struct seq_error *error)
 {
     LOCKED;
-    bool fails = step_fails(error);
-    if (fails && fake.failure != SEQ_UNKNOWN)
-        return fake.failure;
-    if (store->isolated && fake.commits != store->commits_at_begin)
-        return SEQ_CONFLICT;
-    fake.table = *table_of(store);
-    fake.commits++;
-    fake.open_transactions -= store->open;
-    store->open = store->isolated = false;
-    return fails ? SEQ_UNKNOWN : SEQ_DONE;
+    enum seq_outcome outcome = take_step(store, FAKE_COMMIT, error);
+    if (outcome != SEQ_DONE && outcome != SEQ_UNKNOWN)
+        return outcome;
+    if (store->isolated && store->database->commits != store->commits_at_begin)
+        return fake_fail(error, SEQ_CONFLICT, "another transaction committed first");
+    if (store->isolated)
+        fake_install(store->database, &store->view);
+    end_transaction(store);
+    return outcome;
 }
 
-static bool is_wanted(const struct seq_row_search *search, const struct seq_row *row)
-{
-    bool wanted = false;
-    for (size_t i = 0; i < search->prefix_count; i++)
-        wanted |= strcmp(row->prefix, search->prefixes[i]) == 0;
-    for (size_t i = 0; i < search->range_count; i++)
-        wanted |= strcmp(row->prefix, search->ranges[i].low) >= 0 &&
-                  strcmp(row->prefix, search->ranges[i].high) <= 0;
-    for (size_t i = 0; i < search->id_count; i++)
-        wanted |= row->id == search->ids[i];
-    return wanted;
-}
-
-static enum seq_outcome rows_find(struct seq_store *store, const struct seq_row_search *search,
-                                  seq_row_fn *found, void *context, struct seq_error *error)
-{
-    {
-        LOCKED;
-        if (step_fails(error))
-            return fake.failure;
-        const struct fake_table *table = table_of(store);
-        for (size_t i = 0; i < table->count; i++)
-            if (is_wanted(search, &table->rows[i]))
-                found(context, &table->rows[i], NULL);
-        if (fake.rival)
-            fake.rival();
-    }
-    g_usleep(fake.pause);
-    return SEQ_DONE;
-}
-
-static enum seq_outcome rows_insert(struct seq_store *store, const struct seq_row *rows,
-                                    size_t count, struct seq_error *error)
+static enum seq_outcome rollback(struct seq_store *store, struct seq_error *error G_GNUC_UNUSED)
 {
     LOCKED;
-    if (step_fails(error))
-        return fake.failure;
-    for (size_t i = 0; i < count; i++)
-        insert(table_of(store), &rows[i]);
+    end_transaction(store);
     return SEQ_DONE;
 }
 
-static enum seq_outcome rows_update(struct seq_store *store, const struct seq_row_update *updates,
-                                    size_t count, size_t *written, struct seq_error *error)
+static enum seq_outcome require_reader(struct seq_store *store, int64_t schema,
+                                       struct seq_error *error)
 {
-    LOCKED;
-    if (step_fails(error))
-        return fake.failure;
-    *written = 0;
-    for (const struct seq_row_update *update = updates; update < updates + count; update++) {
-        struct seq_row *row = &table_of(store)->rows[update->row->id - 1];
-        if (row->version != update->read_version)
-            continue;
-        row->sequence = update->row->sequence;
-        row->version = update->row->version;
-        ++*written;
-    }
-    return SEQ_DONE;
+    CHECK(fake_enter(store, FAKE_WRITE, 2, error));
+    store->view.oldest_reader = MAX(store->view.oldest_reader, schema);
+    return fake_wrote(store);
 }
+
+static char *schema(void)
+{
+    return strdup("-- Tables in memory need no statements.\n");
+}
+
+static char *address(const struct seq_settings *settings)
+{
+    const char *name = database_name(settings);
+    return strdup(name ? name : "fake");
+}
+
+static const struct seq_option options[] = {
+    {"name", SEQ_OPTION_TEXT, false}, {"database", SEQ_OPTION_TEXT, false}, {NULL}};
 
 const struct seq_driver fake_driver = {
-    .module = {SEQ_DRIVER_ABI, sizeof fake_driver, NULL, NULL},
+    .module = {SEQ_DRIVER_ABI, sizeof fake_driver, options, NULL},
+    .schema = schema,
     .open = open_store,
     .close = close_store,
+    .interrupt = interrupt,
     .inspect = inspect,
     .begin = begin,
     .commit = commit,
     .rollback = rollback,
-    .rows_find = rows_find,
-    .rows_insert = rows_insert,
-    .rows_update = rows_update,
+    .rows_find = fake_rows_find,
+    .rows_list = fake_rows_list,
+    .rows_insert = fake_rows_insert,
+    .rows_update = fake_rows_update,
+    .keys_find = fake_keys_find,
+    .keys_list = fake_keys_list,
+    .keys_put = fake_keys_put,
+    .keys_forget = fake_keys_forget,
+    .keys_expire = fake_keys_expire,
+    .entries_list = fake_entries_list,
+    .entries_append = fake_entries_append,
+    .entries_top = fake_entries_top,
+    .connect = connect_store,
+    .address = address,
+    .require_reader = require_reader,
+    .metas_list = fake_metas_list,
+    .metas_put = fake_metas_put,
+    .ledger_list = fake_ledger_list,
+    .ledger_append = fake_ledger_append,
+    .ledger_settle = fake_ledger_settle,
+    .ledger_ends = fake_ledger_ends,
 };
+
+/* The same descriptor, by the name that the core looks for in driver-memory.so. */
+extern const struct seq_driver seq_driver __attribute__((alias("fake_driver")));

@@ -1,39 +1,96 @@
-/* A driver that keeps rows in memory, and misbehaves to order. All its stores share one table. */
+/*
+ * A driver that keeps its databases in memory, and misbehaves to order. Backends of one `name`
+ * share a database, unless their `database` option names another. A store that is opened without
+ * settings uses the database `fake`.
+ *
+ * The functions may be called from any thread. Touch a database's members only while no other
+ * thread uses a store on it.
+ */
 #ifndef SEQ_UNIT_FAKE_H
 #define SEQ_UNIT_FAKE_H
 
 #include <micro-seq/driver.h>
 
-enum {
-    FAKE_ROWS = 8
+/* All that a backup would hold. Texts are interned, and so last for good. */
+struct fake_table {
+    struct seq_row *rows; /* by id, deleted ones too */
+    size_t count;
+    struct seq_key *keys; /* by scope and key */
+    size_t key_count;
+    struct seq_ledger_entry *entries; /* by id */
+    size_t entry_count;
+    struct seq_meta *metas; /* by kind and name */
+    size_t meta_count;
+
+    int64_t oldest_reader; /* 0 until it is raised */
+    bool missing;          /* the tables do not exist */
 };
 
-struct fake_table {
-    struct seq_row rows[FAKE_ROWS];
-    size_t count;
+/* The slots, as bits. */
+enum fake_call {
+    FAKE_CONNECT = 1 << 0, /* and `inspect` */
+    FAKE_BEGIN = 1 << 1,
+    FAKE_FIND = 1 << 2,  /* the slots that find by a name or an id */
+    FAKE_LIST = 1 << 3,  /* those that list */
+    FAKE_WRITE = 1 << 4, /* those that write */
+    FAKE_COMMIT = 1 << 5,
+    FAKE_ANY = (1 << 6) - 1,
+};
+
+struct fake_fault {
+    unsigned calls;           /* those that it strikes */
+    const char *prefix;       /* unless NULL, only in a transaction that writes this row */
+    enum seq_outcome outcome; /* a commit that ends in SEQ_UNKNOWN does take effect */
+    bool blocks;              /* first waits for `interrupt`, or until the fault is replaced */
+    int times;                /* how often it strikes; 0 for always */
 };
 
 struct fake {
+    /* Only of the database `fake` does a copy by assignment stay valid. Else use fake_copy(). */
     struct fake_table table;
     int64_t commits;
 
+    bool stays_on_schema_1;   /* as for an account that may not change tables */
+    bool writers_queue;       /* at `begin`, as in the real drivers; else the later commit loses */
     bool admits_no_isolation; /* says so in its traits */
     bool lacks_isolation;     /* says nothing, and lets a transaction miss what others commit */
-    unsigned long pause;      /* microseconds after each read, for other threads to run */
-    void (*rival)(void);      /* runs after each read, until it unsets itself */
-    int fail_at;              /* the step, from 1, that ends in `failure` */
+    unsigned long pause; /* microseconds after each search for rows, for other threads to run */
+    void (*rival)(void); /* runs after each search for rows, until it unsets itself */
+    int fail_at;         /* the step, from 1, that ends in `failure` */
     enum seq_outcome failure;
+    struct fake_fault fault; /* set it with fake_inject() */
 
-    int steps;
+    int steps;   /* calls of any slot but those that connect, close or roll back */
+    int strikes; /* of the present fault */
+    int connects;
     int open_transactions;
     int most_open_transactions;
+    const struct seq_store *writer; /* the one that others queue behind */
 };
 
-/* Touch it only while no other thread uses a store. */
-extern struct fake fake;
-extern const struct seq_driver fake_driver;
+SEQ_EXPORT extern struct fake fake;
+SEQ_EXPORT extern const struct seq_driver fake_driver;
 
-/* Draws as another server would. */
-void fake_draw(const char *prefix, int64_t size);
+/* Draws from `fake` as another server would. */
+SEQ_EXPORT void fake_draw(const char *prefix, int64_t size);
+
+/* A new database has no tables yet, and its writers queue. It lasts until fake_drop_all(). */
+SEQ_EXPORT struct fake *fake_named(const char *name);
+
+/* Frees every named database. No store may be open on any. */
+SEQ_EXPORT void fake_drop_all(void);
+
+/* The database's members at one moment. The pointers among them are not to be followed. */
+SEQ_EXPORT struct fake fake_state(struct fake *database);
+
+/* A backup, which is the caller's to edit and to clear. */
+SEQ_EXPORT struct fake_table fake_copy(struct fake *database);
+SEQ_EXPORT void fake_table_clear(struct fake_table *table);
+
+/* Puts a copy of `table` in place, under the stores that are open. */
+SEQ_EXPORT void fake_restore(struct fake *database, const struct fake_table *table);
+
+/* Replaces the fault, and so lets blocked calls go on. A zeroed one strikes nothing. */
+SEQ_EXPORT void fake_inject(struct fake *database, struct fake_fault fault);
 
 #endif

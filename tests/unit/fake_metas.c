@@ -1,0 +1,59 @@
+/* The driver in memory: the core's small records. */
+#include "fake_store.h"
+
+/* Whether the record is there. Either way, `place` is where it belongs. */
+static bool locate(const struct fake_table *table, const struct seq_meta *meta, size_t *place)
+{
+    for (*place = 0; *place < table->meta_count; ++*place) {
+        const struct seq_meta *other = &table->metas[*place];
+        int order = strcmp(other->kind, meta->kind);
+        order = order ? order : strcmp(other->name, meta->name);
+        if (order >= 0)
+            return order == 0;
+    }
+    return false;
+}
+
+const struct seq_meta *fake_meta(const struct fake_table *table, const struct seq_meta *wanted)
+{
+    size_t place = 0;
+    return locate(table, wanted, &place) ? &table->metas[place] : NULL;
+}
+
+enum seq_outcome fake_metas_list(struct seq_store *store, const struct seq_meta_filter *filter,
+                                 seq_meta_fn *found, void *context, struct seq_error *error)
+{
+    CHECK(fake_enter(store, FAKE_LIST, 2, error));
+    int64_t left = filter->limit;
+    for (size_t i = 0; i < store->view.meta_count; i++) {
+        const struct seq_meta *meta = &store->view.metas[i];
+        if (strcmp(meta->kind, filter->kind) == 0 &&
+            (!filter->after || strcmp(meta->name, filter->after) > 0) &&
+            (!filter->below || strcmp(meta->name, filter->below) < 0) && left-- > 0)
+            found(context, meta);
+    }
+    return SEQ_DONE;
+}
+
+enum seq_outcome fake_metas_put(struct seq_store *store, const struct seq_meta *metas, size_t count,
+                                struct seq_error *error)
+{
+    CHECK(fake_enter(store, FAKE_WRITE, 2, error));
+    struct fake_table *table = &store->view;
+    for (size_t i = 0, place; i < count; i++) {
+        const struct seq_meta *meta = &metas[i];
+        if (strlen(meta->kind) > 16 || g_utf8_strlen(meta->name, -1) > 255)
+            return fake_fail(error, SEQ_FAILED, "a record's kind or name is too long");
+        bool exists = locate(table, meta, &place);
+        if (meta->read_version != (exists ? table->metas[place].version : 0))
+            return fake_fail(error, SEQ_CONFLICT, "another transaction changed the record first");
+
+        struct seq_meta kept = {g_intern_string(meta->kind), g_intern_string(meta->name),
+                                g_intern_string(meta->value), meta->version, 0};
+        if (exists)
+            REMOVE_AT(table->metas, table->meta_count, place);
+        if (meta->value)
+            INSERT_AT(table->metas, table->meta_count, place, kept);
+    }
+    return fake_wrote(store);
+}
