@@ -5,16 +5,18 @@ import os
 import signal
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from harness import ROOT
 
 from . import measure, page
+from .figures import FIGURES
 from .rig import Failure, Rig
 from .rows import ROWS
 
-NAMES = ["idle", *ROWS]
-DEFAULT_NAMES = ["idle", *(name for name, row in ROWS.items() if row.by_default)]
+NAMES = [*ROWS, *FIGURES]
+ON_REQUEST = ["soak", *(name for name, row in ROWS.items() if not row.by_default)]
 
 
 def between(kind, lowest, highest):
@@ -31,14 +33,18 @@ def parse_options():
         description="Measures micro-seq beside its peers, on loopback.",
         epilog=f"Rows: {', '.join(NAMES)}.")
     add = parser.add_argument
-    add("rows", nargs="*", metavar="ROW", help="what to measure; default: all but stored-*pgsql")
+    add("rows", nargs="*", metavar="ROW",
+        help=f"what to measure; default: all but {', '.join(ON_REQUEST)}")
+    add("--skip", action="append", default=[], metavar="ROW", help="leave this one out")
     add("--rounds", type=between(int, 1, 100), default=3, metavar="N", help="default 3")
     add("--seconds", type=between(float, 0.1, 3600), default=2, metavar="S",
         help="for each side in a round; default 2")
-    add("--stored", type=between(int, 2, 10_000_000), default=1_000_000, metavar="N",
-        help="sequences and keys in the stored-* rows; default a million")
-    add("--soak", type=between(float, 1, 36_000), nargs="?", const=600, metavar="S",
-        help="hold PostgreSQL under load (default 600 s), instead of the default rows")
+    add("--stored", type=between(int, 100, 10_000_000), default=1_000_000, metavar="N",
+        help="sequences, keys or invoices in a large database; default a million")
+    add("--soak", type=between(float, 1, 36_000), default=600, metavar="S",
+        help="how long the soak row lasts; default 600")
+    add("--previous", type=Path, metavar="PROGRAM",
+        help="release 1.0's micro-seq, which adds the row previous")
     add("--build", type=Path, metavar="DIR", help="measure this build, as it stands")
     add("--data", type=Path, default="/var/tmp", metavar="DIR",
         help="where the databases go; default /var/tmp")
@@ -47,7 +53,7 @@ def parse_options():
     add("-v", "--verbose", action="store_true", help="print process ids and client commands")
     options = parser.parse_intermixed_args()
 
-    for name in options.rows:
+    for name in options.rows + options.skip:
         if name not in NAMES:
             parser.error(f"unknown row {name}; the rows are {', '.join(NAMES)}")
     if not options.data.is_dir():
@@ -56,28 +62,47 @@ def parse_options():
         parser.error(f"--write: {options.write} is not a file")
     if options.build and not (options.build / "tests" / "bench" / "bench-load").exists():
         parser.error(f"--build: {options.build} is not a finished build with BUILD_TESTING on")
-    options.rows = options.rows or ([] if options.soak else DEFAULT_NAMES)
+    if options.previous:
+        options.previous = options.previous.resolve()
+        if not options.previous.is_file():
+            parser.error(f"--previous: {options.previous} is not a file")
+    elif "previous" in options.rows:
+        parser.error("the row previous needs --previous PROGRAM")
+    else:
+        options.skip.append("previous")
+    chosen = options.rows or [name for name in NAMES if name not in ON_REQUEST]
+    options.rows = [name for name in chosen if name not in options.skip]
     return options
 
 
+def take(rig, name):
+    """Measures one row, and returns its cells as page.write takes them."""
+    if name in ROWS:
+        return {"rates": [page.rate_cells(measure.compare(rig, ROWS[name]), rig.options.seconds)]}
+    what, measured, target = FIGURES[name](rig)
+    print(f"{name}: {what}\n  {measured} (target: {target})", flush=True)
+    return {"others": [(f"`{name}`", what, measured, target)]}
+
+
 def run(options):
+    """Writes each row as it is known, so that a failure or an interruption costs no other."""
     machine = page.describe_machine(options.data)
     print(machine, flush=True)
-    results = []
+    start, failed = time.monotonic(), []
     with tempfile.TemporaryDirectory(prefix="micro-seq-bench-") as folder, \
             Rig(options, folder) as rig:
         for name in options.rows:
-            if name == "idle":
-                measure.idle(rig)
-            else:
-                results.append(measure.compare(rig, ROWS[name]))
-        if options.soak:
-            measure.soak(rig)
-    for what, measured, target in rig.figures:
-        print(f"{what}: {measured} (target: {target})")
-    if options.write:
-        page.write(options.write, machine, results, rig.figures, options.seconds)
-        print(f"Wrote {options.write}")
+            try:
+                cells = take(rig, name)
+            except (Failure, AssertionError, OSError) as failure:
+                print(f"{name}: FAILED: {failure}", file=sys.stderr)
+                failed.append(name)
+                continue
+            if options.write:
+                page.write(options.write, machine, **cells)
+            print(f"  {time.monotonic() - start:.0f} s so far", flush=True)
+    if failed:
+        raise Failure(f"these rows failed: {' '.join(failed)}")
 
 
 def main():

@@ -32,6 +32,7 @@ enum {
 
 struct options {
     const struct protocol *protocol;
+    char *command; /* or NULL for a plain draw */
     int port;
     int connections;
     int pipeline;
@@ -77,6 +78,10 @@ static struct options parse_options(int argc, char **argv)
     const GOptionEntry entries[] = {
         {"port", 0, 0, G_OPTION_ARG_INT, &o.port, "The server's port on 127.0.0.1", "N"},
         {"protocol", 0, 0, G_OPTION_ARG_STRING, &protocol, "line (default), resp or http", "NAME"},
+        {"command", 0, 0, G_OPTION_ARG_STRING, &o.command,
+         "Send this in place of a plain draw. {key} is fresh each time; {number} is one of "
+         "--prefixes",
+         "WORDS"},
         {"connections", 0, 0, G_OPTION_ARG_INT, &o.connections, "Default 64", "N"},
         {"pipeline", 0, 0, G_OPTION_ARG_INT, &o.pipeline, "Draws in a batch; default 1", "N"},
         {"prefixes", 0, 0, G_OPTION_ARG_INT, &o.prefixes, "Choose among N at random", "N"},
@@ -96,6 +101,8 @@ static struct options parse_options(int argc, char **argv)
     o.protocol = protocol_find(protocol ? protocol : "line");
     if (!o.protocol)
         errx(EXIT_USAGE, "--protocol must be line, resp or http");
+    if (o.command && o.keys)
+        errx(EXIT_USAGE, "with --command, write {key} in place of --keys");
     require_range("port", o.port, 1, UINT16_MAX);
     require_range("connections", o.connections, 1, MAX_CONNECTIONS);
     require_range("pipeline", o.pipeline, 1, MAX_PIPELINE);
@@ -105,13 +112,24 @@ static struct options parse_options(int argc, char **argv)
     return o;
 }
 
+static char *render_request(const struct options *o)
+{
+    if (!o->command)
+        return o->protocol->request(o->prefixes > 1 ? PREFIX "-" NUMBER_SLOT "-" : PREFIX,
+                                    o->keys ? KEY_SLOT : NULL);
+    g_autoptr(GString) words = g_string_new(o->command);
+    g_string_replace(words, "{number}", NUMBER_SLOT, 1);
+    g_string_replace(words, "{key}", KEY_SLOT, 1);
+    return o->protocol->command ? o->protocol->command(words->str) : NULL;
+}
+
 static void prepare_request(struct load *load)
 {
     const struct options *o = &load->options;
-    load->request = o->protocol->request(o->prefixes > 1 ? PREFIX "-" NUMBER_SLOT "-" : PREFIX,
-                                         o->keys ? KEY_SLOT : NULL);
+    load->request = render_request(o);
     if (!load->request)
-        errx(EXIT_USAGE, "%s cannot carry --keys", o->protocol->name);
+        errx(EXIT_USAGE, "%s cannot carry %s", o->protocol->name,
+             o->command ? "--command" : "--keys");
     load->request_size = strlen(load->request);
     load->number_slot = strstr(load->request, NUMBER_SLOT);
     load->key_slot = strstr(load->request, KEY_SLOT);

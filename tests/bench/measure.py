@@ -1,15 +1,11 @@
-"""Takes the measurements, printing each as it is known."""
+"""Runs the two sides of a row in turn, and prints how they compare."""
 
 from dataclasses import dataclass
 from statistics import median
 
 from .rows import Row
-from .sides import memory_mb, micro_seq, serve
 
 WARM_UP_SECONDS = 0.5
-IDLE_LIMIT_MB = 20
-P99_LIMIT = 2  # times Redis's
-SOAK_INTERVALS = 20
 
 
 @dataclass(frozen=True)
@@ -69,37 +65,4 @@ def compare(rig, row):
     aim = f", aim {row.aim:g}" if row.aim else ""
     print(f"{row.name}: ratio {result.ratio:.2f} (at least {row.floor:g}{aim}): {result.verdict}\n"
           f"  {row.ours_label:34}{result.ours}\n  {row.peer_label:34}{result.peer}", flush=True)
-    if row.name == "sqlite":
-        rig.figures.append(("p99 in the `sqlite` row",
-                            f"{result.ours.p99_ms / result.peer.p99_ms:.2f} times Redis's",
-                            f"at most {P99_LIMIT}"))
     return result
-
-
-def idle(rig):
-    with serve(rig, rig.database("sqlite")) as server:
-        server.ask("NEXT ORD")
-        rig.figures.append(("Memory when idle on SQLite",
-                            f"{memory_mb(server.pid, 'VmRSS'):.1f} MB",
-                            f"under {IDLE_LIMIT_MB} MB"))
-
-
-def soak(rig):
-    """Holds PostgreSQL under load, to see whether its dead rows slow the draws."""
-    interval = rig.options.soak / SOAK_INTERVALS
-    rates = []
-    print(" seconds    draws/s   p99 ms  memory MB  dead rows  table kB")
-    with micro_seq(rig, "pgsql") as side:
-        for step in range(1, SOAK_INTERVALS + 1):
-            sample = side.run(interval)
-            rates.append(sample.rate)
-            [(dead, size)] = side.database.sql(
-                "SELECT n_dead_tup, pg_total_relation_size(relid) FROM pg_stat_user_tables "
-                "WHERE relname = 'mdm_sequence'")
-            print(f"{step * interval:8.1f} {sample.rate:10,.0f} {sample.p99_ms:8.2f} "
-                  f"{side.peak_mb:10.1f} {dead:10,} {size / 1000:9,.0f}", flush=True)
-    quarter = SOAK_INTERVALS // 4
-    first, last = median(rates[:quarter]), median(rates[-quarter:])
-    rig.figures.append(("PostgreSQL under steady load",
-                        f"{first:,.0f}/s in the first quarter of {rig.options.soak:g} s, "
-                        f"{last:,.0f}/s in the last: {last / first:.2f}", "no decay"))

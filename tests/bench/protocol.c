@@ -20,20 +20,39 @@ static char *line_request(const char *prefix, const char *key)
                : g_strdup_printf("NEXT %s\r\n", prefix);
 }
 
+static char *line_command(const char *words)
+{
+    return g_strconcat(words, "\r\n", NULL);
+}
+
 static enum reply line_judge(const char *input, const char **rest)
 {
     return judge_one_line(input, "OK ", rest);
 }
 
-static char *resp_request(const char *prefix, const char *key)
+static char *resp_command(const char *words)
 {
-    return key ? NULL
-               : g_strdup_printf("*2\r\n$4\r\nINCR\r\n$%zu\r\n%s\r\n", strlen(prefix), prefix);
+    g_auto(GStrv) list = g_strsplit(words, " ", 0);
+    GString *array = g_string_new(NULL);
+    g_string_printf(array, "*%u\r\n", g_strv_length(list));
+    for (char **word = list; *word; word++)
+        g_string_append_printf(array, "$%zu\r\n%s\r\n", strlen(*word), *word);
+    return g_string_free(array, FALSE);
 }
 
+static char *resp_request(const char *prefix, const char *key)
+{
+    g_autofree char *words = g_strconcat("INCR ", prefix, NULL);
+    return key ? NULL : resp_command(words);
+}
+
+/* A number, or a code as a bulk string, whose length has a line to itself. */
 static enum reply resp_judge(const char *input, const char **rest)
 {
-    return judge_one_line(input, ":", rest);
+    if (input[0] != '$' || input[1] == '-')
+        return judge_one_line(input, ":", rest);
+    enum reply length = judge_one_line(input, "$", rest);
+    return length == REPLY_SUCCESS ? judge_one_line(*rest, "", rest) : length;
 }
 
 static char *http_request(const char *prefix, const char *key)
@@ -67,9 +86,9 @@ static enum reply http_judge(const char *input, const char **rest)
 const struct protocol *protocol_find(const char *name)
 {
     static const struct protocol protocols[] = {
-        {"line", line_request, line_judge},
-        {"resp", resp_request, resp_judge},
-        {"http", http_request, http_judge},
+        {"line", line_request, line_command, line_judge},
+        {"resp", resp_request, resp_command, resp_judge},
+        {"http", http_request, NULL, http_judge},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(protocols); i++)
         if (strcmp(protocols[i].name, name) == 0)

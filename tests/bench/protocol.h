@@ -14,8 +14,9 @@ struct protocol {
     const char *name;
     /* One draw; key may be NULL. The caller g_frees it. NULL if the protocol cannot say that. */
     char *(*request)(const char *prefix, const char *key);
-    /* Judges the first reply in the NUL-terminated input; on success, sets *rest to what follows.
-     */
+    /* Any command, from its words between spaces; freed likewise. NULL if there are no commands. */
+    char *(*command)(const char *words);
+    /* Judges the first reply in the NUL-terminated input; a success sets *rest to what follows. */
     enum reply (*judge)(const char *input, const char **rest);
 };
 

@@ -3,12 +3,13 @@
 import contextlib
 import itertools
 import json
+import re
 import shlex
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Mysql, Postgres, Sqlite, build_dir
+from harness import Mysql, Postgres, Server, Sqlite, build_dir
 
 # The harness starts small servers. These are the sizes and settings of a stock installation.
 STOCK_SERVERS = {
@@ -35,6 +36,21 @@ class Sample:
         return self.replies / self.seconds
 
 
+def expect(what, found, wanted):
+    if found != wanted:
+        raise Failure(f"{what}: found {found!r}, expected {wanted!r}")
+
+
+def number(database, query):
+    return int(database.sql(query)[0][0])
+
+
+def memory_mb(pid, field="VmHWM"):
+    """Resident memory: VmHWM is the peak so far, VmRSS the present."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(re.search(rf"{field}:\s*(\d+) kB", status)[1]) * 1024 / 1e6
+
+
 def load_command(port, *options):
     return [build_dir() / "tests" / "bench" / "bench-load", "--port", port, *options]
 
@@ -44,8 +60,7 @@ class Rig(contextlib.ExitStack):
         super().__init__()
         self.options = options
         self.folder = Path(folder)
-        self.filled = {}  # by driver: a database that holds many sequences and keys
-        self.figures = []  # (what, measured, target), for all that is not a ratio of rates
+        self.filled = {}  # the large databases, by contents and driver
         self._servers = {}
         self._numbers = itertools.count(1)
 
@@ -60,6 +75,13 @@ class Rig(contextlib.ExitStack):
             kind, settings = STOCK_SERVERS[driver]
             self._servers[driver] = self.enter_context(kind(settings))
         return self._servers[driver].database()
+
+    def serve(self, database, program=None, **config):
+        """micro-seq, once it has its tables."""
+        server = Server({"backends": [database.backend()], **config}, self.folder, program=program)
+        self.trace(f"micro-seq is process {server.pid}, with {server.config_path}")
+        server.ask("PEEK ORD")
+        return server
 
     def trace(self, text):
         if self.options.verbose:
@@ -77,3 +99,8 @@ class Rig(contextlib.ExitStack):
     def sample(self, *command):
         """Runs bench-load or bench-original."""
         return Sample(**json.loads(self.run(*command)))
+
+    def generator(self, port, protocol, load):
+        """A function that runs bench-load for some seconds, with the options in `load`."""
+        return lambda seconds: self.sample(
+            *load_command(port, "--protocol", protocol, *shlex.split(load), "--seconds", seconds))

@@ -1,6 +1,7 @@
 """The load generator counts what the server counts, and takes no error for a draw."""
 
 import json
+import shlex
 
 import pytest
 from harness import cli
@@ -13,7 +14,7 @@ FRONTENDS = [{"plugin": plugin, "listen": "127.0.0.1:0"} for plugin in PROTOCOLS
 
 def load(server, protocol, options):
     program, *arguments = load_command(server.address(protocol)[1], "--protocol", protocol)
-    return cli(*arguments, *options.split(), program=program)
+    return cli(*arguments, *shlex.split(options), program=program)
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
@@ -33,6 +34,15 @@ def test_prefixes_and_keys_vary(serve, sqlite, protocol):
     assert json.loads(done.stdout)["replies"] == 100
     assert sqlite.sql("SELECT sequence FROM mdm_sequence") == [(5,)] * 20
     assert sqlite.sql("SELECT COUNT(*) FROM micro_seq_key") == [(100,)]
+
+
+@pytest.mark.parametrize("protocol", ("line", "resp"))
+def test_a_command_gets_numbers_and_keys(serve, sqlite, protocol):
+    server = serve(sqlite, frontends=FRONTENDS)
+    done = load(server, protocol, "--connections 3 --pipeline 7 --requests 100 --seconds 60 "
+                                  "--prefixes 2 --in-turn --command 'NEXT P{number}- key={key}'")
+    assert json.loads(done.stdout)["replies"] == 100
+    assert sqlite.counter("P0000000-") == sqlite.counter("P0000001-") == 50
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
