@@ -1,8 +1,10 @@
-add_library(seq-commands STATIC common/command.c common/session.c common/wire.c common/words.c)
+add_library(seq-commands STATIC
+    common/command.c common/pacer.c common/replies.c common/session.c common/text.c common/wire.c
+    common/words.c)
 target_include_directories(seq-commands PUBLIC .)
 target_link_libraries(seq-commands PUBLIC PkgConfig::GLIB PkgConfig::EVENT)
 
-seq_add_module(plugin-line line/line.c)
+seq_add_module(plugin-line line/line.c line/reply.c)
 target_link_libraries(plugin-line PRIVATE seq-commands)
 
 seq_add_module(plugin-resp resp/frame.c resp/reply.c resp/resp.c)

@@ -2,11 +2,6 @@
 
 #define VARIABLE_MARK "vars."
 
-bool word_is(const struct word *word, const char *name)
-{
-    return g_ascii_strcasecmp(word->text, name) == 0;
-}
-
 static bool is_variable(const char *name)
 {
     return g_ascii_strncasecmp(name, VARIABLE_MARK, strlen(VARIABLE_MARK)) == 0;
@@ -87,7 +82,7 @@ bool command_run(struct session *session, struct words *words, int style)
                                   op->command, word->text);
         params[count++] = (struct seq_param){op->params[place++]->name, word->text};
     }
-    return session_submit(session, op, params, count, style);
+    return session_submit(session, &(struct request){op, params, count}, NULL, style);
 }
 
 bool command_sign_in(struct session *session, const char *secret, int style)
@@ -99,6 +94,22 @@ bool command_sign_in(struct session *session, const char *secret, int style)
     g_free(session->credential);
     session->credential = g_strdup(secret);
     return true;
+}
+
+bool command_check_ready(struct session *session, const struct words *words, int style)
+{
+    static const char option[] = "backend=";
+    const char *backend = words->count > 1 ? words->items[1].text : "";
+    if (g_ascii_strncasecmp(backend, option, strlen(option)) == 0)
+        backend += strlen(option);
+
+    struct seq_error error = {"READY takes at most a backend's name"};
+    enum seq_status status =
+        words->count > 2 ? SEQ_INVALID
+                         : session->host->ready(session->host, *backend ? backend : NULL, &error);
+    if (status != SEQ_OK)
+        session_refuse(session, style, status, "%s", error.message);
+    return status == SEQ_OK;
 }
 
 char **command_help(const struct seq_host *host)
@@ -118,5 +129,7 @@ char **command_help(const struct seq_host *host)
         g_string_append_printf(line, " - %s", (*op)->summary);
         g_strv_builder_add(lines, line->str);
     }
+    g_strv_builder_add(lines, "READY backend= - Say whether a database answers");
+    g_strv_builder_add(lines, "AUTH secret - Sign in with a token");
     return g_strv_builder_end(lines);
 }

@@ -1,11 +1,16 @@
-/* The commands that line and RESP share: the table of operations, and AUTH. Loop thread. */
+/* The commands that line and RESP share: the table of operations, AUTH and READY. Loop thread. */
 #ifndef SEQ_COMMON_COMMAND_H
 #define SEQ_COMMON_COMMAND_H
 
 #include "common/session.h"
 
-/* Ignoring case. */
-bool word_is(const struct word *word, const char *name);
+/* Ignoring case. Most commands that are tried differ in their first letter. */
+static inline bool word_is(const struct word *word, const char *name)
+{
+    const char lower_case = 'a' - 'A';
+    return (*word->text | lower_case) == (*name | lower_case) &&
+           g_ascii_strcasecmp(word->text, name) == 0;
+}
 
 /* Runs the operation that the words ask for, or refuses them. Returns as a protocol's `run`. */
 bool command_run(struct session *session, struct words *words, int style);
@@ -13,7 +18,10 @@ bool command_run(struct session *session, struct words *words, int style);
 /* Signs the session in; or refuses the command and returns false. */
 bool command_sign_in(struct session *session, const char *secret, int style);
 
-/* One line for each command of the table. Free with g_strfreev(). */
+/* Whether the backend that READY names answers, or else any; if not, refuses the command. */
+bool command_check_ready(struct session *session, const struct words *words, int style);
+
+/* One line for each of these commands. Free with g_strfreev(). */
 char **command_help(const struct seq_host *host);
 
 #endif

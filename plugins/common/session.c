@@ -1,11 +1,14 @@
 #include "common/session.h"
 
-#include <event2/event.h>
+#include "common/pacer.h"
+
 #include <event2/listener.h>
 
 enum {
     OWED_MAX = 1024 * 1024,
-    SPARE_MAX = 16 * 1024, /* of a buffer that is worth keeping */
+    SPARE_MAX = 32 * 1024, /* of a buffer that is worth keeping */
+    SIGN_IN_SECONDS = 60,  /* enough to paste a token into telnet */
+    LINGER_SECONDS = 2,
 };
 
 struct seq_frontend {
@@ -15,38 +18,8 @@ struct seq_frontend {
     GQueue sessions;
     GQueue due; /* those with replies to send, at the end of this loop turn */
     struct event *end_of_turn;
+    struct pacer pacer;
 };
-
-/* The place of one reply in the order. */
-struct slot {
-    GList link;
-    struct session *session;
-    int style;
-    size_t owed;
-    bool ready;
-    GString *text; /* if it was ready before its turn */
-};
-
-static struct slot *add_slot(struct session *session, int style)
-{
-    struct slot *slot = g_new(struct slot, 1);
-    *slot = (struct slot){.link = {.data = slot}, .session = session, .style = style};
-    g_queue_push_tail_link(&session->slots, &slot->link);
-    return slot;
-}
-
-static void release_ready_slots(struct session *session)
-{
-    for (struct slot *slot; (slot = g_queue_peek_head(&session->slots)) && slot->ready;) {
-        g_queue_pop_head_link(&session->slots);
-        session->owed -= slot->owed;
-        if (slot->text) {
-            g_string_append_len(session->output, slot->text->str, (gssize)slot->text->len);
-            g_string_free(slot->text, TRUE);
-        }
-        g_free(slot);
-    }
-}
 
 static void make_due(struct session *session)
 {
@@ -59,54 +32,68 @@ static void make_due(struct session *session)
     g_queue_push_tail_link(&frontend->due, &session->due);
 }
 
+static void on_reply(void *context, const struct seq_reply *reply);
+
+static size_t submit(struct session *session, const struct request *request, struct slot *slot)
+{
+    struct seq_call call = {.size = sizeof call,
+                            .op = request->op,
+                            .params = request->params,
+                            .param_count = request->count,
+                            .credential = session->credential,
+                            .done = on_reply,
+                            .context = slot,
+                            .takes_codes = true};
+    slot->shape = request->op->result;
+    return session->host->submit(session->host, &call);
+}
+
 static void on_reply(void *context, const struct seq_reply *reply)
 {
     struct slot *slot = context;
-    struct session *session = slot->session;
-    bool is_next = session->slots.head == &slot->link;
-    if (session->wire.stream)
-        session->frontend->protocol->render(is_next ? session->output
-                                                    : (slot->text = g_string_new(NULL)),
-                                            session->host, slot->style, reply);
-    slot->ready = true;
+    struct session *session = slot->replies->owner;
+    g_autofree struct request *fallback = g_steal_pointer(&session->fallback);
+    if (fallback && reply->status == SEQ_FORBIDDEN) {
+        submit(session, fallback, slot);
+        return;
+    }
+    slot_fill(slot, reply);
     session->calls--;
-    release_ready_slots(session);
     make_due(session);
 }
 
-bool session_submit(struct session *session, const struct seq_op *op,
-                    const struct seq_param *params, size_t count, int style)
+/* The parameters' names must be static. */
+static struct request *copy_request(const struct request *request)
 {
-    bool draws = op->flags & SEQ_OP_DRAWS;
+    size_t size = sizeof *request + request->count * sizeof *request->params;
+    for (size_t i = 0; i < request->count; i++)
+        size += strlen(request->params[i].value) + 1;
+    struct request *copy = g_malloc(size);
+    struct seq_param *params = (struct seq_param *)(copy + 1);
+    char *text = (char *)(params + request->count);
+    for (size_t i = 0; i < request->count; i++) {
+        params[i] = (struct seq_param){request->params[i].name, text};
+        text = g_stpcpy(text, request->params[i].value) + 1;
+    }
+    *copy = (struct request){request->op, params, request->count};
+    return copy;
+}
+
+bool session_submit(struct session *session, const struct request *request,
+                    const struct request *fallback, int style)
+{
+    bool draws = request->op->flags & SEQ_OP_DRAWS;
     if (session->calls > 0 && (session->exclusive || !draws))
         return false;
     session->exclusive = !draws;
+    session->fallback = fallback ? copy_request(fallback) : NULL;
 
-    struct slot *slot = add_slot(session, style);
+    struct slot *slot = replies_reserve(&session->replies, style);
     size_t calls = ++session->calls;
-    struct seq_call call = {sizeof call,         op,    params,   count,
-                            session->credential, false, on_reply, slot};
-    size_t size = session->host->submit(session->host, &call);
+    size_t size = submit(session, request, slot);
     if (session->calls == calls) /* else it is answered, and the slot may be gone */
-        session->owed += slot->owed = size;
+        session->replies.owed += slot->owed = size;
     return true;
-}
-
-GString *session_reply(struct session *session)
-{
-    if (session->slots.length == 0)
-        return session->output;
-    struct slot *slot = add_slot(session, 0);
-    slot->ready = true;
-    return slot->text = g_string_new(NULL);
-}
-
-/* Counts a reply that was ready at once, but waits behind others. */
-static void count_early_reply(struct session *session)
-{
-    struct slot *slot = g_queue_peek_tail(&session->slots);
-    if (slot && slot->text && slot->owed == 0)
-        session->owed += slot->owed = slot->text->len + sizeof *slot;
 }
 
 bool session_refuse(struct session *session, int style, enum seq_status status, const char *format,
@@ -117,8 +104,8 @@ bool session_refuse(struct session *session, int style, enum seq_status status, 
     g_autofree char *raw = g_strdup_vprintf(format, args);
     va_end(args);
     g_autofree char *message = g_utf8_make_valid(raw, -1);
-    session->frontend->protocol->render(session_reply(session), session->host, style,
-                                        &(struct seq_reply){.status = status, .message = message});
+    session->replies.writer->reply(session_reply(session), session->host, style, NULL,
+                                   &(struct seq_reply){.status = status, .message = message});
     return true;
 }
 
@@ -147,7 +134,9 @@ static size_t run_command(struct session *session, const char *input, size_t len
 
 static bool is_owed_too_much(const struct session *session)
 {
-    return session->owed + session->output->len + wire_unsent(&session->wire) >= OWED_MAX;
+    const struct replies *replies = &session->replies;
+    return replies_have_codes(replies) ||
+           replies->owed + replies->output->len + wire_unsent(&session->wire) >= OWED_MAX;
 }
 
 static void run_commands(struct session *session)
@@ -160,7 +149,7 @@ static void run_commands(struct session *session)
         if ((session->stalled = is_owed_too_much(session)) ||
             (used = run_command(session, input->str + done, input->len - done)) == 0)
             break;
-        count_early_reply(session);
+        replies_count_appended(&session->replies);
         done += used;
     }
     g_string_erase(input, 0, session->closing ? -1 : (gssize)done);
@@ -171,24 +160,41 @@ static void run_commands(struct session *session)
 static void hang_up(struct session *session)
 {
     wire_close(&session->wire);
-    g_clear_pointer(&session->linger, event_free);
+    g_clear_pointer(&session->timer, event_free);
+    pacer_remove(&session->frontend->pacer, &session->paced);
     make_due(session);
 }
 
-static void on_linger_end(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED,
-                          void *context)
+static void hang_up_soon(struct session *session)
 {
-    hang_up(context);
+    evtimer_add(session->timer, &(struct timeval){.tv_sec = LINGER_SECONDS});
+}
+
+/* Without tokens it keeps looking, since a reload may add them. */
+static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *context)
+{
+    struct session *session = context;
+    bool stranger = !session->credential && !session->host->admits(session->host, NULL);
+    if (session->finished || (stranger && session->closing)) {
+        hang_up(session);
+    } else if (stranger) {
+        session_refuse(session, session->frontend->protocol->style(session, &(struct words){0}),
+                       SEQ_UNAUTHORIZED, "no AUTH came within %d seconds", SIGN_IN_SECONDS);
+        session->closing = true;
+        make_due(session);
+        hang_up_soon(session);
+    } else if (!session->credential) {
+        evtimer_add(session->timer, &(struct timeval){.tv_sec = SIGN_IN_SECONDS});
+    }
 }
 
 /* Closing with input unread resets the connection, which can cost the client its last replies. */
 static void finish(struct session *session)
 {
-    static const struct timeval linger = {.tv_sec = 2};
-    if (!session->linger) {
+    if (!session->finished) {
+        session->finished = true;
         session->host->stream_finish(session->host, session->wire.stream);
-        session->linger = evtimer_new(session->host->base, on_linger_end, session);
-        evtimer_add(session->linger, &linger);
+        hang_up_soon(session);
     }
     if (session->ended)
         hang_up(session);
@@ -196,13 +202,13 @@ static void finish(struct session *session)
 
 static bool send_replies(struct session *session)
 {
-    if (!wire_send(&session->wire, session->output)) {
+    if (!wire_send(&session->wire, session->replies.output)) {
         hang_up(session);
         return false;
     }
-    if (session->output->allocated_len > SPARE_MAX) {
-        g_string_free(session->output, TRUE);
-        session->output = g_string_new(NULL);
+    if (session->replies.output->allocated_len > SPARE_MAX) {
+        g_string_free(session->replies.output, TRUE);
+        session->replies.output = g_string_new(NULL);
     }
     return true;
 }
@@ -213,21 +219,32 @@ static void advance(struct session *session)
     if (session->stalled && !send_replies(session))
         return;
     run_commands(session);
-    bool had_replies = session->output->len > 0;
+    bool had_replies = session->replies.output->len > 0;
     if (!send_replies(session))
         return;
     if (session->stalled && had_replies)
         make_due(session);
 
     wire_set_reading(&session->wire, !session->ended && !session->stalled);
-    if (session->closing && session->slots.length == 0 && wire_unsent(&session->wire) == 0)
+    if (wire_unsent(&session->wire) > 0)
+        return;
+    if (replies_have_codes(&session->replies))
+        pacer_add(&session->frontend->pacer, &session->paced, session);
+    else if (session->closing && session->replies.slots.length == 0)
         finish(session);
+}
+
+static void make_piece(void *context)
+{
+    struct session *session = context;
+    replies_write_piece(&session->replies);
+    make_due(session);
 }
 
 static void free_session(struct session *session)
 {
     g_queue_unlink(&session->frontend->sessions, &session->member);
-    g_string_free(session->output, TRUE);
+    replies_clear(&session->replies);
     g_free(session->credential);
     g_free(session);
 }
@@ -256,7 +273,8 @@ static void on_wire(struct wire *wire, enum wire_event event)
     }
     /* Replies wait for the end of the turn, so that the backends hear of every draw first. */
     run_commands(session);
-    if (event != WIRE_READ || session->stalled || session->closing || session->output->len > 0)
+    if (event != WIRE_READ || session->stalled || session->closing ||
+        session->replies.output->len > 0)
         make_due(session);
 }
 
@@ -269,7 +287,9 @@ static void on_accept(struct evconnlistener *listener G_GNUC_UNUSED, evutil_sock
     *session = (struct session){.host = frontend->host,
                                 .frontend = frontend,
                                 .member = {.data = session},
-                                .output = g_string_new(NULL)};
+                                .timer = evtimer_new(frontend->host->base, on_timer, session)};
+    evtimer_add(session->timer, &(struct timeval){.tv_sec = SIGN_IN_SECONDS});
+    replies_init(&session->replies, frontend->host, &frontend->protocol->writer, session);
     g_queue_push_tail_link(&frontend->sessions, &session->member);
     wire_open(&session->wire, frontend->host, fd, on_wire);
 }
@@ -284,6 +304,7 @@ struct seq_frontend *sessions_start(const struct protocol *protocol, const struc
         .listener = listener,
         .end_of_turn = event_new(host->base, -1, 0, on_end_of_turn, frontend),
     };
+    pacer_init(&frontend->pacer, host->base, make_piece);
     evconnlistener_set_cb(listener, on_accept, frontend);
     return frontend;
 }
@@ -297,7 +318,7 @@ bool sessions_drain(struct seq_frontend *frontend)
             make_due(session);
         session->talks_on |= session->stalled;
         session->closing = true;
-        drained &= session->linger && !session->talks_on;
+        drained &= session->finished && !session->talks_on;
     }
     return drained;
 }
@@ -309,6 +330,7 @@ void sessions_stop(struct seq_frontend *frontend)
             hang_up(each->data);
     on_end_of_turn(-1, 0, frontend);
     event_free(frontend->end_of_turn);
+    pacer_clear(&frontend->pacer);
     evconnlistener_free(frontend->listener);
     g_free(frontend);
 }

@@ -5,23 +5,31 @@
 #ifndef SEQ_COMMON_SESSION_H
 #define SEQ_COMMON_SESSION_H
 
+#include "common/replies.h"
 #include "common/wire.h"
 #include "common/words.h"
 
 struct session;
 
-/* A `style` is the protocol's own note on how to render one reply. */
 struct protocol {
     scan_fn *scan;
+    /* The writer's style for the reply to these words. */
     int (*style)(const struct session *session, const struct words *words);
     /* Gives exactly one reply; or returns false, having done nothing, to be called again later. */
     bool (*run)(struct session *session, struct words *words);
-    void (*render)(GString *out, const struct seq_host *host, int style,
-                   const struct seq_reply *reply);
+    struct writer writer;
+};
+
+/* What a command asks of the core. */
+struct request {
+    const struct seq_op *op;
+    const struct seq_param *params;
+    size_t count;
 };
 
 struct session {
     struct wire wire; /* first, so that the two convert */
+    struct replies replies;
     const struct seq_host *host;
     char *credential;
     unsigned mode; /* the protocol's own */
@@ -31,27 +39,33 @@ struct session {
     struct seq_frontend *frontend;
     GList member;
     GList due;
-    GString *output;
-    GQueue slots; /* the replies that are not in `output` yet */
-    size_t owed;  /* their size, or an estimate */
+    GList paced;
     size_t calls;
-    bool exclusive; /* the call under way is no draw */
-    bool stalled;   /* on a command that has to wait */
-    bool ended;     /* the client has closed its side */
-    bool talks_on;  /* it sent more after `closing` */
-    struct event *linger;
+    struct request *fallback; /* of the call under way; one block of memory */
+    bool exclusive;           /* the call under way is no draw */
+    bool stalled;             /* on a command that has to wait */
+    bool ended;               /* the client has closed its side */
+    bool finished;            /* so has the server */
+    bool talks_on;            /* the client sent more after `closing` */
+    struct event *timer;      /* to sign in; or once `closing`, to leave */
 };
 
-/* Returns as a protocol's `run`. */
-bool session_submit(struct session *session, const struct seq_op *op,
-                    const struct seq_param *params, size_t count, int style);
-
-/* Where to append a reply of the protocol's own. Valid until the next call. */
-GString *session_reply(struct session *session);
+/*
+ * Returns as a protocol's `run`. A request that is no draw may have a `fallback`, which runs in its
+ * place if the token is forbidden it. Both are borrowed for the call.
+ */
+bool session_submit(struct session *session, const struct request *request,
+                    const struct request *fallback, int style);
 
 /* Replies with an error. Returns true, as `run` then should. */
 bool session_refuse(struct session *session, int style, enum seq_status status, const char *format,
                     ...) G_GNUC_PRINTF(4, 5);
+
+/* Where to append a reply of the protocol's own. Valid until the next call. */
+static inline GString *session_reply(struct session *session)
+{
+    return replies_append(&session->replies);
+}
 
 /* A plugin's three slots. */
 struct seq_frontend *sessions_start(const struct protocol *protocol, const struct seq_host *host,

@@ -1,6 +1,6 @@
 #include "common/words.h"
 
-#include <string.h>
+#include "common/text.h"
 
 static enum scan refuse(struct words *words, enum scan scan, const char *problem)
 {
@@ -114,8 +114,15 @@ static bool needs_quotes(const char *text)
 
 void words_append_word(GString *out, const char *text)
 {
+    const char *end = text;
+    while (*end > '"' && *end <= '~' && *end != '\\') /* most codes need no closer look */
+        end++;
+    if (end > text && !*end) {
+        append_bytes(out, text, (size_t)(end - text));
+        return;
+    }
     if (!needs_quotes(text)) {
-        g_string_append(out, text);
+        append_text(out, text);
         return;
     }
     g_string_append_c(out, '"');

@@ -1,21 +1,22 @@
 #include "resp/reply.h"
 
+#include "common/text.h"
 #include "common/words.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 static void append_header(GString *out, char mark, int64_t number)
 {
-    char header[32];
-    g_string_append_len(out, header,
-                        snprintf(header, sizeof header, "%c%" PRId64 "\r\n", mark, number));
+    g_string_append_c(out, mark);
+    append_number(out, number);
+    append_text(out, "\r\n");
 }
 
 void reply_bytes(GString *out, const char *bytes, size_t length)
 {
     append_header(out, '$', (int64_t)length);
-    g_string_append(g_string_append_len(out, bytes, (gssize)length), "\r\n");
+    append_bytes(out, bytes, length);
+    append_text(out, "\r\n");
 }
 
 static void append_bulk(GString *out, const char *text)
@@ -56,20 +57,43 @@ static void render_counter(GString *out, int style, const struct seq_reply *repl
     append_bulk(out, digits);
 }
 
-void reply_render(GString *out, const struct seq_host *host, int style,
-                  const struct seq_reply *reply)
+/* Only `create` gives a record. Whatever stood in for it cannot claim to have set the counter. */
+static void render_creation(GString *out, int style, const struct seq_reply *reply)
+{
+    bool created = reply->status == SEQ_OK && reply->value.kind == SEQ_RECORD;
+    if (style & STYLE_SETNX)
+        append_header(out, ':', created);
+    else if (created)
+        append_text(out, "+OK\r\n");
+    else
+        reply_value(out, style, &(struct seq_value){.kind = SEQ_NULL});
+}
+
+void reply_write(GString *out, const struct seq_host *host, int style,
+                 const struct seq_field *shape G_GNUC_UNUSED, const struct seq_reply *reply)
 {
     const struct seq_value *records = seq_member(&reply->value, "records");
     if ((style & STYLE_GET) && (reply->status == SEQ_OK || reply->status == SEQ_NOT_FOUND)) {
         render_counter(out, style, reply);
+    } else if ((style & (STYLE_SETNX | STYLE_SET_NX)) &&
+               (reply->status == SEQ_OK || reply->status == SEQ_DUPLICATE)) {
+        render_creation(out, style, reply);
     } else if (reply->status != SEQ_OK) {
         g_string_append_printf(out, "-%s %s ", reply->status == SEQ_UNAUTHORIZED ? "NOAUTH" : "ERR",
                                host->describe(reply->status)->name);
         words_append_text(out, reply->message);
         g_string_append(out, "\r\n");
+    } else if (reply->codes) {
+        append_header(out, '*', (int64_t)reply->value.count);
     } else if (reply->value.kind == SEQ_NULL) {
         g_string_append(out, "+OK\r\n");
     } else {
         reply_value(out, style, records ? records : &reply->value);
     }
+}
+
+void reply_write_code(GString *out, int style G_GNUC_UNUSED, const char *code)
+{
+    if (code)
+        append_bulk(out, code);
 }

@@ -30,15 +30,21 @@ static bool refuse(struct session *session, enum seq_status status, const char *
     return session_refuse(session, style_of(session, NULL), status, "%s", message);
 }
 
-/* A Redis key is the prefix, whatever it holds. */
-static bool submit(struct session *session, const char *name, const struct words *words, int style)
+static const struct seq_op *op_named(const struct session *session, const char *name)
 {
     const struct seq_op *const *op = session->host->ops;
     while (strcmp((*op)->name, name) != 0)
         op++;
+    return *op;
+}
+
+/* A Redis key is the prefix, whatever it holds. */
+static bool submit(struct session *session, const char *name, const struct words *words, int style)
+{
     struct seq_param params[] = {{"prefix", words->items[1].text},
                                  {"size", words->count > 2 ? words->items[2].text : NULL}};
-    return session_submit(session, *op, params, words->count - 1, style | style_of(session, NULL));
+    struct request request = {op_named(session, name), params, words->count - 1};
+    return session_submit(session, &request, NULL, style | style_of(session, NULL));
 }
 
 static bool incr(struct session *session, const struct words *words)
@@ -51,6 +57,43 @@ static bool incr(struct session *session, const struct words *words)
 static bool get(struct session *session, const struct words *words)
 {
     return submit(session, "info", words, STYLE_GET);
+}
+
+/*
+ * Counter libraries start with SETNX key 0. For a token that may not create, a draw of no numbers
+ * does as well: it leaves a counter alone, or starts it at 0.
+ */
+static bool create(struct session *session, const struct words *words, int style)
+{
+    const char *value = words->items[2].text;
+    if (!*value)
+        return refuse(session, SEQ_INVALID, "sequence must be a whole number from 0");
+    const struct seq_param prefix = {"prefix", words->items[1].text};
+    const struct seq_param at_value[] = {prefix, {"sequence", value}};
+    const struct seq_param no_numbers[] = {prefix, {"size", "0"}};
+    struct request request = {op_named(session, "create"), at_value, G_N_ELEMENTS(at_value)};
+    struct request draw = {op_named(session, "generate"), no_numbers, G_N_ELEMENTS(no_numbers)};
+    return session_submit(session, &request, strcmp(value, "0") == 0 ? &draw : NULL,
+                          style | style_of(session, NULL));
+}
+
+static bool setnx(struct session *session, const struct words *words)
+{
+    return create(session, words, STYLE_SETNX);
+}
+
+static bool set(struct session *session, const struct words *words)
+{
+    if (words->count == 4 && word_is(&words->items[3], "NX"))
+        return create(session, words, STYLE_SET_NX);
+    return refuse(session, SEQ_NO_ROUTE,
+                  "SET works only as SET prefix number NX, since a counter never expires or goes "
+                  "down; ADVANCE raises one");
+}
+
+static bool ready(struct session *session, const struct words *words)
+{
+    return !command_check_ready(session, words, 0) || say(session, "+OK\r\n");
 }
 
 static bool echo(struct session *session, const struct words *words)
@@ -176,6 +219,9 @@ static bool run(struct session *session, struct words *words)
         {"INCR", 2, 2, incr},
         {"INCRBY", 3, 3, incr},
         {"GET", 2, 2, get},
+        {"SETNX", 3, 3, setnx},
+        {"SET", 3, WORDS_MAX, set},
+        {"READY", 1, WORDS_MAX, ready},
         {"PING", 1, 2, echo},
         {"ECHO", 2, 2, echo},
         {"AUTH", 2, 3, auth},
@@ -207,7 +253,8 @@ static struct seq_frontend *start(const struct seq_host *host,
                                   const struct seq_settings *settings G_GNUC_UNUSED,
                                   struct evconnlistener *listener)
 {
-    static const struct protocol resp = {frame_scan, style_of, run, reply_render};
+    static const struct protocol resp = {
+        frame_scan, style_of, run, {reply_write, reply_write_code}};
     return sessions_start(&resp, host, listener);
 }
 

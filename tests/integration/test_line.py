@@ -5,7 +5,8 @@ import struct
 
 import pytest
 
-from harness import fields, in_parallel
+from frontends import Session, frontends
+from harness import fields, free_port, in_parallel
 
 
 @pytest.fixture
@@ -71,7 +72,23 @@ def test_help_lists_the_commands(local):
     client.ok("HELP")
     assert {row.split()[1] for row in client.rows} >= {
         "NEXT", "PEEK", "LIST", "SHOW", "CREATE", "UPDATE", "ADVANCE", "DELETE", "LEDGER", "VOID",
-        "BACKENDS", "PING", "AUTH", "HELP", "QUIT"}
+        "BACKENDS", "PING", "READY", "AUTH", "HELP", "QUIT"}
+
+
+@pytest.mark.parametrize("plugin", ["line", "resp"])
+def test_ready_needs_no_token(serve, sqlite, plugin):
+    down = {"name": "down", "driver": "pgsql", "host": "127.0.0.1", "port": free_port(),
+            "database": "none", "user": "none"}
+    config = {"frontends": frontends(plugin),
+              "tokens": [{"name": "root", "secret": "a-secret-of-some-length", "role": "admin"}]}
+    with Session(serve(sqlite, down, **config), plugin) as session:
+        assert session.command("READY") == "ok" and session.text.lstrip("+") == "OK"
+        for words, outcome in [(["main"], "ok"), (["backend=main"], "ok"),
+                               (["down"], "unavailable"), (["nowhere"], "not_found"),
+                               (["main", "down"], "invalid")]:
+            assert session.command("ready", *words) == outcome, words
+    with Session(serve(down, **config), plugin) as session:
+        assert session.command("READY") == "unavailable"
 
 
 def test_a_command_may_arrive_a_byte_at_a_time(local):

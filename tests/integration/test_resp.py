@@ -99,6 +99,31 @@ def test_get_counts_cached_blocks_and_creates_nothing(connect):
         == [1, 3, "100"]
 
 
+def test_setnx_creates_a_sequence_once(resp):
+    assert [resp.ask("SETNX", "A", 41), resp.ask("SETNX", "A", 0), resp.ask("INCR", "A")] \
+        == [1, 0, 42]
+    assert [resp.ask("set", "x=y", 0, "nx"), resp.ask("SET", "x=y", 7, "NX"),
+            resp.ask("NEXT", "prefix=x=y")] == [OK, None, "x=y0001"]
+    assert [resp.ask("INCR", "c:1"), resp.ask("SETNX", "c:1", 99), resp.ask("GET", "c:1")] \
+        == [1, 0, "1"]
+    assert [resp.ask("SETNX", "c:11", 0), resp.ask("INCR", "c:11")] == [1, 1]
+
+
+def test_a_token_that_only_draws_may_start_a_counter_at_zero(connect, sqlite):
+    resp = connect(tokens=[{"name": "shop", "secret": SECRET, "role": "generate", "match": "A*"},
+                           {"name": "audit", "secret": SECRET[::-1], "role": "read"}])
+    assert failed(resp.ask("SETNX", "A", 0), "NOAUTH")
+    resp.ask("AUTH", SECRET)
+    assert resp.ask("SETNX", "A", 0) == 0 and sqlite.counter("A") == 0
+    resp.send(encode("INCR", "A") + encode("SET", "A", 0, "NX") + encode("INCR", "A"))
+    assert [resp.reply() for _ in range(3)] == [1, None, 2]
+    assert failed(resp.ask("SETNX", "AB", 5), "ERR forbidden")
+    assert failed(resp.ask("SETNX", "B", 0), "ERR forbidden")
+    resp.ask("AUTH", SECRET[::-1])
+    assert failed(resp.ask("SETNX", "AB", 0), "ERR forbidden")
+    assert (sqlite.counter("AB"), sqlite.counter("B")) == (None, None)
+
+
 def test_a_bad_command_spends_nothing_and_keeps_the_connection(resp):
     for command, error in [
         (["INCR"], "invalid"), (["INCR", "A", "B"], "invalid"), (["INCR", ""], "invalid"),
@@ -107,6 +132,8 @@ def test_a_bad_command_spends_nothing_and_keeps_the_connection(resp):
         (["NEXT", "A\0B"], "invalid"), (["NEXT", "A\r\n+OK"], "invalid"),
         (["NEXT", b"\xff"], "invalid"), (["NEXT", "A", "colour=red"], "invalid"),
         (["NEXT", "A", "a\r\n+OK=1"], "invalid"), (["SELECT", 1], "invalid"),
+        *((["SETNX", "A", value], "invalid") for value in (-1, "", "x", "1.5", 2 ** 63, b"\xac\0")),
+        (["SET", "A", 0, "XX"], "no_route"), (["SET", "A", 0, "NX", "EX", 60], "no_route"),
         (["SHOW", "A"], "not_found"), (["NO\r\n+OK"], "no_route"), ([""], "no_route"),
         *(([word, "A", 1], "no_route") for word in ("SET", "DECR", "DECRBY", "DEL", "EXPIRE")),
     ]:

@@ -65,6 +65,8 @@ def test_redis_py(serve, database):
             shop.pipeline().incr("A").execute()
         with pytest.raises(redis.ResponseError, match="^no_route "):
             shop.set("A", 0)
+        assert [shop.setnx("C", 7), shop.setnx("C", 0), shop.set("C", 0, nx=True),
+                shop.set("D", 0, nx=True), shop.incr("C")] == [True, False, None, True, 8]
         assert sorted(in_parallel(20, lambda _: shop.incr("A"))) == list(range(10, 30))
 
 

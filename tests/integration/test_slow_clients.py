@@ -210,6 +210,29 @@ def test_only_http_closes_a_connection_after_two_idle_minutes(hurried):
         assert line.ask("PING").startswith("OK")
 
 
+@pytest.mark.parametrize("plugin", ["line", "resp"])
+def test_with_tokens_a_connection_has_a_minute_to_sign_in(hurried, plugin):
+    server, skip_to = hurried
+    secret = "a-secret-of-some-length"
+    tokens = [{"name": "shop", "secret": secret, "role": "generate"}]
+    server.restart({**server.config, "frontends": frontends()})
+    with contextlib.ExitStack() as stack:
+        older = stack.enter_context(Session(server, plugin))
+        skip_to(61)
+        assert older.command("PING") == "ok"
+        assert "reloaded" in server.reload({**server.config, "tokens": tokens})
+        silent, chatty, late = [stack.enter_context(Session(server, plugin)) for _ in range(3)]
+        skip_to(100)
+        assert (chatty.command("AUTH", "wrong"), chatty.command("PING")) == ("unauthorized", "ok")
+        assert late.command("AUTH", secret) == "ok"
+        skip_to(125)
+        for session in (older, silent, chatty):
+            assert session.answer() == "unauthorized" and "60 seconds" in session.text
+            assert session.client.rest() == b""
+        skip_to(500)
+        assert late.run("next", prefix="A") == "ok"
+
+
 def test_a_reply_to_head_has_no_body(serve, sqlite):
     """A body would be taken for the start of the next reply."""
     server = serve_capped(serve, sqlite)
