@@ -23,7 +23,7 @@ add_custom_command(OUTPUT assets.c
 
 seq_add_module(plugin-http
     http/connection.c http/console.c http/csv.c http/download.c http/http.c http/monitoring.c
-    http/openapi.c http/origin.c http/query.c http/request.c http/response.c
+    http/openapi.c http/origin.c http/pieces.c http/query.c http/request.c http/response.c
+    http/shortcut.c http/spool.c
     ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
-target_include_directories(plugin-http PRIVATE .)
-target_link_libraries(plugin-http PRIVATE PkgConfig::GLIB PkgConfig::EVENT PkgConfig::JANSSON)
+target_link_libraries(plugin-http PRIVATE seq-commands PkgConfig::JANSSON)

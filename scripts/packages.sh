@@ -55,6 +55,14 @@ offered_packages() {
     LC_ALL=C apt-cache policy "$@" | awk -F: '/^[^ ]/ { name = $1 } /Candidate: [0-9]/ { print name }'
 }
 
+# install_node_packages FOLDER: installs just what its package-lock.json names.
+install_node_packages() {
+    [ ! "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] || return 0
+    # Other builds of Node.js bring their own npm, and conflict with Debian's.
+    command -v npm >/dev/null || install_packages npm
+    npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund >&2
+}
+
 # install_packages PACKAGE...: installs those that are missing. Without apt it only lists them.
 install_packages() {
     if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then

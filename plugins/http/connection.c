@@ -24,12 +24,36 @@ static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *chan
     struct connection *connection = context;
     if (change->n_added == 0)
         return;
+    connection->has_read = true;
     int64_t now = g_get_monotonic_time();
     if (connection->request_began == 0)
         connection->request_began = now;
     if (evbuffer_get_length(input) > INPUT_MAX ||
         now - connection->request_began > REQUEST_SECONDS * G_USEC_PER_SEC)
         connection_cut(connection);
+}
+
+/*
+ * evhttp stops watching a socket after each request and starts again after the reply, for two
+ * system calls. A second watcher makes both needless. It gives up when input comes that evhttp
+ * leaves unread, which would wake the loop without end.
+ */
+static void on_watch(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *context)
+{
+    struct connection *connection = context;
+    if (!connection->has_read)
+        event_del(connection->watch);
+    connection->has_read = false;
+}
+
+void connection_begin_exchange(struct connection *connection)
+{
+    connection->request_began = 0;
+    if (!connection->watch)
+        connection->watch =
+            event_new(connection->frontend->host->base, bufferevent_getfd(connection->stream),
+                      EV_READ | EV_PERSIST, on_watch, connection);
+    event_add(connection->watch, NULL);
 }
 
 static void release(struct connection *connection)
@@ -39,6 +63,7 @@ static void release(struct connection *connection)
         connection->on_close(connection->context);
     g_hash_table_remove(frontend->connections, connection->stream);
     evbuffer_remove_cb(bufferevent_get_input(connection->stream), on_input, connection);
+    g_clear_pointer(&connection->watch, event_free);
     bufferevent_decref(connection->stream);
     event_free(connection->adoption);
     g_free(connection);
@@ -89,6 +114,12 @@ struct connection *connection_of(const struct exchange *exchange)
                : NULL;
 }
 
+void connection_abandon(const struct exchange *exchange)
+{
+    if (!evhttp_request_get_connection(exchange->request))
+        evhttp_request_free(exchange->request);
+}
+
 static gboolean has_output(void *stream, void *connection G_GNUC_UNUSED,
                            void *context G_GNUC_UNUSED)
 {
@@ -97,7 +128,8 @@ static gboolean has_output(void *stream, void *connection G_GNUC_UNUSED,
 
 bool connections_are_flushed(const struct seq_frontend *frontend)
 {
-    return !g_hash_table_find(frontend->connections, has_output, NULL);
+    return frontend->pacer.waiting.length == 0 &&
+           !g_hash_table_find(frontend->connections, has_output, NULL);
 }
 
 void connections_free(struct seq_frontend *frontend)

@@ -8,6 +8,8 @@ struct connection {
     struct seq_frontend *frontend;
     struct bufferevent *stream;
     struct event *adoption;
+    struct event *watch; /* see on_watch() */
+    bool has_read;
     int64_t request_began; /* 0 between requests */
     bool cut;
 
@@ -22,8 +24,15 @@ struct bufferevent *connection_new(struct event_base *base, void *frontend);
 /* NULL if the request's client has gone. */
 struct connection *connection_of(const struct exchange *exchange);
 
+/* A whole request has arrived. */
+void connection_begin_exchange(struct connection *connection);
+
 /* Closes it soon, without sending what is left. */
 void connection_cut(struct connection *connection);
+
+/* Frees a request that its client has left, unless evhttp will, as it does when the server stops.
+ */
+void connection_abandon(const struct exchange *exchange);
 
 /* Whether every reply has been written. */
 bool connections_are_flushed(const struct seq_frontend *frontend);

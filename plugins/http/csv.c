@@ -1,6 +1,6 @@
 #include "http/csv.h"
 
-#include <inttypes.h>
+#include "common/text.h"
 
 void csv_append_head(GString *out, const struct seq_field *record)
 {
@@ -32,7 +32,7 @@ static bool would_change(const char *text)
            g_ascii_strcasecmp(start, "true") == 0 || g_ascii_strcasecmp(start, "false") == 0;
 }
 
-static void append_text(GString *out, const char *text)
+static void append_cell(GString *out, const char *text)
 {
     /* Some locales split cells at semicolons, which would start a cell in the middle of ours. */
     bool quoted = strpbrk(text, ",;\"\t\r\n") != NULL;
@@ -54,9 +54,39 @@ void csv_append_row(GString *out, const struct seq_value *record)
     for (size_t i = 0; i < record->count; i++) {
         const struct seq_value *cell = &record->items[i];
         if (cell->kind == SEQ_TEXT)
-            append_text(out, cell->text);
-        else if (cell->kind != SEQ_NULL)
-            g_string_append_printf(out, "%" PRId64, cell->number);
+            append_cell(out, cell->text);
+        else if (cell->kind == SEQ_NUMBER)
+            append_number(out, cell->number);
+        else if (cell->kind == SEQ_BOOLEAN)
+            append_text(out, cell->number ? "true" : "false");
         g_string_append(out, i + 1 < record->count ? "," : "\r\n");
     }
+}
+
+/* Letters, digits and dashes, which mean nothing to a header, a shell or a file system. */
+static char *file_name(const char *sequence, bool ascii)
+{
+    const size_t most_bytes = 200; /* file systems allow 255, and browsers add " (1)" */
+    GString *name = g_string_new("ledger");
+    bool gap = true;
+    for (; *sequence && name->len < most_bytes; sequence = g_utf8_next_char(sequence)) {
+        gunichar c = g_utf8_get_char(sequence);
+        bool kept = c < 0x80 ? g_ascii_isalnum(c) || c == '_'
+                             : !ascii && (g_unichar_isalnum(c) || g_unichar_ismark(c));
+        if (kept)
+            g_string_append_unichar(g_string_append(name, gap ? "-" : ""), c);
+        gap = !kept;
+    }
+    return g_string_free(g_string_append(name, ".csv"), FALSE);
+}
+
+char *csv_disposition(const char *sequence)
+{
+    g_autofree char *ascii = file_name(sequence, true);
+    g_autofree char *whole = file_name(sequence, false);
+    g_autofree char *escaped = g_uri_escape_string(whole, NULL, FALSE);
+    return strcmp(ascii, whole) == 0
+               ? g_strdup_printf("attachment; filename=\"%s\"", ascii)
+               : g_strdup_printf("attachment; filename=\"%s\"; filename*=UTF-8''%s", ascii,
+                                 escaped);
 }

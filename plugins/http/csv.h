@@ -10,4 +10,7 @@
 void csv_append_head(GString *out, const struct seq_field *record);
 void csv_append_row(GString *out, const struct seq_value *record);
 
+/* The Content-Disposition that names a file after a sequence's prefix. Free with g_free(). */
+char *csv_disposition(const char *sequence);
+
 #endif

@@ -1,9 +1,14 @@
-/* A table as CSV. Each stretch is read only once the last has been sent, so memory stays flat. */
+/*
+ * A table as CSV. Each stretch is read only once the last has been sent, so memory stays flat. A
+ * client knows from the closing chunk that the file is whole. HTTP/1.0 has no chunks, so there the
+ * stretches go to a spool, which is then sent with its length.
+ */
 #include "http/connection.h"
 #include "http/csv.h"
 #include "http/request.h"
 #include "http/response.h"
 #include "http/routes.h"
+#include "http/spool.h"
 
 #include <inttypes.h>
 
@@ -11,21 +16,22 @@ struct download {
     struct exchange exchange;
     const struct seq_op *op;
     GPtrArray *pairs;
-    bool started;
+    struct spool *spool;
+    char *disposition; /* from the first stretch on */
 };
 
 static void finish(struct download *download)
 {
     g_ptr_array_unref(download->pairs);
+    g_clear_pointer(&download->spool, spool_free);
+    g_free(download->disposition);
     g_free(download);
 }
 
-/* evhttp leaves us the request of a client that has gone, but frees it when the server stops. */
 static void abandon(void *context)
 {
     struct download *download = context;
-    if (!evhttp_request_get_connection(download->exchange.request))
-        evhttp_request_free(download->exchange.request);
+    connection_abandon(&download->exchange);
     finish(download);
 }
 
@@ -52,39 +58,84 @@ static void on_sent(struct evhttp_connection *own G_GNUC_UNUSED, void *context)
     request_submit(&download->exchange, download->op, download->pairs, on_stretch, download);
 }
 
-static void start(struct download *download, GString *text)
+/* An empty table has only the request to go by. */
+static const char *sequence_of(const struct download *download, const struct seq_value *records)
+{
+    if (records->count > 0)
+        return seq_member(records->items, "prefix")->text;
+    const char *name = request_value(download->pairs, "prefix");
+    name = name && *name ? name : request_value(download->pairs, "series");
+    return name ? name : "";
+}
+
+static void describe(const struct download *download)
 {
     response_describe(&download->exchange, "text/csv; charset=utf-8");
-    response_add_header(&download->exchange, "Content-Disposition",
-                        "attachment; filename=\"ledger.csv\"");
-    evhttp_send_reply_start(download->exchange.request, HTTP_OK, NULL);
-    csv_append_head(text, download->op->result->members[0]);
-    download->started = true;
+    response_add_header(&download->exchange, "Content-Disposition", download->disposition);
+}
+
+static bool is_head(const struct download *download)
+{
+    return evhttp_request_get_command(download->exchange.request) == EVHTTP_REQ_HEAD;
 }
 
 static void send_stretch(struct download *download, struct connection *connection,
-                         const struct seq_value *records)
+                         const GString *text, bool last)
 {
     struct evhttp_request *request = download->exchange.request;
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (!download->started)
-        start(download, text);
-    for (size_t i = 0; i < records->count; i++)
-        csv_append_row(text, &records->items[i]);
-
-    bool last = records->count == 0 || evhttp_request_get_command(request) == EVHTTP_REQ_HEAD;
-    struct evbuffer *chunk = evbuffer_new();
+    struct evbuffer *chunk = response_body(&download->exchange);
     evbuffer_add(chunk, text->str, text->len);
     evhttp_send_reply_chunk_with_cb(request, chunk, last ? NULL : on_sent, download);
-    evbuffer_free(chunk);
     if (last) {
         evhttp_send_reply_end(request);
         finish(download);
-        return;
+    } else {
+        connection->on_close = abandon;
+        connection->context = download;
     }
-    set_after(download->pairs, seq_member(&records->items[records->count - 1], "id")->number);
-    connection->on_close = abandon;
-    connection->context = download;
+}
+
+static void spool_stretch(struct download *download, const GString *text, bool last)
+{
+    const struct exchange *exchange = &download->exchange;
+    if (exchange->frontend->draining) {
+        respond_error(exchange, SEQ_UNAVAILABLE, "the server is stopping");
+    } else if (spool_append(download->spool, exchange, text)) {
+        if (!last) {
+            request_submit(exchange, download->op, download->pairs, on_stretch, download);
+            return;
+        }
+        describe(download);
+        spool_respond(g_steal_pointer(&download->spool), exchange);
+    }
+    finish(download);
+}
+
+static void take_stretch(struct download *download, struct connection *connection,
+                         const struct seq_value *records)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!download->disposition) {
+        download->disposition = csv_disposition(sequence_of(download, records));
+        csv_append_head(text, download->op->result->members[0]);
+        if (!speaks_http_1_0(&download->exchange) || is_head(download)) {
+            describe(download);
+            evhttp_send_reply_start(download->exchange.request, HTTP_OK, NULL);
+        } else if (!(download->spool = spool_new(&download->exchange))) {
+            finish(download);
+            return;
+        }
+    }
+    for (size_t i = 0; i < records->count; i++)
+        csv_append_row(text, &records->items[i]);
+
+    bool last = records->count == 0 || is_head(download);
+    if (!last)
+        set_after(download->pairs, seq_member(&records->items[records->count - 1], "id")->number);
+    if (download->spool)
+        spool_stretch(download, text, last);
+    else
+        send_stretch(download, connection, text, last);
 }
 
 static void on_stretch(void *context, const struct seq_reply *reply)
@@ -94,8 +145,8 @@ static void on_stretch(void *context, const struct seq_reply *reply)
     if (!connection) {
         abandon(download);
     } else if (reply->status == SEQ_OK) {
-        send_stretch(download, connection, &reply->value);
-    } else if (download->started) {
+        take_stretch(download, connection, &reply->value);
+    } else if (download->disposition && !download->spool) {
         /* Without its last chunk, the client knows that the file is not whole. */
         connection->on_close = abandon;
         connection_cut(connection);
@@ -108,6 +159,6 @@ static void on_stretch(void *context, const struct seq_reply *reply)
 void serve_download(const struct exchange *exchange, const struct seq_op *op, GPtrArray *pairs)
 {
     struct download *download = g_new(struct download, 1);
-    *download = (struct download){*exchange, op, pairs, false};
+    *download = (struct download){.exchange = *exchange, .op = op, .pairs = pairs};
     request_submit(exchange, op, pairs, on_stretch, download);
 }

@@ -2,13 +2,17 @@
 #ifndef SEQ_HTTP_FRONTEND_H
 #define SEQ_HTTP_FRONTEND_H
 
+#include "common/pacer.h"
+
 #include <micro-seq/plugin.h>
 
 #include <event2/buffer.h>
 #include <event2/http.h>
+#include <event2/http_struct.h>
 #include <glib.h>
 
 #define API_ROOT "/micro-seq"
+#define JSON_TYPE "application/json; charset=utf-8"
 
 enum {
     BODY_MAX = 64 * 1024,
@@ -20,7 +24,14 @@ struct seq_frontend {
     const struct seq_settings *settings;
     struct evhttp *http;
     GHashTable *connections; /* by stream */
+    struct pacer pacer;
+    GString *scratch; /* a reply being made; nothing in it outlasts the callback */
+    int spools;
     bool draining;
+
+    /* The Date header, made once a second. */
+    time_t dated;
+    char date[32];
 };
 
 /* A request that has not been answered yet. Answer it exactly once. */
@@ -33,6 +44,12 @@ struct exchange {
 static inline const char *header_of(const struct exchange *exchange, const char *name)
 {
     return evhttp_find_header(evhttp_request_get_input_headers(exchange->request), name);
+}
+
+/* HTTP/1.0 has no chunks, and libevent no function that tells a request's version. */
+static inline bool speaks_http_1_0(const struct exchange *exchange)
+{
+    return exchange->request->major < 1 || exchange->request->minor < 1;
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* The HTTP plugin: from a request to its route. */
 #include "http/connection.h"
 #include "http/origin.h"
+#include "http/pieces.h"
 #include "http/request.h"
 #include "http/response.h"
 #include "http/routes.h"
@@ -58,7 +59,7 @@ static void on_plain_reply(void *context, const struct seq_reply *reply)
 {
     g_autofree struct exchange *exchange = context;
     if (reply->status == SEQ_OK)
-        respond_lines(exchange, &reply->value);
+        respond_lines(exchange, reply);
     else
         respond_reply(exchange, reply);
 }
@@ -104,7 +105,7 @@ static void on_request(struct evhttp_request *request, void *context)
 {
     const struct exchange exchange = {context, request};
     const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
-    connection_of(&exchange)->request_began = 0;
+    connection_begin_exchange(connection_of(&exchange));
     if (exchange.frontend->draining)
         respond_error(&exchange, SEQ_UNAVAILABLE, "the server is stopping; nothing was spent");
     else
@@ -115,8 +116,12 @@ static struct seq_frontend *start(const struct seq_host *host, const struct seq_
                                   struct evconnlistener *listener)
 {
     struct seq_frontend *frontend = g_new(struct seq_frontend, 1);
-    *frontend = (struct seq_frontend){host, settings, evhttp_new(host->base),
-                                      g_hash_table_new(NULL, NULL), false};
+    *frontend = (struct seq_frontend){.host = host,
+                                      .settings = settings,
+                                      .http = evhttp_new(host->base),
+                                      .connections = g_hash_table_new(NULL, NULL),
+                                      .scratch = g_string_new(NULL)};
+    pacer_init(&frontend->pacer, host->base, pieces_send_next);
     struct evhttp *http = frontend->http;
     evhttp_set_max_body_size(http, BODY_MAX);
     evhttp_set_max_headers_size(http, HEADERS_MAX);
@@ -140,6 +145,8 @@ static void stop(struct seq_frontend *frontend)
 {
     evhttp_free(frontend->http);
     connections_free(frontend);
+    pacer_clear(&frontend->pacer);
+    g_string_free(frontend->scratch, TRUE);
     g_free(frontend);
 }
 

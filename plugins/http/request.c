@@ -23,8 +23,9 @@ static void add_pair(GPtrArray *pairs, const char *name, char *value)
 }
 
 /* The core checks every value as text. Returns NULL for one of the wrong kind. */
-static char *as_text(const json_t *value, enum seq_kind kind)
+static char *as_text(const json_t *value, const struct seq_field *param)
 {
+    enum seq_kind kind = param->kind;
     const double exact_below = 9007199254740992.0;
     double real = json_real_value(value);
     if (json_is_string(value))
@@ -35,6 +36,8 @@ static char *as_text(const json_t *value, enum seq_kind kind)
         return g_strdup_printf(ABS(real) < exact_below ? "%.17g" : "%e", real);
     if (json_is_boolean(value) && kind == SEQ_BOOLEAN)
         return g_strdup(json_is_true(value) ? "true" : "false");
+    if (json_is_array(value) && kind == SEQ_RECORD && param->members)
+        return json_dumps(value, JSON_COMPACT); /* GLib frees with free() */
     return NULL;
 }
 
@@ -57,7 +60,7 @@ static bool read_member(const struct exchange *exchange, const struct seq_op *op
         return true;
     }
 
-    char *text = as_text(value, param->kind);
+    char *text = as_text(value, param);
     add_pair(pairs, name, text);
     if (!text)
         respond_error(exchange, SEQ_INVALID, "%s must be %s", name,
@@ -88,11 +91,26 @@ static bool read_json(const struct exchange *exchange, const struct seq_op *op, 
     return true;
 }
 
+/* Generated clients write a map's member as vars[branch], where the core knows vars.branch. */
+static void respell_members(GPtrArray *pairs)
+{
+    for (guint i = 0; i < pairs->len; i += 2) {
+        char *name = pairs->pdata[i];
+        char *open = name + strcspn(name, "[.");
+        if (*open == '[' && g_str_has_suffix(open, "]")) {
+            *open = '.';
+            name[strlen(name) - 1] = '\0';
+        }
+    }
+}
+
 static bool read_form(const struct exchange *exchange, const char *text, size_t length,
                       GPtrArray *pairs)
 {
-    if (query_parse(text, length, pairs))
+    if (query_parse(text, length, pairs)) {
+        respell_members(pairs);
         return true;
+    }
     respond_error(exchange, SEQ_INVALID, "%.64s has a NUL or a bad %% escape; write %% as %%25",
                   (const char *)pairs->pdata[pairs->len - 1]);
     return false;
@@ -124,14 +142,47 @@ static bool read_body(const struct exchange *exchange, const struct seq_op *op, 
                                         : read_form(exchange, body, length, pairs);
 }
 
+/* The inside of a quoted string of RFC 8941, as the IETF's draft has keys; else NULL. */
+static char *unquote(const char *text)
+{
+    if (*text++ != '"')
+        return NULL;
+    GString *inside = g_string_new(NULL);
+    for (; *text && *text != '"'; text++) {
+        if (*text == '\\' && text[1] != '"' && text[1] != '\\')
+            break;
+        text += *text == '\\';
+        g_string_append_c(inside, *text);
+    }
+    return g_string_free(inside, strcmp(text, "\"") != 0);
+}
+
+const char *request_value(const GPtrArray *pairs, const char *name)
+{
+    for (guint i = 0; i < pairs->len; i += 2)
+        if (pairs->pdata[i + 1] && strcmp(pairs->pdata[i], name) == 0)
+            return pairs->pdata[i + 1];
+    return NULL;
+}
+
+/* The parameter may repeat the header. If it differs, the core refuses the pair. */
 static void read_key_header(const struct exchange *exchange, GPtrArray *pairs)
 {
-    const char *key = header_of(exchange, "Idempotency-Key");
-    for (guint i = 0; key && i < pairs->len; i += 2)
-        if (strcmp(pairs->pdata[i], "key") == 0 && g_strcmp0(pairs->pdata[i + 1], key) == 0)
-            return;
-    if (key)
-        add_pair(pairs, "key", g_strdup(key));
+    const char *sent = header_of(exchange, "Idempotency-Key");
+    if (!sent)
+        return;
+    const char *given = request_value(pairs, "key");
+    g_autofree char *inside = unquote(sent);
+    if (!given || (strcmp(given, sent) != 0 && g_strcmp0(given, inside) != 0))
+        add_pair(pairs, "key", inside ? g_steal_pointer(&inside) : g_strdup(sent));
+}
+
+/* The header, if the key is what stood between its quotes. */
+static const char *quoted_key(const struct exchange *exchange, const GPtrArray *pairs)
+{
+    const char *key = request_value(pairs, "key");
+    const char *sent = key ? header_of(exchange, "Idempotency-Key") : NULL;
+    return sent && strcmp(sent, key) != 0 ? sent : NULL;
 }
 
 GPtrArray *request_pairs(const struct exchange *exchange, const struct seq_op *op)
@@ -157,14 +208,17 @@ void request_submit(const struct exchange *exchange, const struct seq_op *op,
             params[count++] = (struct seq_param){pairs->pdata[i], pairs->pdata[i + 1]};
 
     const struct seq_host *host = exchange->frontend->host;
-    struct seq_call call = {sizeof call,
-                            op,
-                            params,
-                            count,
-                            request_credential(exchange),
-                            request_prefers(exchange, "Accept-Language", "zh"),
-                            done,
-                            context};
+    bool draws = op->flags & SEQ_OP_DRAWS;
+    struct seq_call call = {.size = sizeof call,
+                            .op = op,
+                            .params = params,
+                            .param_count = count,
+                            .credential = request_credential(exchange),
+                            .prefers_chinese = request_prefers(exchange, "Accept-Language", "zh"),
+                            .done = done,
+                            .context = context,
+                            .takes_codes = draws,
+                            .key_as_sent = draws ? quoted_key(exchange, pairs) : NULL};
     host->submit(host, &call);
 }
 

@@ -10,6 +10,9 @@
  */
 GPtrArray *request_pairs(const struct exchange *exchange, const struct seq_op *op);
 
+/* The value of the first pair with this name, or NULL. */
+const char *request_value(const GPtrArray *pairs, const char *name);
+
 /* Submits an operation with those pairs, and with the request's credential and language. */
 void request_submit(const struct exchange *exchange, const struct seq_op *op,
                     const GPtrArray *pairs,

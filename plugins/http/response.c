@@ -1,6 +1,11 @@
 #include "http/response.h"
 
-#define JSON_TYPE "application/json; charset=utf-8"
+#include "common/text.h"
+#include "http/pieces.h"
+#include "http/shortcut.h"
+
+#define SUCCESS "{\"code\":200,\"msg\":\"Success\",\"data\":"
+#define PLAIN_TYPE "text/plain; charset=utf-8"
 
 void response_add_header(const struct exchange *exchange, const char *name, const char *value)
 {
@@ -22,21 +27,6 @@ struct evbuffer *response_body(const struct exchange *exchange)
     return evhttp_request_get_output_buffer(exchange->request);
 }
 
-static void add_text(const struct exchange *exchange, const char *text)
-{
-    evbuffer_add(response_body(exchange), text, strlen(text));
-}
-
-static int add_bytes(const char *bytes, size_t size, void *body)
-{
-    return evbuffer_add(body, bytes, size);
-}
-
-void response_add_json(const struct exchange *exchange, const json_t *json)
-{
-    json_dump_callback(json, add_bytes, response_body(exchange), JSON_COMPACT | JSON_ENCODE_ANY);
-}
-
 void respond(const struct exchange *exchange, int http_status, const char *type)
 {
     struct evbuffer *body = response_body(exchange);
@@ -46,38 +36,103 @@ void respond(const struct exchange *exchange, int http_status, const char *type)
     evhttp_send_reply(exchange->request, http_status, NULL, NULL);
 }
 
-static json_t *to_json(const struct seq_value *value)
+static GString *start_text(const struct exchange *exchange)
 {
-    if (value->kind == SEQ_TEXT)
-        return json_string_nocheck(value->text);
-    if (value->kind == SEQ_NUMBER)
-        return json_integer(value->number);
-    if (value->kind == SEQ_BOOLEAN)
-        return json_boolean(value->number);
-    if (value->kind == SEQ_NULL)
-        return json_null();
+    return g_string_truncate(exchange->frontend->scratch, 0);
+}
 
-    json_t *whole = value->kind == SEQ_LIST ? json_array() : json_object();
-    for (const struct seq_value *item = value->items; item < value->items + value->count; item++) {
-        if (value->kind == SEQ_LIST)
-            json_array_append_new(whole, to_json(item));
-        else
-            json_object_set_new(whole, item->name, to_json(item));
+static void respond_text(const struct exchange *exchange, int http_status, const char *type,
+                         GString *text)
+{
+    if (http_status == HTTP_OK && shortcut_respond(exchange, type, text))
+        return;
+    evbuffer_add(response_body(exchange), text->str, text->len);
+    respond(exchange, http_status, type);
+}
+
+static void append_json(GString *out, const struct seq_value *value)
+{
+    if (value->kind == SEQ_TEXT) {
+        append_json_text(out, value->text);
+    } else if (value->kind == SEQ_NUMBER) {
+        append_number(out, value->number);
+    } else if (value->kind == SEQ_BOOLEAN) {
+        append_text(out, value->number ? "true" : "false");
+    } else if (value->kind == SEQ_NULL) {
+        append_text(out, "null");
+    } else {
+        bool named = value->kind == SEQ_RECORD;
+        g_string_append_c(out, named ? '{' : '[');
+        for (size_t i = 0; i < value->count; i++) {
+            if (i > 0)
+                g_string_append_c(out, ',');
+            if (named) {
+                append_json_text(out, value->items[i].name);
+                g_string_append_c(out, ':');
+            }
+            append_json(out, &value->items[i]);
+        }
+        g_string_append_c(out, named ? '}' : ']');
     }
-    return whole;
+}
+
+/* A long list of codes, as the body of a reply. */
+struct listing {
+    struct source source; /* first, so that the two convert */
+    const struct seq_host *host;
+    struct seq_codes *codes;
+    bool json;
+    bool begun;
+};
+
+static enum piece list_codes(struct source *source, GString *out)
+{
+    struct listing *listing = (struct listing *)source;
+    for (; out->len < PIECE_SIZE; listing->begun = true) {
+        const char *code = listing->host->codes_next(listing->codes);
+        if (!code) {
+            append_text(out, listing->json ? "]}" : "");
+            return PIECE_LAST;
+        }
+        if (listing->json) {
+            append_text(out, listing->begun ? "," : SUCCESS "[");
+            append_json_text(out, code);
+        } else {
+            append_text(out, code);
+            g_string_append_c(out, '\n');
+        }
+    }
+    return PIECE_MORE;
+}
+
+static void free_listing(struct source *source)
+{
+    struct listing *listing = (struct listing *)source;
+    listing->host->codes_free(listing->codes);
+    g_free(listing);
+}
+
+static void respond_codes(const struct exchange *exchange, struct seq_codes *codes, bool json)
+{
+    struct listing *listing = g_new(struct listing, 1);
+    *listing =
+        (struct listing){{list_codes, free_listing}, exchange->frontend->host, codes, json, false};
+    response_describe(exchange, json ? JSON_TYPE : PLAIN_TYPE);
+    pieces_respond(exchange, &listing->source);
 }
 
 void respond_reply(const struct exchange *exchange, const struct seq_reply *reply)
 {
     if (reply->status != SEQ_OK) {
         respond_error(exchange, reply->status, "%s", reply->message);
-        return;
+    } else if (reply->codes) {
+        respond_codes(exchange, reply->codes, true);
+    } else {
+        GString *text = start_text(exchange);
+        append_text(text, SUCCESS);
+        append_json(text, &reply->value);
+        respond_text(exchange, HTTP_OK, JSON_TYPE, g_string_append_c(text, '}'));
     }
-    json_auto_t *data = to_json(&reply->value);
-    add_text(exchange, "{\"code\":200,\"msg\":\"Success\",\"data\":");
-    response_add_json(exchange, data);
-    add_text(exchange, "}");
-    respond(exchange, HTTP_OK, JSON_TYPE);
 }
 
 void respond_error(const struct exchange *exchange, enum seq_status status, const char *format, ...)
@@ -89,22 +144,31 @@ void respond_error(const struct exchange *exchange, enum seq_status status, cons
     g_autofree char *message = g_utf8_make_valid(raw, -1);
 
     const struct seq_status_info *info = exchange->frontend->host->describe(status);
-    json_auto_t *envelope =
-        json_pack("{si ss ss}", "code", info->code, "error", info->name, "msg", message);
-    response_add_json(exchange, envelope);
+    const struct seq_value members[] = {{SEQ_NUMBER, "code", .number = info->code},
+                                        {SEQ_TEXT, "error", .text = info->name},
+                                        {SEQ_TEXT, "msg", .text = message}};
+    GString *text = start_text(exchange);
+    append_json(text,
+                &(struct seq_value){SEQ_RECORD, .items = members, .count = G_N_ELEMENTS(members)});
     if (status == SEQ_UNAUTHORIZED)
         response_add_header(exchange, "WWW-Authenticate", "Bearer");
     if (info->http_status == HTTP_SERVUNAVAIL)
         response_add_header(exchange, "Retry-After", "1");
-    respond(exchange, info->http_status, JSON_TYPE);
+    respond_text(exchange, info->http_status, JSON_TYPE, text);
 }
 
-void respond_lines(const struct exchange *exchange, const struct seq_value *value)
+void respond_lines(const struct exchange *exchange, const struct seq_reply *reply)
 {
-    bool list = value->kind == SEQ_LIST;
-    for (size_t i = 0; i < (list ? value->count : 1); i++) {
-        add_text(exchange, list ? value->items[i].text : value->text);
-        add_text(exchange, "\n");
+    if (reply->codes) {
+        respond_codes(exchange, reply->codes, false);
+        return;
     }
-    respond(exchange, HTTP_OK, "text/plain; charset=utf-8");
+    const struct seq_value *value = &reply->value;
+    bool list = value->kind == SEQ_LIST;
+    GString *text = start_text(exchange);
+    for (size_t i = 0; i < (list ? value->count : 1); i++) {
+        append_text(text, list ? value->items[i].text : value->text);
+        g_string_append_c(text, '\n');
+    }
+    respond_text(exchange, HTTP_OK, PLAIN_TYPE, text);
 }

@@ -4,25 +4,22 @@
 
 #include "http/frontend.h"
 
-#include <jansson.h>
-
 void response_add_header(const struct exchange *exchange, const char *name, const char *value);
 
 /* The headers that every reply has. */
 void response_describe(const struct exchange *exchange, const char *type);
 
 struct evbuffer *response_body(const struct exchange *exchange);
-void response_add_json(const struct exchange *exchange, const json_t *json);
 
 /* Sends the body built so far. */
 void respond(const struct exchange *exchange, int http_status, const char *type);
 
-/* In the envelope. */
+/* In the envelope. Takes the reply's codes. */
 void respond_reply(const struct exchange *exchange, const struct seq_reply *reply);
 void respond_error(const struct exchange *exchange, enum seq_status status, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* A text, or a list of them, one a line. */
-void respond_lines(const struct exchange *exchange, const struct seq_value *value);
+/* A draw's codes, one a line. Takes them, likewise. */
+void respond_lines(const struct exchange *exchange, const struct seq_reply *reply);
 
 #endif

@@ -1,10 +1,14 @@
 """What is particular to HTTP: the envelope, the ways to send parameters, and the limits."""
 
 import json
+import re
+import socket
 
 import pytest
 
+from frontends import Session
 from harness.clients import connect
+from resources import wait_idle
 
 NEXT = "/micro-seq/sequence/next"
 GENERATE = "/micro-seq/sequence/generate"
@@ -85,6 +89,40 @@ def test_next_gives_one_code_only(server):
     assert reply.error == "invalid" and "size" in reply.msg
 
 
+def test_a_variable_may_be_spelt_with_brackets(serve, sqlite):
+    series = {"name": "s", "pattern": "{branch}-{n:2}", "vars": {"branch": ["BER"]}}
+    client = serve(sqlite, series=[series]).http()
+    assert client.fetch("POST", NEXT, "series=s&vars[branch]=BER", FORM).data == "BER-01"
+    preview = "/micro-seq/sequence/preview?series=s&"
+    for query in ("vars.branch=BER", "vars[branch]=BER", "vars%5Bbranch%5D=BER"):
+        assert client.get(preview + query).data == "BER-02"
+    for query in ("vars[]=BER", "vars[branch=BER", "vars[branch][0]=BER", "date[branch]=BER",
+                  "vars[branch]=BER&vars.branch=MUC"):
+        assert client.get(preview + query).error == "invalid", query
+
+
+@pytest.mark.parametrize("header, key", [
+    ("k1", "k1"), ('"k1"', "k1"), ('"a b"', "a b"), (r'"q\"\\"', 'q"\\'),
+    # Not quoted strings, so they are keys as they stand.
+    ('"k1', '"k1'), ('k1"', 'k1"'), ('"a"b"', '"a"b"'), (r'"a\b"', r'"a\b"'), ('"', '"'),
+    (r'"a\"', r'"a\"'),
+])
+def test_the_key_header_may_be_a_quoted_string(server, header, key):
+    client, headers = server.http(), {"Idempotency-Key": header}
+    assert client.call("next", headers, prefix="A").data == "A0001"
+    assert client.call("next", prefix="A", key=key).data == "A0001"
+    assert client.call("next", headers, prefix="A", key=key).data == "A0001"
+    assert client.call("next", headers, prefix="A", key="other").error == "invalid"
+    assert client.call("next", {"Idempotency-Key": '""'}, prefix="A").error == "invalid"
+    assert client.call("next", prefix="A").data == "A0002"
+
+
+def test_any_text_comes_back_as_json(server):
+    remark = "".join(map(chr, range(1, 128))) + "单\u2028😀"
+    row = server.call("create", prefix="A", remark=remark, sort=-2 ** 31, sequence=2 ** 63 - 1).data
+    assert (row["remark"], row["sort"], row["sequence"]) == (remark, -2 ** 31, 2 ** 63 - 1)
+
+
 def test_plain_text(server):
     client = server.http()
     plain = {"Accept": "text/plain"}
@@ -148,3 +186,48 @@ def test_pipelined_requests_are_answered_in_order(server):
         sock.sendall((f"{request}\r\n" * 19 + f"{request}Connection: close\r\n\r\n").encode())
         codes = [line for line in reader.read().decode().split("\n") if line.startswith("A0")]
     assert codes == [f"A{n:04}" for n in range(1, 21)]
+
+
+@pytest.mark.parametrize("accept", ["application/json", "text/plain"])
+def test_the_shortcut_sends_what_evhttp_would(server, accept):
+    """Only the request that is not chunked takes the shortcut."""
+    def seen(body):
+        reply = client.fetch("POST", NEXT, body, {"Accept": accept})
+        assert re.fullmatch(r"\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d GMT", reply.headers["Date"])
+        return reply.status, {**reply.headers, "Date": None}, reply.body
+
+    client, body = server.http(), b"prefix=A&key=k"
+    assert seen(body) == seen(iter([body])) == seen(body)
+
+
+def test_replies_that_the_socket_cannot_take_at_once_arrive_whole(serve, sqlite):
+    server = serve(sqlite, frontends=[{"plugin": "http", "listen": "unix:socket"}])
+    server.listeners = [("http", server.folder / "socket")]
+    prefix = "P" * 60
+    with Session(server, "http") as session:
+        session.socket.sendall(f"POST {GENERATE}?prefix={prefix}&size=50 HTTP/1.1\r\n\r\n".encode()
+                               * 150)
+        wait_idle(server)
+        assert sqlite.counter(prefix) < 150 * 50, "the socket was meant to fill up"
+        for first in range(1, 150 * 50, 50):
+            assert session.answer() == "ok"
+            assert json.loads(session.text)["data"] \
+                == [f"{prefix}{number:04}" for number in range(first, first + 50)]
+
+
+def test_a_client_may_close_its_side_after_the_request(server):
+    with Session(server, "http") as session:
+        session.socket.sendall(f"POST {NEXT}?prefix=A HTTP/1.1\r\n\r\n".encode())
+        session.socket.shutdown(socket.SHUT_WR)
+        assert session.answer() == "ok" and session.client.rest() == b""
+
+
+def test_a_body_may_follow_100_continue(server):
+    with Session(server, "http") as session:
+        for code in ("A0001", "A0002"):
+            session.client.send(
+                f"POST {NEXT} HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 8\r\n\r\n")
+            assert [session.reader.readline() for _ in range(2)] \
+                == [b"HTTP/1.1 100 Continue\r\n", b"\r\n"]
+            session.socket.sendall(b"prefix=A")
+            assert session.answer() == "ok" and code in session.text

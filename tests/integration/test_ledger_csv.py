@@ -1,15 +1,22 @@
 """The ledger as a CSV file, and a ledger of a million entries."""
 
+import contextlib
 import csv
 import http.client
 import io
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 from resources import growing_less_than, serve_capped
 
+from harness import Http, Proxy, Reply, free_port, wait_until
 from harness.callers import caller
+from harness.clients import connect
+from harness.nginx import Nginx
+from harness.process import PATIENCE
 
 RULES = [{"match": "*", "ledger": True}]
 EXPORT = "/micro-seq/ledger/export?prefix=INV"
@@ -45,6 +52,15 @@ def start_export(client):
     response = client.getresponse()
     assert response.status == 200
     return response
+
+
+@contextlib.contextmanager
+def export_over_http_1_0(server, header=""):
+    """The response, with its head read."""
+    with connect(server.address("http")) as sock, http.client.HTTPResponse(sock) as response:
+        sock.sendall(f"GET {EXPORT} HTTP/1.0\r\n{header}\r\n".encode())
+        response.begin()
+        yield response
 
 
 def bytes_read(server):
@@ -88,6 +104,25 @@ def test_text_stays_text(serve, sqlite):
     assert (row["first"], row["firstCode"], row["key"]) == ("1", "'0001/26", "'=k")
 
 
+def test_the_file_is_named_after_the_sequence(serve, sqlite):
+    def disposition(**query):
+        return server.call("ledger/export", **query).headers["Content-Disposition"]
+
+    server = serve(sqlite, rules=RULES, series=[{"name": "s", "pattern": "R{yyyy}/{n:4}"}])
+    for prefix, names in [
+        ("INV-2026-", '"ledger-INV-2026.csv"'), ("../..\\a_b.exe", '"ledger-a_b-exe.csv"'),
+        ('x"; y=%0d', '"ledger-x-y-0d.csv"'), ("***", '"ledger.csv"'),
+        ("a\u202evsc", '"ledger-a-vsc.csv"'),
+        ("发票 7", f'"ledger-7.csv"; filename*=UTF-8\'\'{quote("ledger-发票-7.csv")}'),
+        ("𠀀" * 63, f'"ledger.csv"; filename*=UTF-8\'\'ledger-{quote("𠀀" * 49)}.csv'),
+    ]:
+        server.call("next", prefix=prefix).data
+        assert disposition(prefix=prefix) == f"attachment; filename={names}"
+        assert disposition(prefix=prefix, key="none") == f"attachment; filename={names}"
+    server.call("next", series="s", date="2026-01-01").data
+    assert disposition(series="s", date="2026-01-01") == 'attachment; filename="ledger-R2026.csv"'
+
+
 def test_a_long_file_has_every_entry_once(serve, database):
     server = serve(database, rules=RULES)
     count = fill(server, database, 4)
@@ -124,6 +159,75 @@ def test_a_failure_part_way_cannot_pass_for_a_whole_file(serve, sqlite):
     sqlite.sql("ALTER TABLE micro_seq_ledger RENAME TO aside")
     with pytest.raises((http.client.IncompleteRead, ConnectionResetError)):
         response.read()
+
+
+each_connection = pytest.mark.parametrize("header", ["", "Connection: keep-alive\r\n"])
+
+
+@each_connection
+def test_over_http_1_0_the_file_comes_with_its_length(serve, sqlite, tmp_path, header):
+    (tmp_path / "spool").mkdir()
+    server = serve(sqlite, rules=RULES, env={"TMPDIR": str(tmp_path / "spool")})
+    fill(server, sqlite, 4)
+    chunked = server.http().get(EXPORT)
+    with export_over_http_1_0(server, header) as response:
+        assert response.length == len(chunked.body) and response.will_close == (not header)
+        assert response.headers["Content-Disposition"] == chunked.headers["Content-Disposition"]
+        assert response.read() == chunked.body
+    assert list((tmp_path / "spool").iterdir()) == []
+
+    (tmp_path / "spool").rmdir()
+    with export_over_http_1_0(server, header) as response:
+        reply = Reply(response)
+    assert reply.error == "unavailable" and "TMPDIR" in reply.msg
+
+
+def test_over_http_1_0_four_files_wait_at_a_time(serve, sqlite):
+    def status():
+        with export_over_http_1_0(server) as response:
+            return response.status
+
+    server = serve(sqlite, rules=RULES)
+    fill(server, sqlite, 3)
+    sqlite.sql("UPDATE micro_seq_ledger SET reason = %s", ["more than the sockets hold " * 500])
+    with contextlib.ExitStack() as stack:
+        responses = [stack.enter_context(export_over_http_1_0(server)) for _ in range(5)]
+        assert [response.status for response in responses] == [200] * 4 + [503]
+        assert Reply(responses[4]).error == "busy"
+    wait_until(lambda: status() == 200, "their places to be free")
+
+
+@pytest.fixture
+def doomed(serve, new_database):
+    """A server whose database goes for good once an export has read some thousand entries."""
+    database = new_database("mysql")
+    with Proxy(database.server.port) as proxy, ThreadPoolExecutor(1) as pool:
+        server = serve(database.backend(port=proxy.port, timeout="2s"), rules=RULES)
+        fill(server, database, 4)
+        reached = proxy.cut("before", rb"id > [1-9]\d{3}\b", silent=True)
+        pool.submit(lambda: reached.wait(PATIENCE) and proxy.close())
+        yield server
+        assert reached.is_set()
+
+
+@each_connection
+def test_over_http_1_0_a_database_that_dies_part_way_gives_an_error(doomed, header):
+    with export_over_http_1_0(doomed, header) as response:
+        reply = Reply(response)
+    assert (reply.status, reply.error) == (503, "unavailable")
+    assert "Content-Disposition" not in reply.headers
+
+
+@pytest.mark.parametrize("version", ["1.0", "1.1"])
+def test_nginx_passes_the_failure_on(doomed, authority, tmp_path, version):
+    changes = {"/numbers/": "/", "version 1.1": f"version {version}"}
+    with Nginx(doomed, free_port(), authority.issue(), tmp_path, changes) as nginx, \
+            Http(nginx.address, ca=authority.certificate) as client:
+        if version == "1.0":
+            assert client.get(EXPORT).error == "unavailable"
+        else:
+            with pytest.raises(http.client.IncompleteRead):
+                client.get(EXPORT)
 
 
 def test_a_million_entries(serve, sqlite):

@@ -1,13 +1,17 @@
 """/openapi.json is a valid document, and true of the server that it comes from."""
 
 import json
+import shutil
+import subprocess
 from pathlib import Path
+from urllib.parse import urljoin
 
 import jsonschema
 import pytest
 
 from frontends import COMMANDS
-from harness import free_port
+from harness import ROOT, free_port
+from harness.process import PATIENCE, find_program
 
 # From Debian's openapi-specification package.
 SPECIFICATION = Path("/usr/share/openapi-specification/schemas/v3.0/schema.json")
@@ -70,6 +74,11 @@ def resolved(document, node):
 def strict(schema):
     """OpenAPI's dialect as JSON Schema, refusing members that the document does not mention."""
     schema = dict(schema)
+    if "oneOf" in schema:
+        null = [{"type": "null"}] if schema.get("nullable") else []
+        return {"anyOf": [*map(strict, schema["oneOf"]), *null]}
+    if isinstance(schema.get("additionalProperties"), dict):
+        schema["additionalProperties"] = strict(schema["additionalProperties"])
     if schema.get("nullable"):
         schema["type"] = [schema["type"], "null"]
     if "items" in schema:
@@ -139,7 +148,7 @@ def test_real_requests_and_replies_match_it(described):
         check_reply(entry(document, path_of(operation)), reply)
     for headers, status in [({"Authorization": "Bearer wrong"}, 401),
                             ({"Authorization": f"Bearer {READ}"}, 403),
-                            ({"Accept": "text/plain"}, 200), ({"Accept-Language": "zh"}, 200)]:
+                            ({"Accept-Language": "zh"}, 200)]:
         for operation in ("next", "generate"):
             reply = client.call(operation, headers=headers, **ROW)
             assert reply.status == status
@@ -154,3 +163,43 @@ def test_its_schemas_are_tight_enough_to_catch_a_wrong_reply(described):
         reply.body = json.dumps({**good, "data": wrong})
         with pytest.raises(jsonschema.ValidationError):
             check_reply(entry(document, path_of("create")), reply)
+
+
+def test_its_server_is_wherever_the_document_was_found(described):
+    (server,) = described[1]["servers"]
+    for root in ("http://localhost:8080/", "https://seq.example.com:8443/numbers/"):
+        assert urljoin(root + "openapi.json", server["url"]) == root
+
+
+def test_a_map_in_a_query_is_a_deep_object(described):
+    _, document = described
+    maps = [each for path in document["paths"]
+            for each in entry(document, path).get("parameters", [])
+            if each["schema"]["type"] == "object"]
+    assert {(each["name"], each["style"], each["explode"]) for each in maps} \
+        == {("vars", "deepObject", True)}
+
+
+def test_a_generated_client_passes_strict_typescript_and_works(described, tmp_path):
+    def node(*args):
+        done = subprocess.run([find_program("node"), *args], cwd=tmp_path, capture_output=True,
+                              encoding="utf-8", timeout=3 * PATIENCE)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    client, document = described
+    tools = ROOT / "tests/openapi-client"
+    assert (tools / "node_modules").exists(), f"run `npm ci` in {tools}, as scripts/test does"
+    (tmp_path / "node_modules").symlink_to(tools / "node_modules")
+    for name in ("client.ts", "package.json"):
+        shutil.copy(tools / name, tmp_path)
+    (tmp_path / "openapi.json").write_text(json.dumps(document))
+
+    node("node_modules/.bin/openapi-typescript", "openapi.json", "-o", "schema.ts")
+    node("node_modules/.bin/tsc", "--strict", "--skipLibCheck", "--module", "nodenext", "--target",
+         "es2022", "client.ts")
+    output = node("--input-type=module", "-e", 'import { run } from "./client.js"; '
+                  "console.log(JSON.stringify(await run(...process.argv.slice(1))))",
+                  "http://{}:{}".format(*client.address), ADMIN)
+    assert json.loads(output) == {"code": "SH26-001", "codes": ["SH26-002", "SH26-003"],
+                                  "counter": 3, "error": "invalid"}

@@ -1,0 +1,27 @@
+// What a user of the generated types would write. It must pass `tsc --strict`, and then run.
+import createClient from "openapi-fetch";
+import type { components, paths } from "./schema.js";
+
+export async function run(baseUrl: string, token: string) {
+  const client = createClient<paths>({ baseUrl, headers: { Authorization: `Bearer ${token}` } });
+  const series = { series: "daily", date: "2026-12-31", vars: { branch: "SH" } };
+
+  const drawn = await client.POST("/micro-seq/sequence/next", {
+    params: { header: { "Idempotency-Key": "order-1" } },
+    body: series,
+  });
+  const code: string | undefined = drawn.data?.data;
+  const batch = await client.POST("/micro-seq/sequence/generate", { body: { ...series, size: 2 } });
+  const codes: string[] | undefined = batch.data?.data;
+
+  const shown = await client.GET("/micro-seq/sequence/info", { params: { query: series } });
+  const counter: number | undefined = shown.data?.data.sequence;
+
+  const refused = await client.POST("/micro-seq/sequence/next", { body: { prefix: " " } });
+  const error: components["schemas"]["Error"] | undefined = refused.error;
+
+  // @ts-expect-error: the types are tight enough to catch a mistake
+  const wrong: number | undefined = drawn.data?.data;
+
+  return { code, codes, counter, error: error?.error };
+}
