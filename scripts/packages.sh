@@ -25,6 +25,7 @@ TEST_PACKAGES=(
     nginx                                               # a proxy in front
     clang libclang-rt-dev                               # the fuzzers
     systemd man-db binutils                             # the installed files
+    git                                                 # release 1.0, from the history
 )
 
 # shellcheck disable=SC2034
