@@ -1,0 +1,284 @@
+/* The witness: a database that is gone, older or another one never starts the codes again. */
+#include "rig.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define ELSEWHERE "backends: [{name: main, driver: memory, database: elsewhere}]\n"
+
+static const struct fake_table no_tables = {.missing = true};
+
+/* Leaves SO at 250, and returns a backup that was made at 100. */
+static struct fake_table *draw_past_a_backup(const char *yaml)
+{
+    start(yaml);
+    DO("generate SO size=100");
+    struct fake_table *old = backup();
+    DO("generate SO size=150");
+    return old;
+}
+
+static void restart_on(const struct fake_table *table, const char *yaml)
+{
+    stop();
+    RESTORE(table);
+    start(yaml);
+}
+
+TEST(a_restore_while_stopped_goes_on_above_the_marks)
+{
+    struct fake_table *old = draw_past_a_backup("");
+    DO("next NEW length=6");
+    DO("next tenant=t SO");
+    restart_on(old, "");
+    GIVES("next SO", "SO0251");
+    GIVES("next NEW", "NEW000002");
+    GIVES("next tenant=t SO", "SO0002");
+}
+
+TEST(a_restore_under_a_running_server_is_noticed_before_the_next_number)
+{
+    struct fake_table *old = draw_past_a_backup("");
+    DO("next OTHER");
+    RESTORE(old);
+    GIVES("next SO", "SO0251");
+    SHOWS("info OTHER", "sequence=1");
+}
+
+TEST(an_idle_server_notices_a_restore)
+{
+    RESTORE(draw_past_a_backup(""));
+    SOON_SHOWS("info SO", "sequence=250");
+}
+
+TEST(the_same_backup_can_be_restored_twice)
+{
+    struct fake_table *old = draw_past_a_backup("");
+    RESTORE(old);
+    GIVES("next SO", "SO0251");
+    restart_on(old, "");
+    GIVES("next SO", "SO0252");
+}
+
+TEST(a_raised_counter_is_a_jump_under_a_ledger)
+{
+    const char *yaml = "rules: [{match: SO, ledger: true}]";
+    restart_on(draw_past_a_backup(yaml), yaml);
+    GIVES("next SO", "SO0251");
+    SHOWS("ledger SO after=0", "records.*.kind=draw,jump,draw records.*.last=100,250,251");
+    SHOWS("audit SO", "complete=true intact=true");
+}
+
+TEST(a_row_that_recovery_makes_again_is_guarded_against_overlap)
+{
+    struct fake_table *old =
+        draw_past_a_backup("series: [{name: r, pattern: 'R{yyyy}{MM}-{n:4}', restart: yearly}]");
+    GIVES("next series=r date=2026-01-01", "R202601-0001");
+    restart_on(old, "");
+    FAILS("next R202601-", "overlap");
+}
+
+TEST(a_cached_block_is_a_mark_too)
+{
+    struct fake_table *old = draw_past_a_backup("rules: [{match: LOG, cache: 10}]");
+    GIVES("next LOG", "LOG0001");
+    RESTORE(old);
+    GIVES("next LOG key=k", "LOG0011");
+}
+
+TEST(programs_on_one_configuration_share_the_witness)
+{
+    start("");
+    DO("next SO");
+    struct fake_table *old = backup();
+    on("b");
+    start_beside("a", "");
+    GIVES("next SO", "SO0002");
+    stop();
+    RESTORE(old);
+    on("a");
+    GIVES("next SO", "SO0003");
+}
+
+TEST(a_restore_holds_a_database_that_other_witnesses_have_used)
+{
+    on("b");
+    start("");
+    DO("next SO");
+    on("a");
+    struct fake_table *old = draw_past_a_backup("");
+    on("b");
+    GIVES("next SO", "SO0252");
+    stop();
+    on("a");
+    restart_on(old, "");
+    FAILS("next SO", "would_repeat", "recover");
+    FAILS("next NEW", "would_repeat", "recover");
+    SHOWS("backends", "0.held=true 0.up=true");
+    SHOWS("info SO", "sequence=251");
+
+    on("b");
+    start("");
+    FAILS("next SO", "would_repeat", "recover");
+    SOON_SHOWS("info SO", "sequence=252");
+    on("without a witness");
+    start("witness: off");
+    FAILS("next SO", "would_repeat", "recover");
+}
+
+TEST(another_witness_is_remembered_though_the_backup_does_not_list_it)
+{
+    struct fake_table *old = draw_past_a_backup("");
+    on("b");
+    start("");
+    GIVES("next SO", "SO0251");
+    on("a");
+    GIVES("next OTHER", "OTHER0001");
+    on("b");
+    stop();
+    on("a");
+    restart_on(old, "");
+    FAILS("next SO", "would_repeat", "recover");
+}
+
+TEST(missing_tables_are_not_made_again_and_the_server_resumes_when_they_are_back)
+{
+    draw_past_a_backup("");
+    struct fake_table *current = backup();
+    RESTORE(&no_tables);
+    FAILS("next SO", "unavailable", "do not exist", "recover", "recover --forget");
+    start("");
+    FAILS("next SO", "unavailable", "do not exist", "recover", "recover --forget");
+    assert_true(backup()->missing);
+    RESTORE(current);
+    SOON_SHOWS("backends", "0.up=true");
+    GIVES("next SO", "SO0251");
+}
+
+TEST(create_false_makes_no_first_tables)
+{
+    start("backends: [{name: main, driver: memory, create: false}]");
+    FAILS("next SO", "unavailable", "create");
+    assert_true(backup()->missing);
+}
+
+TEST(another_database_is_refused_only_where_it_is_behind)
+{
+    draw_past_a_backup("");
+    DO("next AHEAD");
+    on("b");
+    start(ELSEWHERE);
+    DO("generate AHEAD size=5");
+    stop();
+    on("a");
+    start(ELSEWHERE);
+    FAILS("next SO", "would_repeat", "export", "import", "recover");
+    FAILS("info SO", "not_found");
+    GIVES("next AHEAD", "AHEAD0006");
+    GIVES("next NEW", "NEW0001");
+    DO("advance SO sequence=250");
+    GIVES("next SO", "SO0251");
+}
+
+TEST(a_mistyped_address_without_tables_does_not_start_again)
+{
+    draw_past_a_backup("");
+    start(ELSEWHERE);
+    FAILS("next SO", "unavailable", "recover");
+    assert_true(fake_state(fake_named("elsewhere")).table.missing);
+    start("");
+    GIVES("next SO", "SO0251");
+}
+
+TEST(a_copy_at_another_address_is_another_database)
+{
+    fake_restore(fake_named("elsewhere"), draw_past_a_backup(""));
+    start(ELSEWHERE);
+    FAILS("next SO", "would_repeat");
+    SHOWS("info SO", "sequence=100");
+}
+
+TEST(the_prefixes_of_a_removed_backend_do_not_start_again)
+{
+    start("backends: [{name: main, driver: memory}, {name: far, driver: memory}]\n"
+          "rules: [{match: 'F*', backend: far}]");
+    GIVES("next F", "F0001");
+    start("");
+    FAILS("next F", "would_repeat", "export", "import");
+    GIVES("next F-NEW", "F-NEW0001");
+}
+
+TEST(a_database_without_an_identity_at_a_known_address_is_older)
+{
+    struct fake_table *old = draw_past_a_backup("");
+    old->meta_count = 0;
+    restart_on(old, "");
+    GIVES("next SO", "SO0251");
+}
+
+TEST(a_forced_edit_through_another_server_is_no_going_back)
+{
+    draw_past_a_backup("");
+    DO("next GONE");
+    on("b");
+    start("");
+    DO(text("update id=1 version=%s sequence=7 force=true", GET("info SO", "version")));
+    DO("delete id=2 force=true");
+    on("a");
+    GIVES("next SO", "SO0008");
+    start("");
+    GIVES("next GONE", "GONE0001");
+    SHOWS("backends", "0.held=false");
+}
+
+TEST(a_mark_older_than_a_forced_edit_that_the_backup_has_is_ignored)
+{
+    draw_past_a_backup("");
+    DO(text("update id=1 version=%s sequence=7 force=true", GET("info SO", "version")));
+    struct fake_table *old = backup();
+    GIVES("next SO", "SO0008");
+    restart_on(old, "");
+    GIVES("next SO", "SO0009");
+}
+
+TEST(a_forced_edit_that_the_restore_lost_excuses_nothing)
+{
+    struct fake_table *old = draw_past_a_backup("");
+    DO(text("update id=1 version=%s sequence=200 force=true", GET("info SO", "version")));
+    GIVES("next SO", "SO0201");
+    restart_on(old, "");
+    assert_true(strcmp(GET("next SO", ""), "SO0201") > 0);
+}
+
+TEST(a_torn_end_is_no_error)
+{
+    struct fake_table *old = draw_past_a_backup("");
+    stop();
+    FILE *file = fopen(file_named("a.witness"), "a");
+    assert_non_null(file);
+    fputs("half a li", file);
+    fclose(file);
+    restart_on(old, "");
+    GIVES("next SO", "SO0251");
+    restart_on(old, "");
+    GIVES("next SO", "SO0252");
+}
+
+TEST(a_witness_that_is_off_or_cannot_be_written_stops_no_draw)
+{
+    start("witness: off");
+    GIVES("next SO", "SO0001");
+    assert_int_not_equal(access(file_named("a.witness"), F_OK), 0);
+    start("witness: a.yaml/below-a-file");
+    GIVES("next SO", "SO0002");
+}
+
+TEST(the_witness_lies_where_the_configuration_says)
+{
+    struct fake_table *old = draw_past_a_backup("witness: kept");
+    assert_int_equal(access(file_named("kept"), F_OK), 0);
+    stop();
+    on("b");
+    restart_on(old, "witness: kept");
+    GIVES("next SO", "SO0251");
+}
