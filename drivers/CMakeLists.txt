@@ -1,6 +1,7 @@
 add_library(microseq-dbi SHARED
-    dbi/column.c dbi/entries.c dbi/keys.c dbi/query.c dbi/rows.c dbi/schema.c dbi/server.c
-    dbi/sql.c dbi/statement.c dbi/store.c)
+    dbi/column.c dbi/entries.c dbi/keys.c dbi/ledger.c dbi/ledger_list.c dbi/metas.c dbi/query.c
+    dbi/rows.c dbi/rows_list.c dbi/rows_write.c dbi/schema.c dbi/server.c dbi/sql.c
+    dbi/statement.c dbi/store.c dbi/tables.c)
 target_include_directories(microseq-dbi PUBLIC .)
 target_link_libraries(microseq-dbi PUBLIC ${DBI_LIBRARY} PkgConfig::GLIB
     PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

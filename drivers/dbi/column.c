@@ -1,5 +1,7 @@
 #include "dbi/column.h"
 
+#include "dbi/query.h"
+
 static const char *text_at(struct column column, size_t index)
 {
     return *(const char *const *)((const char *)column.first + index * column.stride);
@@ -25,15 +27,16 @@ static void append_element(GString *array, const char *text)
         return;
     }
     g_string_append_c(array, '"');
-    for (; *text; text++) {
-        if (*text == '"' || *text == '\\')
-            g_string_append_c(array, '\\');
-        g_string_append_c(array, *text);
+    for (size_t plain; text[plain = strcspn(text, "\"\\")]; text += plain + 1) {
+        g_string_append_len(array, text, (gssize)plain);
+        g_string_append_c(array, '\\');
+        g_string_append_c(array, text[plain]);
     }
+    g_string_append(array, text);
     g_string_append_c(array, '"');
 }
 
-/* As PostgreSQL writes one. It is a single value, so any count fits one prepared statement. */
+/* An array is a single value, so one prepared statement fits any number of items. */
 static void add_array(struct seq_store *store, struct column column)
 {
     g_autoptr(GString) array = g_string_new("{");
@@ -46,7 +49,7 @@ static void add_array(struct seq_store *store, struct column column)
             query_number(array, number_at(column, i));
     }
     g_string_append_c(array, '}');
-    sql_add(store, column.is_text ? "$t::text[]" : "$t::bigint[]", array->str);
+    sql_add(store, column.is_text ? "$c::text[]" : "$c::bigint[]", array->str);
 }
 
 void add_one_of(struct seq_store *store, const char *name, struct column values)
@@ -90,4 +93,55 @@ void add_unnest(struct seq_store *store, const struct column *columns, size_t co
         add_array(store, columns[i]);
     }
     sql_add(store, ")");
+}
+
+void add_new_rows(struct seq_store *store, const struct column *columns, size_t count)
+{
+    if (store->dialect->has_arrays) {
+        sql_add(store, "SELECT * FROM ");
+        add_unnest(store, columns, count);
+        store->recurs = true;
+        return;
+    }
+    for (size_t row = 0; row < columns->count; row++) {
+        sql_add(store, row == 0 ? "VALUES (" : ", (");
+        for (size_t i = 0; i < count; i++) {
+            if (i > 0)
+                g_string_append_c(store->sql, ',');
+            add_item(store, columns[i], row);
+        }
+        g_string_append_c(store->sql, ')');
+    }
+}
+
+/*
+ * Where its statistics say that a first value has few rows, PostgreSQL reads them all rather than
+ * seek each pair of a list. OFFSET keeps it from turning these look-ups into such a join.
+ */
+static void add_look_ups(struct seq_store *store, const struct pairs *pairs)
+{
+    sql_add(store, " FROM ");
+    add_unnest(store, pairs->values, 2);
+    sql_add(store,
+            " wanted (a, b), LATERAL (SELECT * FROM $s WHERE $s = a AND $s = b OFFSET 0) found",
+            pairs->table, pairs->key[0], pairs->key[1]);
+}
+
+void add_from_pairs(struct seq_store *store, const struct pairs *pairs)
+{
+    if (store->dialect->has_arrays) {
+        add_look_ups(store, pairs);
+        return;
+    }
+    sql_add(store, " FROM $s$s WHERE", pairs->table, store->dialect->use_primary_key);
+    for (size_t i = 0; i < pairs->values->count; i++) {
+        const char *first = text_at(pairs->values[0], i);
+        if (i > 0 && strcmp(first, text_at(pairs->values[0], i - 1)) == 0)
+            sql_add(store, ", ");
+        else
+            sql_add(store, "$s ($s = $t AND $s IN (", i > 0 ? ")) OR" : "", pairs->key[0], first,
+                    pairs->key[1]);
+        add_item(store, pairs->values[1], i);
+    }
+    sql_add(store, "))");
 }

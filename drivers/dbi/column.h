@@ -2,7 +2,7 @@
 #ifndef SEQ_DBI_COLUMN_H
 #define SEQ_DBI_COLUMN_H
 
-#include "dbi/dialect.h"
+#include "dbi/sql.h"
 
 /* Texts or int64_t values, borrowed, that lie `stride` bytes apart. */
 struct column {
@@ -27,5 +27,18 @@ void add_choice(struct seq_store *store, struct column ids, struct column values
 
 /* A table of these columns. Only for a dialect that has arrays. */
 void add_unnest(struct seq_store *store, const struct column *columns, size_t count);
+
+/* The rows of an INSERT, which have these `count` columns. */
+void add_new_rows(struct seq_store *store, const struct column *columns, size_t count);
+
+/* Rows of a table whose primary key is two texts. */
+struct pairs {
+    const char *table;
+    const char *key[2];
+    struct column values[2];
+};
+
+/* The FROM and WHERE clauses that select them. */
+void add_from_pairs(struct seq_store *store, const struct pairs *pairs);
 
 #endif

@@ -1,19 +1,16 @@
-/* The statements on micro_seq_ledger. */
-#include "dbi/statement.h"
+/* The statements on micro_seq_ledger as schema 1 has it. They also work on schema 2. */
+#include "dbi/entries.h"
 
-#define COLUMNS                                                                           \
-    "kind, prefix, first_number, last_number, first_code, last_code, idem_key, made_by, " \
-    "reason, made_at"
+#include "dbi/statement.h"
 
 struct finder {
     seq_entry_fn *found;
     void *context;
 };
 
-static void pass_entry(void *context, const struct cell *cells)
+struct seq_entry entry_from(const struct cell *cells)
 {
-    const struct finder *finder = context;
-    const struct seq_entry entry = {
+    return (struct seq_entry){
         .id = cell_number(&cells[0], 0),
         .kind = cells[1].text,
         .prefix = cells[2].text,
@@ -26,27 +23,19 @@ static void pass_entry(void *context, const struct cell *cells)
         .reason = cells[9].text,
         .time = cells[10].text,
     };
+}
+
+static void pass_entry(void *context, const struct cell *cells)
+{
+    const struct finder *finder = context;
+    const struct seq_entry entry = entry_from(cells);
     finder->found(finder->context, &entry);
-}
-
-/* Left to themselves, the planners read all of a prefix's entries to find a few. */
-static void add_table(struct seq_store *store, const char *index)
-{
-    sql_add(store, " FROM micro_seq_ledger");
-    if (index && store->dialect->needs_index_hints)
-        sql_add(store, " FORCE INDEX (micro_seq_ledger_$s)", index);
-}
-
-static void allow_sort(struct seq_store *store, bool allow)
-{
-    if (store->dialect->allow_sort)
-        sql_add(store, store->dialect->allow_sort, allow ? "on" : "off");
 }
 
 static void add_numbers(struct seq_store *store, const char *prefix, bool with_voids)
 {
     sql_add(store, "SELECT last_number");
-    add_table(store, "number");
+    add_ledger(store, "number");
     sql_add(store, " WHERE prefix = $t$s", prefix, with_voids ? "" : " AND kind <> 'void'");
 }
 
@@ -63,8 +52,10 @@ static const char *id_for(const struct seq_entry_filter *filter)
 
 static void add_filter(struct seq_store *store, const struct seq_entry_filter *filter, int64_t end)
 {
-    const char *index = filter->key ? "key" : filter->first > 0 ? "number" : "order";
-    add_table(store, filter->prefix ? index : NULL);
+    /* Where indexes can be partial, schema 2 has none of all keys. */
+    const char *key_index = store->dialect->has_partial_indexes ? NULL : "key";
+    const char *index = filter->key ? key_index : filter->first > 0 ? "number" : "order";
+    add_ledger(store, filter->prefix ? index : NULL);
     sql_add(store, " WHERE $s > $n", id_for(filter), filter->window.after);
     if (filter->prefix)
         sql_add(store, " AND prefix = $t", filter->prefix);
@@ -93,7 +84,7 @@ enum seq_outcome store_entries_list(struct seq_store *store, const struct seq_en
         TRY(sql_number(store, total, error));
     }
     allow_sort(store, is_narrow(filter));
-    sql_add(store, "SELECT id, " COLUMNS);
+    sql_add(store, "SELECT id, " ENTRY_COLUMNS);
     add_filter(store, filter, end);
     add_window(store, &filter->window, id_for(filter));
     return sql_run(store, pass_entry, &(struct finder){found, context}, error);
@@ -104,7 +95,8 @@ enum seq_outcome store_entries_append(struct seq_store *store, const struct seq_
 {
     for (size_t i = 0; i < count; i++) {
         const struct seq_entry *entry = &entries[i];
-        sql_add(store, starts_chunk(store, i) ? "INSERT INTO micro_seq_ledger (" COLUMNS ") VALUES "
+        sql_add(store, starts_chunk(store, i) ? "INSERT INTO micro_seq_ledger (" ENTRY_COLUMNS
+                                                ") VALUES "
                                               : ", ");
         sql_add(store, "($t, $t, $n, $n, $t, $t, $t, $t, $t, $t)", entry->kind, entry->prefix,
                 entry->first, entry->last, entry->first_code, entry->last_code, entry->key,

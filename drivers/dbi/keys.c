@@ -29,41 +29,21 @@ static void pass_key(void *context, const struct cell *cells)
     finder->found(finder->context, &key);
 }
 
-static void add_lists(struct seq_store *store, const struct seq_key *keys, size_t count)
-{
-    sql_add(store, "SELECT " COLUMNS " FROM micro_seq_key WHERE");
-    for (size_t i = 0; i < count; i++) {
-        if (i > 0 && strcmp(keys[i].scope, keys[i - 1].scope) == 0)
-            sql_add(store, ", $t", keys[i].key);
-        else
-            sql_add(store, "$s (scope = $t AND idem_key IN ($t", i > 0 ? ")) OR" : "",
-                    keys[i].scope, keys[i].key);
-    }
-    sql_add(store, "))");
-}
-
-/*
- * Where its statistics say that a scope has few keys, PostgreSQL reads them all rather than seek
- * each one of a list. OFFSET keeps it from turning these look-ups into such a join.
- */
-static void add_look_ups(struct seq_store *store, const struct seq_key *keys, size_t count)
-{
-    const struct column columns[] = {MEMBERS(keys, scope, count), MEMBERS(keys, key, count)};
-    sql_add(store, "SELECT " COLUMNS " FROM ");
-    add_unnest(store, columns, G_N_ELEMENTS(columns));
-    sql_add(store, " wanted (s, k), LATERAL (SELECT * FROM micro_seq_key "
-                   "WHERE scope = s AND idem_key = k OFFSET 0) found");
-    store->recurs = true;
-}
-
 enum seq_outcome store_keys_find(struct seq_store *store, const struct seq_key *wanted,
                                  size_t count, seq_key_fn *found, void *context,
                                  struct seq_error *error)
 {
     for (size_t done = 0, part; done < count; done += part) {
         part = MIN(count - done, store->dialect->chunk);
-        (store->dialect->has_arrays ? add_look_ups : add_lists)(store, wanted + done, part);
-        TRY(run_find(store, pass_key, &(struct finder){found, context}, error));
+        const struct seq_key *keys = wanted + done;
+        sql_add(store, "SELECT " COLUMNS);
+        add_from_pairs(store,
+                       &(struct pairs){"micro_seq_key",
+                                       {"scope", "idem_key"},
+                                       {MEMBERS(keys, scope, part), MEMBERS(keys, key, part)}});
+        add_locking(store);
+        store->recurs = true;
+        TRY(sql_run(store, pass_key, &(struct finder){found, context}, error));
     }
     return SEQ_DONE;
 }
@@ -73,7 +53,7 @@ enum seq_outcome store_keys_list(struct seq_store *store, const struct seq_key *
                                  struct seq_error *error)
 {
     sql_add(store, "SELECT " COLUMNS " FROM micro_seq_key");
-    /* Each database seeks in its index for just one of the two ways to say this. */
+    /* MySQL scans the index for a comparison of pairs, and the others do for the form with OR. */
     if (after && store->dialect->has_on_conflict)
         sql_add(store, " WHERE (scope, idem_key) > ($t, $t)", after->scope, after->key);
     else if (after)
@@ -83,15 +63,7 @@ enum seq_outcome store_keys_list(struct seq_store *store, const struct seq_key *
     return sql_run(store, pass_key, &(struct finder){found, context}, error);
 }
 
-static void add_rows(struct seq_store *store, const struct seq_key *keys, size_t count)
-{
-    for (const struct seq_key *key = keys; key < keys + count; key++)
-        sql_add(store, "$s ($t, $t, $t, $t, $t, $n, $n, $n, $t, $n, $n)",
-                key == keys ? "VALUES" : ",", key->scope, key->key, key->prefix, key->head,
-                key->tail, key->first, key->count, key->width, key->by, key->expires, key->replays);
-}
-
-static void add_arrays(struct seq_store *store, const struct seq_key *keys, size_t n)
+static void add_keys(struct seq_store *store, const struct seq_key *keys, size_t n)
 {
     const struct column columns[] = {
         MEMBERS(keys, scope, n),   MEMBERS(keys, key, n),     MEMBERS(keys, prefix, n),
@@ -99,9 +71,7 @@ static void add_arrays(struct seq_store *store, const struct seq_key *keys, size
         MEMBERS(keys, count, n),   MEMBERS(keys, width, n),   MEMBERS(keys, by, n),
         MEMBERS(keys, expires, n), MEMBERS(keys, replays, n),
     };
-    sql_add(store, "SELECT * FROM ");
-    add_unnest(store, columns, G_N_ELEMENTS(columns));
-    store->recurs = true;
+    add_new_rows(store, columns, G_N_ELEMENTS(columns));
 }
 
 enum seq_outcome store_keys_put(struct seq_store *store, const struct seq_key *keys, size_t count,
@@ -111,7 +81,7 @@ enum seq_outcome store_keys_put(struct seq_store *store, const struct seq_key *k
     for (size_t done = 0, part; done < count; done += part) {
         part = MIN(count - done, store->dialect->chunk);
         sql_add(store, "$s INTO micro_seq_key (" COLUMNS ") ", upsert ? "INSERT" : "REPLACE");
-        (store->dialect->has_arrays ? add_arrays : add_rows)(store, keys + done, part);
+        add_keys(store, keys + done, part);
         if (upsert)
             sql_add(store, " ON CONFLICT (scope, idem_key) DO UPDATE SET prefix = excluded.prefix, "
                            "head = excluded.head, tail = excluded.tail, "
@@ -126,8 +96,11 @@ enum seq_outcome store_keys_put(struct seq_store *store, const struct seq_key *k
 enum seq_outcome store_keys_forget(struct seq_store *store, const char *prefix,
                                    struct seq_error *error)
 {
-    sql_add(store, "DELETE FROM micro_seq_key WHERE prefix = $t AND (scope = $t OR scope < ' ')",
-            prefix, prefix);
+    /* The scopes narrow the search to two stretches of the primary key. */
+    sql_add(store,
+            "DELETE FROM micro_seq_key WHERE prefix = $t AND "
+            "(scope = $t OR (scope >= $t AND scope < $t))",
+            prefix, prefix, "\t", "\n");
     return sql_run(store, NULL, NULL, error);
 }
 

@@ -1,5 +1,4 @@
-/* Sending a statement through libdbi, which takes only text: the values are quoted into it. */
-#include "dbi/dialect.h"
+#include "dbi/query.h"
 
 void query_number(GString *text, int64_t number)
 {
@@ -57,7 +56,7 @@ enum seq_outcome query_send(struct seq_store *store, cells_fn *each, void *conte
     if (!result) {
         const char *message = NULL;
         int code = dbi_conn_error(store->connection, &message);
-        return store_fail(error, store->dialect->classify(code), "%s", message ? message : "error");
+        return sql_fail(error, store->dialect->classify(code), "%s", message ? message : "error");
     }
     store->affected = (int64_t)dbi_result_get_numrows_affected(result);
     unsigned columns = MIN(dbi_result_get_numfields(result), MAX_CELLS);
@@ -72,8 +71,7 @@ enum seq_outcome query_send(struct seq_store *store, cells_fn *each, void *conte
     return SEQ_DONE;
 }
 
-enum seq_outcome query_run(struct seq_store *store, cells_fn *each, void *context,
-                           struct seq_error *error)
+void query_add_statement(struct seq_store *store)
 {
     const char *rest = store->sql->str;
     for (guint i = 0; i < store->values->len; i++) {
@@ -83,5 +81,4 @@ enum seq_outcome query_run(struct seq_store *store, cells_fn *each, void *contex
         rest += plain + 1;
     }
     g_string_append(store->query, rest);
-    return query_send(store, each, context, error);
 }

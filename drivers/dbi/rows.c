@@ -1,24 +1,29 @@
-/* The statements on mdm_sequence. */
+/* Finding rows of mdm_sequence, and with them small records. */
+#include "dbi/rows.h"
+
 #include "dbi/column.h"
+#include "dbi/metas.h"
 #include "dbi/statement.h"
 
-/*
- * In quotes: the original's column is text, where any word would equal the number 0. IS TRUE keeps
- * a planner from scanning the whole index for it, as it would while the table is small.
- */
-#define LIVE "(deleted = '0') IS TRUE"
-
+/* The cells that follow a row's own. */
 enum {
-    SPELLINGS_CELL = 13
+    SPELLINGS_CELL = 13,
+    META_CELLS,
 };
 
+/* A search under way. */
 struct finder {
+    const struct seq_row_search *search;
     seq_row_fn *found;
     void *context;
-    const char *const *spellings; /* of the statement, if it reports which of them match */
+    size_t metas_left; /* the last so many of the search's have not been asked for yet */
+
+    /* Of the statement at hand. */
+    size_t meta_count;
+    const char *const *spellings; /* if it reports which of them match */
 };
 
-static void add_columns(struct seq_store *store)
+void add_row_columns(struct seq_store *store)
 {
     sql_add(store, "SELECT id, prefix, seq_name, sequence, code_length, sort, remark, version, ");
     sql_add(store, store->dialect->time_as_text, "create_time");
@@ -27,10 +32,9 @@ static void add_columns(struct seq_store *store)
     sql_add(store, ", update_by, CASE WHEN " LIVE " THEN 0 ELSE 1 END");
 }
 
-static void pass_row(void *context, const struct cell *cells)
+struct seq_row row_from(const struct cell *cells)
 {
-    const struct finder *finder = context;
-    const struct seq_row row = {
+    return (struct seq_row){
         .id = cell_number(&cells[0], 0),
         .prefix = cells[1].text,
         .seq_name = cells[2].text,
@@ -45,6 +49,17 @@ static void pass_row(void *context, const struct cell *cells)
         .update_by = cells[11].text,
         .deleted = cell_number(&cells[12], 0) != 0,
     };
+}
+
+static void pass_found(void *context, const struct cell *cells)
+{
+    const struct finder *finder = context;
+    if (finder->meta_count > 0 && !cells[META_CELLS].null) {
+        const struct seq_meta meta = meta_from(&cells[META_CELLS]);
+        finder->search->meta_found(finder->context, &meta);
+        return;
+    }
+    const struct seq_row row = row_from(cells);
     const char *matches = finder->spellings ? cells[SPELLINGS_CELL].text : NULL;
     if (!matches || !strchr(matches, '1'))
         finder->found(finder->context, &row, NULL);
@@ -53,18 +68,54 @@ static void pass_row(void *context, const struct cell *cells)
             finder->found(finder->context, &row, finder->spellings[i]);
 }
 
-static enum seq_outcome find_by_prefix(struct seq_store *store, const struct seq_row_search *part,
-                                       struct finder finder, struct seq_error *error)
+/*
+ * Starts a SELECT of rows. To save a round trip to a server, the small records come in the same
+ * statement: a UNION in which each half leaves the other's columns null.
+ */
+static void start_select(struct seq_store *store, struct finder *finder,
+                         const struct seq_row_search *part)
 {
-    add_columns(store);
+    size_t chunk = store->dialect->chunk;
+    finder->meta_count = chunk > 1 ? MIN(finder->metas_left, chunk) : 0;
+    sql_add(store, finder->meta_count > 0 ? "(" : "");
+    add_row_columns(store);
+
     /* Only the original's table has a collation, and only MySQL has that table. */
-    if (store->adopted && part->prefix_count > 0) {
-        finder.spellings = part->prefixes;
+    finder->spellings = store->adopted ? part->prefixes : NULL;
+    if (finder->spellings) {
         sql_add(store, ", CONCAT(''");
         for (size_t i = 0; i < part->prefix_count; i++)
             sql_add(store, ", prefix = $t", part->prefixes[i]);
         sql_add(store, ")");
     }
+    if (finder->meta_count > 0)
+        sql_add(store, "$s, NULL, NULL, NULL, NULL", finder->spellings ? "" : ", NULL");
+}
+
+static const struct seq_meta *next_metas(const struct finder *finder)
+{
+    return finder->search->metas + (finder->search->meta_count - finder->metas_left);
+}
+
+static enum seq_outcome run_select(struct seq_store *store, struct finder *finder,
+                                   struct seq_error *error)
+{
+    add_locking(store);
+    if (finder->meta_count > 0) {
+        sql_add(store, ") UNION ALL (SELECT ");
+        for (int i = 0; i < META_CELLS; i++)
+            g_string_append(store->sql, "NULL, ");
+        add_metas_named(store, next_metas(finder), finder->meta_count);
+        sql_add(store, ")");
+        finder->metas_left -= finder->meta_count;
+    }
+    return sql_run(store, pass_found, finder, error);
+}
+
+static enum seq_outcome find_by_prefix(struct seq_store *store, struct finder *finder,
+                                       const struct seq_row_search *part, struct seq_error *error)
+{
+    start_select(store, finder, part);
     sql_add(store, " FROM mdm_sequence$s WHERE " LIVE " AND (", store->index_hint);
     if (part->prefix_count > 0)
         add_one_of(store, "prefix", ITEMS(part->prefixes, part->prefix_count));
@@ -73,19 +124,22 @@ static enum seq_outcome find_by_prefix(struct seq_store *store, const struct seq
                 part->ranges[i].low, part->ranges[i].high);
     sql_add(store, ")");
     store->recurs = part->range_count <= 1;
-    return run_find(store, pass_row, &finder, error);
+    return run_select(store, finder, error);
 }
 
 enum seq_outcome store_rows_find(struct seq_store *store, const struct seq_row_search *search,
                                  seq_row_fn *found, void *context, struct seq_error *error)
 {
-    struct finder finder = {found, context, NULL};
+    struct finder finder = {.search = search, .found = found, .context = context};
+    if (SEQ_HAS(search, search->size, meta_found))
+        finder.metas_left = search->meta_count;
+
     for (size_t done = 0, part; done < search->id_count; done += part) {
         part = MIN(search->id_count - done, store->dialect->chunk);
-        add_columns(store);
+        start_select(store, &finder, &(struct seq_row_search){0});
         sql_add(store, " FROM mdm_sequence WHERE ");
         add_one_of(store, "id", ITEMS(search->ids + done, part));
-        TRY(run_find(store, pass_row, &finder, error));
+        TRY(run_select(store, &finder, error));
     }
 
     /* A range costs a planner much more than a prefix does. */
@@ -98,173 +152,12 @@ enum seq_outcome store_rows_find(struct seq_store *store, const struct seq_row_s
             .range_count = MIN(search->range_count - ranges, most_ranges)};
         part.prefixes = part.prefix_count > 0 ? search->prefixes + prefixes : NULL;
         part.ranges = part.range_count > 0 ? search->ranges + ranges : NULL;
-        TRY(find_by_prefix(store, &part, finder, error));
+        TRY(find_by_prefix(store, &finder, &part, error));
         prefixes += part.prefix_count;
         ranges += part.range_count;
     }
-    return SEQ_DONE;
-}
-
-static void append_literally(GString *pattern, char c)
-{
-    if (c == '%' || c == '_' || c == '!')
-        g_string_append_c(pattern, '!');
-    g_string_append_c(pattern, c);
-}
-
-/* The databases' own LOWER() would fold other scripts too, and each differently. */
-static void add_contains(struct seq_store *store, const char *column, const char *text)
-{
-    if (!text)
-        return;
-    g_autoptr(GString) pattern = g_string_new("%");
-    g_autoptr(GString) letters = g_string_new(NULL);
-    for (; *text; text++) {
-        char c = g_ascii_tolower(*text);
-        append_literally(pattern, c);
-        if (g_ascii_isalpha(c) && !strchr(letters->str, c))
-            g_string_append_c(letters, c);
-    }
-    g_string_append_c(pattern, '%');
-
-    sql_add(store, " AND ");
-    for (size_t i = 0; i < letters->len; i++)
-        sql_add(store, "REPLACE(");
-    sql_add(store, store->dialect->exact_text, column);
-    for (const char *c = letters->str; *c; c++)
-        g_string_append_printf(store->sql, ", '%c', '%c')", g_ascii_toupper(*c), *c);
-    sql_add(store, " LIKE $t ESCAPE '!'", pattern->str);
-}
-
-static void add_glob(struct seq_store *store, const char *glob)
-{
-    g_autoptr(GString) pattern = g_string_new(NULL);
-    for (; *glob; glob++) {
-        if (*glob == '*' || *glob == '?')
-            g_string_append_c(pattern, *glob == '*' ? '%' : '_');
-        else
-            append_literally(pattern, *glob);
-    }
-    sql_add(store, " AND ");
-    sql_add(store, store->dialect->exact_text, "prefix");
-    sql_add(store, " LIKE $t ESCAPE '!'", pattern->str);
-}
-
-static void add_filter(struct seq_store *store, const struct seq_row_filter *filter)
-{
-    sql_add(store, " FROM mdm_sequence WHERE " LIVE);
-    if (filter->window.after != 0)
-        sql_add(store, " AND id > $n", filter->window.after);
-    add_contains(store, "prefix", filter->prefix_has);
-    add_contains(store, "seq_name", filter->seq_name_has);
-    if (filter->prefix_glob)
-        add_glob(store, filter->prefix_glob);
-    if (filter->sequence)
-        sql_add(store, " AND COALESCE(sequence, 0) = $n", *filter->sequence);
-    if (filter->code_length)
-        sql_add(store, " AND COALESCE(code_length, 4) = $n", *filter->code_length);
-}
-
-enum seq_outcome store_rows_list(struct seq_store *store, const struct seq_row_filter *filter,
-                                 seq_row_fn *found, void *context, int64_t *total,
-                                 struct seq_error *error)
-{
-    if (total) {
-        sql_add(store, "SELECT COUNT(*)");
-        add_filter(store, filter);
-        TRY(sql_number(store, total, error));
-    }
-    add_columns(store);
-    add_filter(store, filter);
-    add_window(store, &filter->window, "id");
-    return sql_run(store, pass_row, &(struct finder){found, context, NULL}, error);
-}
-
-/*
- * A writer that is not SERIALIZABLE can take a prefix that we read as free; the next attempt sees
- * its row. Any other unique index is the operator's, and would only refuse us again.
- */
-static enum seq_outcome run_write(struct seq_store *store, struct seq_error *error)
-{
-    enum seq_outcome outcome = sql_run(store, NULL, NULL, error);
-    bool taken = outcome == SEQ_FAILED && strstr(error->message, PREFIX_CONSTRAINT);
-    return taken ? SEQ_CONFLICT : outcome;
-}
-
-enum seq_outcome store_rows_insert(struct seq_store *store, const struct seq_row *rows,
-                                   size_t count, struct seq_error *error)
-{
-    for (size_t i = 0; i < count; i++) {
-        const struct seq_row *row = &rows[i];
-        sql_add(store, !starts_chunk(store, i)
-                           ? ", "
-                           : "INSERT INTO mdm_sequence (prefix, seq_name, sequence, "
-                             "code_length, sort, remark, version, create_by, update_by, "
-                             "update_time, deleted, create_time) VALUES ");
-        sql_add(store, "($t, $t, $n, $n, $n, $t, $n, $t, $t, $t, '0', ", row->prefix, row->seq_name,
-                row->sequence, row->code_length, row->sort, row->remark, row->version,
-                row->create_by, row->update_by, row->update_time);
-        sql_add(store, row->create_time ? "$t)" : "$s)",
-                row->create_time ? row->create_time : store->now);
-        if (ends_chunk(store, i, count))
-            TRY(run_write(store, error));
-    }
-    return SEQ_DONE;
-}
-
-static void add_edit(struct seq_store *store, const struct seq_row *row)
-{
-    sql_add(store, ", prefix = $t, seq_name = $t, code_length = $n, sort = $n, remark = $t",
-            row->prefix, row->seq_name, row->code_length, row->sort, row->remark);
-    /* Ours must differ among a prefix's deleted rows. The original's may be too small for an id. */
-    if (row->deleted)
-        sql_add(store, ", deleted = $s", store->adopted ? "'1'" : "id");
-}
-
-/* What an update writes even to a row that it does not edit. */
-struct change {
-    int64_t id;
-    int64_t sequence;
-    int64_t version;
-    int64_t read_version;
-    const char *update_by;
-};
-
-static void add_update(struct seq_store *store, const struct seq_row_update *updates, size_t count)
-{
-    g_autofree struct change *changes = g_new(struct change, count);
-    for (size_t i = 0; i < count; i++) {
-        const struct seq_row *row = updates[i].row;
-        changes[i] = (struct change){row->id, row->sequence, row->version, updates[i].read_version,
-                                     row->update_by};
-    }
-    struct column ids = MEMBERS(changes, id, count);
-    sql_add(store, "UPDATE mdm_sequence SET update_time = $s, sequence = ", store->now);
-    add_choice(store, ids, MEMBERS(changes, sequence, count));
-    sql_add(store, ", version = ");
-    add_choice(store, ids, MEMBERS(changes, version, count));
-    sql_add(store, ", update_by = ");
-    add_choice(store, ids, MEMBERS(changes, update_by, count));
-    if (updates->edited)
-        add_edit(store, updates->row);
-    sql_add(store, " WHERE ");
-    add_one_of(store, "id", ids);
-    sql_add(store, " AND " LIVE " AND COALESCE(version, 0) = ");
-    add_choice(store, ids, MEMBERS(changes, read_version, count));
-    store->recurs = !updates->edited;
-}
-
-enum seq_outcome store_rows_update(struct seq_store *store, const struct seq_row_update *updates,
-                                   size_t count, size_t *written, struct seq_error *error)
-{
-    *written = 0;
-    for (size_t done = 0, part; done < count; done += part) {
-        for (part = 1; part < store->dialect->chunk && done + part < count; part++)
-            if (updates[done].edited || updates[done + part].edited)
-                break;
-        add_update(store, updates + done, part);
-        TRY(run_write(store, error));
-        *written += (size_t)store->affected;
-    }
-    return SEQ_DONE;
+    if (finder.metas_left == 0)
+        return SEQ_DONE;
+    return metas_find(store, next_metas(&finder), finder.metas_left, search->meta_found, context,
+                      error);
 }

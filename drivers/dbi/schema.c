@@ -1,158 +1,191 @@
-/* The tables, and their version. */
-#include "dbi/statement.h"
+/* Finding out which tables a database has, and creating or migrating them. */
+#include "dbi/store.h"
+#include "dbi/tables.h"
 
 #include <inttypes.h>
 
-/* Raise the first with any change to the tables, the second only to keep older programs out. */
-#define SCHEMA_VERSION 1
-#define OLDEST_READER 1
-
-struct index {
-    const char *name;
-    const char *columns;
+struct schema {
+    int64_t version; /* 0 where there are no tables */
+    int64_t oldest_reader;
 };
 
-static const struct table {
-    const char *name;
-    const char *columns;
-    struct index indexes[4];
-} tables[] = {
-    {"mdm_sequence",
-     "id $ID,\n"
-     "seq_name VARCHAR(127),\n"
-     "prefix $EXACT NOT NULL,\n"
-     "sequence BIGINT NOT NULL DEFAULT 0,\n"
-     "code_length INTEGER NOT NULL DEFAULT 4,\n"
-     "sort INTEGER NOT NULL DEFAULT 0,\n"
-     "remark VARCHAR(255),\n"
-     "version BIGINT NOT NULL DEFAULT 0,\n"
-     "create_time $TIME,\n"
-     "create_by VARCHAR(31),\n"
-     "update_time $TIME,\n"
-     "update_by VARCHAR(31),\n"
-     "deleted BIGINT NOT NULL DEFAULT 0,\n" /* the id, once deleted */
-     "CONSTRAINT " PREFIX_CONSTRAINT " UNIQUE (prefix, deleted)",
-     {{0}}},
-    {"micro_seq_key",
-     "scope $EXACT NOT NULL,\n"
-     "idem_key $EXACT NOT NULL,\n"
-     "prefix $EXACT NOT NULL,\n"
-     "head VARCHAR(255) NOT NULL,\n"
-     "tail VARCHAR(255) NOT NULL,\n"
-     "first_number BIGINT NOT NULL,\n"
-     "amount BIGINT NOT NULL,\n"
-     "width INTEGER NOT NULL,\n"
-     "made_by VARCHAR(31),\n"
-     "expires BIGINT NOT NULL,\n"
-     "replays BIGINT NOT NULL,\n"
-     "PRIMARY KEY (scope, idem_key)",
-     {{"micro_seq_key_expires", "expires"}}},
-    {"micro_seq_ledger",
-     "id $ID,\n"
-     "kind VARCHAR(8) NOT NULL,\n"
-     "prefix $EXACT NOT NULL,\n"
-     "first_number BIGINT NOT NULL,\n"
-     "last_number BIGINT NOT NULL,\n"
-     "first_code VARCHAR(320) NOT NULL,\n"
-     "last_code VARCHAR(320) NOT NULL,\n"
-     "idem_key $EXACT,\n"
-     "made_by VARCHAR(31),\n"
-     "reason VARCHAR(255),\n"
-     "made_at VARCHAR(40) NOT NULL",
-     {{"micro_seq_ledger_order", "prefix, id"},
-      {"micro_seq_ledger_number", "prefix, last_number"},
-      {"micro_seq_ledger_key", "prefix, idem_key"}}},
-    {"micro_seq_schema",
-     "id INTEGER PRIMARY KEY,\n"
-     "version INTEGER NOT NULL,\n"
-     "oldest_reader INTEGER NOT NULL",
-     {{0}}},
-};
-
-static void add_table(GPtrArray *statements, const struct dialect *dialect,
-                      const struct table *table)
+/* Asks the catalogue, since a statement on the table may also fail for want of a right. */
+static enum seq_outcome has_table(struct seq_store *store, const char *name, bool *has,
+                                  struct seq_error *error)
 {
-    GString *sql = g_string_new(NULL);
-    g_string_printf(sql, "CREATE TABLE IF NOT EXISTS %s (\n%s", table->name, table->columns);
-    for (const struct index *index = table->indexes; dialect->inline_indexes && index->name;
-         index++)
-        g_string_append_printf(sql, ",\nKEY %s (%s)", index->name, index->columns);
-    g_string_replace(sql, "\n", "\n    ", 0);
-    g_string_replace(sql, "$ID", dialect->id_type, 0);
-    g_string_replace(sql, "$EXACT", dialect->exact_type, 0);
-    g_string_replace(sql, "$TIME", dialect->time_type, 0);
-    g_string_append_printf(sql, "\n)%s", dialect->table_options);
-    g_ptr_array_add(statements, g_string_free(sql, FALSE));
-
-    for (const struct index *index = table->indexes; !dialect->inline_indexes && index->name;
-         index++)
-        g_ptr_array_add(statements, g_strdup_printf("CREATE INDEX IF NOT EXISTS %s ON %s (%s)",
-                                                    index->name, table->name, index->columns));
+    int64_t count = 0;
+    sql_add(store, store->dialect->count_table, name);
+    TRY(sql_number(store, &count, error));
+    *has = count > 0;
+    return SEQ_DONE;
 }
 
-/* Each may be repeated. The version comes last, and so shows that the rest was done. */
-static GPtrArray *schema_statements(const struct dialect *dialect)
+static void take_schema(void *context, const struct cell *cells)
 {
-    GPtrArray *statements = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-        add_table(statements, dialect, &tables[i]);
-    if (dialect->more_schema)
-        g_ptr_array_add(statements, g_strdup(dialect->more_schema));
-    g_ptr_array_add(statements,
-                    g_strdup_printf("INSERT%s INTO micro_seq_schema (id, version, oldest_reader) "
-                                    "VALUES (1, %d, %d)%s",
-                                    dialect->has_on_conflict ? "" : " IGNORE", SCHEMA_VERSION,
-                                    OLDEST_READER,
-                                    dialect->has_on_conflict ? " ON CONFLICT DO NOTHING" : ""));
-    return statements;
+    *(struct schema *)context =
+        (struct schema){cell_number(&cells[0], 0), cell_number(&cells[1], 0)};
 }
 
-char *store_schema(const struct dialect *dialect)
+static enum seq_outcome read_schema(struct seq_store *store, struct schema *schema,
+                                    struct seq_error *error)
 {
-    g_autoptr(GPtrArray) statements = schema_statements(dialect);
-    GString *text = g_string_new(NULL);
-    for (guint i = 0; i < statements->len; i++)
-        g_string_append_printf(text, "%s%s;\n", i ? "\n" : "", (const char *)statements->pdata[i]);
-    return g_string_free(text, FALSE);
+    *schema = (struct schema){0};
+    bool has = false;
+    TRY(has_table(store, "micro_seq_schema", &has, error));
+    if (!has)
+        return SEQ_DONE;
+    sql_add(store, "SELECT version, oldest_reader FROM micro_seq_schema");
+    TRY(sql_run(store, take_schema, schema, error));
+    if (schema->oldest_reader > SCHEMA_VERSION)
+        return sql_fail(error, SEQ_REFUSED,
+                        "the tables need schema version %" PRId64
+                        " or later and this program has %d; upgrade micro-seq",
+                        schema->oldest_reader, SCHEMA_VERSION);
+
+    /* Where a table has been dropped, the steps that make it are due again. */
+    TRY(has_table(store, "micro_seq_meta", &has, error));
+    schema->version = has ? schema->version : MIN(schema->version, 1);
+    TRY(has_table(store, "mdm_sequence", &has, error));
+    schema->version = has ? schema->version : 0;
+    return SEQ_DONE;
 }
 
-static enum seq_outcome create_tables(struct seq_store *store, struct seq_error *error)
+static enum seq_outcome run_step(struct seq_store *store, const struct step *step,
+                                 struct seq_error *error)
 {
-    g_autoptr(GPtrArray) statements = schema_statements(store->dialect);
-    if (store->dialect->before_schema)
-        TRY(sql_do(store, store->dialect->before_schema, error));
-    for (guint i = 0; i < statements->len; i++)
-        TRY(sql_do(store, statements->pdata[i], error));
-    return sql_do(store, "COMMIT", error);
+    int64_t done = 0;
+    if (step->done) {
+        sql_add(store, "$s", step->done);
+        TRY(sql_number(store, &done, error));
+    }
+    g_autofree char *sql = step_sql(step, store->dialect);
+    return done > 0 ? SEQ_DONE : sql_do(store, sql, error);
 }
 
-/* Returns SEQ_FAILED where a table is missing. */
-static enum seq_outcome check_tables(struct seq_store *store, struct seq_error *error)
+static enum seq_outcome fail_missing(const struct seq_store *store, struct seq_error *error)
 {
-    int64_t oldest_reader = 0;
-    sql_add(store, "SELECT oldest_reader FROM micro_seq_schema");
-    TRY(sql_number(store, &oldest_reader, error));
-    if (oldest_reader > SCHEMA_VERSION)
-        return store_fail(error, SEQ_REFUSED,
-                          "the tables need schema version %" PRId64
-                          " or later and this program has %d; upgrade micro-seq",
-                          oldest_reader, SCHEMA_VERSION);
-    if (oldest_reader == 0)
-        return store_fail(error, SEQ_FAILED, "micro_seq_schema is empty");
-    return sql_do(store, "SELECT id FROM mdm_sequence WHERE id = 0", error);
+    const char *path = seq_setting(store->settings, "path");
+    const char *schema = seq_setting(store->settings, "schema");
+    return sql_fail(error, SEQ_MISSING, "%s%s%s%s%s has no micro-seq tables",
+                    schema ? "schema " : "", schema ? schema : "", schema ? " of " : "",
+                    path ? "" : "database ",
+                    path ? path : seq_setting(store->settings, "database"));
+}
+
+/* Looks again once it has the lock, for another program may have done the work meanwhile. */
+static enum seq_outcome run_steps(struct seq_store *store, bool *created, struct seq_error *error)
+{
+    struct schema schema;
+    TRY(store->dialect->begin_migration(store, error));
+    TRY(read_schema(store, &schema, error));
+    if (schema.version == 0 && !store->access.may_create)
+        return fail_missing(store, error);
+    for (const struct step *step = steps; step->sql; step++)
+        if (step->schema > schema.version && (step->databases & store->dialect->database))
+            TRY(run_step(store, step, error));
+    TRY(sql_do(store, "COMMIT", error));
+    *created = schema.version == 0;
+    return SEQ_DONE;
+}
+
+static enum seq_outcome migrate(struct seq_store *store, bool *created, struct seq_error *error)
+{
+    struct seq_error ignored;
+    store->migrating = true;
+    enum seq_outcome outcome = run_steps(store, created, error);
+    store->migrating = false;
+    if (outcome != SEQ_DONE)
+        sql_do(store, "ROLLBACK", &ignored);
+    if (outcome != SEQ_LOST && store->dialect->end_migration)
+        TRY(store->dialect->end_migration(store, error));
+    return outcome;
+}
+
+static enum seq_outcome create(struct seq_store *store, bool *created, struct seq_error *error)
+{
+    if (store->dialect->check_creation)
+        TRY(store->dialect->check_creation(store, error));
+    if (store->inspected || !store->access.may_create)
+        return fail_missing(store, error);
+    enum seq_outcome outcome = migrate(store, created, error);
+    if (outcome == SEQ_FAILED)
+        return sql_fail(error, outcome,
+                        "cannot create the tables, so have the output of `micro-seq schema` "
+                        "applied and grant rights on them: %s",
+                        error->message);
+    return outcome;
+}
+
+/* A database that refuses the migration goes on with the tables that it has. */
+static enum seq_outcome upgrade(struct seq_store *store, bool *created, struct seq_error *error)
+{
+    enum seq_outcome outcome = migrate(store, created, error);
+    if (outcome != SEQ_FAILED && outcome != SEQ_REFUSED)
+        return outcome;
+    store->outdated = *error;
+    return SEQ_DONE;
+}
+
+/* An account that has no rights on the table of schema 2 can do what release 1.0 could. */
+static enum seq_outcome check_rights(struct seq_store *store, struct schema *schema,
+                                     struct seq_error *error)
+{
+    TRY(sql_do(store, "SELECT id FROM mdm_sequence WHERE id = 0", error));
+    if (schema->version < 2)
+        return SEQ_DONE;
+    enum seq_outcome outcome = sql_do(store, "SELECT kind FROM micro_seq_meta WHERE 1 = 0", error);
+    if (outcome != SEQ_FAILED)
+        return outcome;
+    store->outdated = *error;
+    schema->version = 1;
+    return SEQ_DONE;
+}
+
+static enum seq_outcome provide_tables(struct seq_store *store, struct seq_traits *traits,
+                                       struct seq_error *error)
+{
+    struct schema schema;
+    TRY(read_schema(store, &schema, error));
+    bool due = schema.version < SCHEMA_VERSION && store->access.may_migrate && !store->inspected;
+    if (schema.version == 0 || due) {
+        TRY((schema.version == 0 ? create : upgrade)(store, &traits->created, error));
+        TRY(read_schema(store, &schema, error));
+    }
+    if (schema.version == 0)
+        return fail_missing(store, error);
+    TRY(check_rights(store, &schema, error));
+    if (schema.version < schema.oldest_reader)
+        return sql_fail(error, SEQ_FAILED,
+                        "micro_seq_meta is missing, or this account has no rights on it%s%s",
+                        *store->outdated.message ? ": " : "", store->outdated.message);
+
+    traits->schema = schema.version;
+    if (schema.version < SCHEMA_VERSION)
+        traits->outdated =
+            *store->outdated.message ? store->outdated.message : "they have not been migrated yet";
+    return SEQ_DONE;
 }
 
 enum seq_outcome store_inspect(struct seq_store *store, struct seq_traits *traits,
                                struct seq_error *error)
 {
-    TRY(store->dialect->prepare(store, error));
-    enum seq_outcome outcome = check_tables(store, error);
-    if (outcome == SEQ_FAILED && (outcome = create_tables(store, error)) == SEQ_FAILED)
-        return store_fail(error, outcome,
-                          "cannot create the tables, so have the output of `micro-seq schema` "
-                          "applied and grant rights on them: %s",
-                          error->message);
+    if (!store->inspected)
+        TRY(store->dialect->prepare(store, error));
+    struct seq_traits found = {traits->size, true, true, INT64_MAX, INT64_MAX};
+    enum seq_outcome outcome = provide_tables(store, &found, error);
+    store->inspected = true;
     TRY(outcome);
-    *traits = (struct seq_traits){traits->size, true, true, INT64_MAX, INT64_MAX, NULL};
-    return store->dialect->inspect ? store->dialect->inspect(store, traits, error) : SEQ_DONE;
+    if (store->dialect->inspect)
+        TRY(store->dialect->inspect(store, &found, error));
+    memcpy(traits, &found, MIN(traits->size, sizeof found));
+    return SEQ_DONE;
+}
+
+enum seq_outcome store_require_reader(struct seq_store *store, int64_t schema,
+                                      struct seq_error *error)
+{
+    sql_add(store,
+            "UPDATE micro_seq_schema SET oldest_reader = $n WHERE id = 1 AND oldest_reader < $n",
+            schema, schema);
+    return sql_run(store, NULL, NULL, error);
 }

@@ -1,13 +1,6 @@
-/* The options of a database that runs as a server. */
-#include "dbi/dialect.h"
+#include "dbi/server.h"
 
-const struct seq_option server_options[] = {
-    {"host", SEQ_OPTION_LIST, false},       {"port", SEQ_OPTION_LIST, false},
-    {"database", SEQ_OPTION_TEXT, true},    {"user", SEQ_OPTION_TEXT, false},
-    {"password", SEQ_OPTION_SECRET, false}, {"password_file", SEQ_OPTION_PATH, false},
-    {"tls_ca", SEQ_OPTION_PATH, false},     {"tls_certificate", SEQ_OPTION_PATH, false},
-    {"tls_key", SEQ_OPTION_PATH, false},    {0},
-};
+#include <fcntl.h>
 
 char *server_list(const struct seq_settings *settings, const char *name)
 {
@@ -25,7 +18,7 @@ char *server_list(const struct seq_settings *settings, const char *name)
 
 static const char *blame(const char *option, const char *expected, struct seq_error *error)
 {
-    store_fail(error, SEQ_FAILED, "expected %s", expected);
+    sql_fail(error, SEQ_FAILED, "expected %s", expected);
     return option;
 }
 
@@ -80,7 +73,7 @@ static bool set_password(struct seq_store *store, const struct seq_settings *set
     g_autofree char *text = NULL;
     g_autoptr(GError) failure = NULL;
     if (path && !g_file_get_contents(path, &text, NULL, &failure)) {
-        store_fail(error, SEQ_FAILED, "password_file: %s", failure->message);
+        sql_fail(error, SEQ_FAILED, "password_file: %s", failure->message);
         return false;
     }
     if (text) { /* editors add a byte-order mark and a line end */
@@ -92,14 +85,30 @@ static bool set_password(struct seq_store *store, const struct seq_settings *set
     return true;
 }
 
-bool server_configure(struct seq_store *store, const struct seq_settings *settings,
-                      struct seq_error *error)
+char *server_address(const struct seq_settings *settings, const char *default_port)
 {
+    g_autofree char *hosts = server_list(settings, "host");
+    g_autofree char *ports = server_list(settings, "port");
+    return g_strdup_printf("%s:%s/%s", hosts ? hosts : "", ports ? ports : default_port,
+                           seq_setting(settings, "database"));
+}
+
+enum seq_outcome server_connect(struct seq_store *store, struct seq_error *error)
+{
+    const struct seq_settings *settings = store->settings;
     const char *user = seq_setting(settings, "user");
     dbi_conn_set_option(store->connection, "username", (char *)(user ? user : g_get_user_name()));
     dbi_conn_set_option(store->connection, "dbname", (char *)seq_setting(settings, "database"));
     /* In seconds, for each host. Half, so that a second host still has time. */
     dbi_conn_set_option_numeric(store->connection, "timeout",
-                                (int)CLAMP(store->timeout_ms / 2000, 2, 10));
-    return set_password(store, settings, error);
+                                (int)CLAMP(store->access.timeout_ms / 2000, 2, 10));
+    if (!set_password(store, settings, error))
+        return SEQ_FAILED;
+    if (dbi_conn_connect(store->connection) < 0) {
+        const char *message = NULL;
+        dbi_conn_error(store->connection, &message);
+        return sql_fail(error, SEQ_LOST, "%s", message ? message : "cannot connect");
+    }
+    store->socket = fcntl(dbi_conn_get_socket(store->connection), F_DUPFD_CLOEXEC, 0);
+    return store->socket < 0 ? sql_fail(error, SEQ_LOST, "no file descriptor is left") : SEQ_DONE;
 }

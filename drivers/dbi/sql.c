@@ -1,5 +1,4 @@
-/* Building a statement and running it. */
-#include "dbi/dialect.h"
+#include "dbi/sql.h"
 
 #include <stdarg.h>
 
@@ -11,7 +10,14 @@ static void add_value(struct seq_store *store, struct cell value)
 
 static void add_text(struct seq_store *store, const char *text)
 {
-    add_value(store, (struct cell){.null = !text, .text = g_strdup(text)});
+    add_value(store, (struct cell){.null = !text, .text = text});
+}
+
+static void add_copy(struct seq_store *store, const char *text)
+{
+    char *copy = g_strdup(text);
+    g_ptr_array_add(store->copies, copy);
+    add_text(store, copy);
 }
 
 void sql_add(struct seq_store *store, const char *format, ...)
@@ -24,6 +30,8 @@ void sql_add(struct seq_store *store, const char *format, ...)
             add_value(store, (struct cell){.number = va_arg(args, int64_t)});
         else if (mark[1] == 't')
             add_text(store, va_arg(args, const char *));
+        else if (mark[1] == 'c')
+            add_copy(store, va_arg(args, const char *));
         else
             g_string_append(store->sql, va_arg(args, const char *));
     }
@@ -38,15 +46,33 @@ int64_t cell_number(const struct cell *cell, int64_t if_null)
     return cell->text ? g_ascii_strtoll(cell->text, NULL, 10) : cell->number;
 }
 
+enum seq_outcome sql_fail(struct seq_error *error, enum seq_outcome outcome, const char *format,
+                          ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_autofree char *valid = g_utf8_make_valid(g_strstrip(g_strdelimit(message, "\n\t", ' ')), -1);
+    g_utf8_strncpy(error->message, valid, sizeof error->message / 4 - 1);
+    return outcome;
+}
+
+void sql_clear(struct seq_store *store)
+{
+    g_string_truncate(store->sql, 0);
+    g_array_set_size(store->values, 0);
+    g_ptr_array_set_size(store->copies, 0);
+    store->recurs = false;
+}
+
 enum seq_outcome sql_run(struct seq_store *store, cells_fn *each, void *context,
                          struct seq_error *error)
 {
     enum seq_outcome outcome = store->interrupted
-                                   ? store_fail(error, SEQ_LOST, "interrupted")
+                                   ? sql_fail(error, SEQ_LOST, "interrupted")
                                    : store->dialect->execute(store, each, context, error);
-    g_string_truncate(store->sql, 0);
-    g_array_set_size(store->values, 0);
-    store->recurs = false;
+    sql_clear(store);
     return outcome;
 }
 

@@ -1,15 +1,27 @@
 #include "dbi/statement.h"
 
-enum seq_outcome run_find(struct seq_store *store, cells_fn *each, void *context,
-                          struct seq_error *error)
+void add_locking(struct seq_store *store)
 {
     if (store->writing)
         sql_add(store, "$s", store->dialect->for_update);
-    return sql_run(store, each, context, error);
 }
 
 void add_window(struct seq_store *store, const struct seq_window *window, const char *order)
 {
     sql_add(store, " ORDER BY $s$s LIMIT $n OFFSET $n", order, window->ascending ? "" : " DESC",
             window->limit, window->offset);
+}
+
+void allow_sort(struct seq_store *store, bool allow)
+{
+    if (store->dialect->allow_sort)
+        g_string_append(store->query, store->dialect->allow_sort[allow]);
+}
+
+/* Left to themselves, the planners read all of a prefix's entries to find a few. */
+void add_ledger(struct seq_store *store, const char *index)
+{
+    sql_add(store, " FROM micro_seq_ledger");
+    if (index && store->dialect->use_ledger_index)
+        sql_add(store, store->dialect->use_ledger_index, index);
 }

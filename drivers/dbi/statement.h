@@ -1,10 +1,8 @@
-/* What the statements on the three tables share. */
+/* What the statements on the different tables share. */
 #ifndef SEQ_DBI_STATEMENT_H
 #define SEQ_DBI_STATEMENT_H
 
-#include "dbi/dialect.h"
-
-#define PREFIX_CONSTRAINT "mdm_sequence_prefix"
+#include "dbi/store.h"
 
 static inline bool starts_chunk(const struct seq_store *store, size_t index)
 {
@@ -16,11 +14,16 @@ static inline bool ends_chunk(const struct seq_store *store, size_t index, size_
     return starts_chunk(store, index + 1) || index + 1 == count;
 }
 
-/* Ends a SELECT and runs it, locking what it finds if this is a write transaction. */
-enum seq_outcome run_find(struct seq_store *store, cells_fn *each, void *context,
-                          struct seq_error *error);
+/* Ends a SELECT so that it locks what it finds, if this is a write transaction. */
+void add_locking(struct seq_store *store);
 
 /* Appends the window to a WHERE clause. `order` is the expression to sort by. */
 void add_window(struct seq_store *store, const struct seq_window *window, const char *order);
+
+/* Forbidding a sort makes PostgreSQL read the next statement's rows from an index, in order. */
+void allow_sort(struct seq_store *store, bool allow);
+
+/* Appends the ledger as the FROM clause, to be read through micro_seq_ledger_INDEX unless NULL. */
+void add_ledger(struct seq_store *store, const char *index);
 
 #endif

@@ -1,5 +1,16 @@
 /* MySQL and MariaDB, on our own table or the original's. */
-#include "dbi/dialect.h"
+#include "dbi/query.h"
+#include "dbi/server.h"
+#include "dbi/store.h"
+
+/* What the server's session has been told. */
+struct session {
+    bool manual_commit; /* autocommit is off */
+    bool has_written;
+};
+
+/* The name must fit 64 characters. */
+#define MIGRATION_LOCK "CONCAT('micro_seq_', HEX(CRC32(DATABASE())))"
 
 /* libdbi has no TLS options, but MariaDB's client library reads them from the host. */
 static char *host_with_tls(const char *host, const struct seq_settings *settings)
@@ -14,9 +25,10 @@ static char *host_with_tls(const char *host, const struct seq_settings *settings
     return g_string_free(text, FALSE);
 }
 
-static bool configure(struct seq_store *store, const struct seq_settings *settings,
-                      struct seq_error *error)
+static enum seq_outcome connect_server(struct seq_store *store, struct seq_error *error)
 {
+    const struct seq_settings *settings = store->settings;
+    store->own = g_new0(struct session, 1);
     dbi_conn connection = store->connection;
     g_autofree char *host = server_list(settings, "host");
     const char *port = seq_setting(settings, "port");
@@ -32,7 +44,44 @@ static bool configure(struct seq_store *store, const struct seq_settings *settin
     if (port)
         dbi_conn_set_option_numeric(connection, "port", (int)g_ascii_strtoll(port, NULL, 10));
     dbi_conn_set_option_numeric(connection, "mysql_client_found_rows", 1);
-    return server_configure(store, settings, error);
+    enum seq_outcome outcome = server_connect(store, error);
+    bool unknown = outcome == SEQ_LOST && dbi_conn_error(connection, NULL) == 1049;
+    return unknown && !store->access.may_create ? SEQ_MISSING : outcome;
+}
+
+static void release(struct seq_store *store)
+{
+    g_free(store->own);
+}
+
+/*
+ * A connection that writes keeps autocommit off, which saves the round trip of START TRANSACTION.
+ * Any statement outside a write transaction turns it on again, so that it locks nothing.
+ */
+static enum seq_outcome execute(struct seq_store *store, cells_fn *each, void *context,
+                                struct seq_error *error)
+{
+    struct session *session = store->own;
+    bool may_switch = store->writing || !store->in_transaction; /* turning it on would commit */
+    if (may_switch && session->manual_commit != store->writing) {
+        g_string_assign(store->query, store->writing ? "SET autocommit = 0" : "SET autocommit = 1");
+        TRY(query_send(store, NULL, NULL, error));
+        session->manual_commit = store->writing;
+    }
+    query_add_statement(store);
+    return query_send(store, each, context, error);
+}
+
+static enum seq_outcome set_lock_wait(struct seq_store *store, int64_t seconds,
+                                      struct seq_error *error)
+{
+    sql_add(store, "SET innodb_lock_wait_timeout = $n, lock_wait_timeout = $n", seconds, seconds);
+    return sql_run(store, NULL, NULL, error);
+}
+
+static int64_t lock_wait_seconds(const struct seq_store *store)
+{
+    return MAX(store_lock_wait_ms(store) / 1000, 1);
 }
 
 static void take_tls_version(void *context, const struct cell *cells)
@@ -46,14 +95,13 @@ static enum seq_outcome prepare(struct seq_store *store, struct seq_error *error
     sql_add(store, "SHOW SESSION STATUS LIKE 'Ssl_version'");
     TRY(sql_run(store, take_tls_version, &encrypted, error));
     if (seq_setting(store->settings, "tls_ca") && !encrypted)
-        return store_fail(error, SEQ_REFUSED, "tls_ca is set, but the connection has no TLS");
+        return sql_fail(error, SEQ_REFUSED, "tls_ca is set, but the connection has no TLS");
 
-    int64_t lock_wait = MAX(store_lock_wait_ms(store) / 1000, 1);
-    sql_add(store,
-            "SET NAMES utf8mb4, autocommit = 1, sql_mode = 'STRICT_ALL_TABLES,"
-            "NO_ENGINE_SUBSTITUTION', innodb_lock_wait_timeout = $n, lock_wait_timeout = $n",
-            lock_wait, lock_wait);
-    TRY(sql_run(store, NULL, NULL, error));
+    TRY(sql_do(store,
+               "SET NAMES utf8mb4, autocommit = 1, completion_type = 'NO_CHAIN', "
+               "sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'",
+               error));
+    TRY(set_lock_wait(store, lock_wait_seconds(store), error));
     return sql_do(store, "SET SESSION TRANSACTION ISOLATION LEVEL SERIALIZABLE", error);
 }
 
@@ -111,7 +159,8 @@ static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *trai
     sql_add(store,
             "SELECT COUNT(*), @@innodb_flush_log_at_trx_commit, @@log_bin, @@sync_binlog "
             "FROM information_schema.tables WHERE table_schema = DATABASE() AND engine <> "
-            "'InnoDB' AND table_name IN ('mdm_sequence', 'micro_seq_key', 'micro_seq_ledger')");
+            "'InnoDB' AND table_name IN ('mdm_sequence', 'micro_seq_key', 'micro_seq_ledger', "
+            "'micro_seq_meta')");
     return sql_run(store, take_settings, traits, error);
 }
 
@@ -121,12 +170,49 @@ static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode, struc
         TRY(sql_do(store, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", error));
         return sql_do(store, "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY", error);
     }
+    struct session *session = store->own;
+    if (session->has_written)
+        return SEQ_DONE;
     /* The only limit that both servers have on how long a frozen client keeps its locks. */
-    if (!store->has_written) {
-        sql_add(store, "SET wait_timeout = $n", MAX(store->timeout_ms / 1000, 2));
-        TRY(sql_run(store, NULL, NULL, error));
-    }
-    return sql_do(store, "START TRANSACTION", error);
+    sql_add(store, "SET wait_timeout = $n", MAX(store->access.timeout_ms / 1000, 2));
+    TRY(sql_run(store, NULL, NULL, error));
+    session->has_written = true;
+    return SEQ_DONE;
+}
+
+/* DDL commits at once, so programs take turns by a lock of the session's. */
+static enum seq_outcome begin_migration(struct seq_store *store, struct seq_error *error)
+{
+    const int64_t day = 86400;
+    int64_t locked = 0;
+    TRY(set_lock_wait(store, day, error));
+    TRY(sql_do(
+        store,
+        "SET sql_big_selects = 1, sql_safe_updates = 0 /*M!100101 , max_statement_time = 0 */"
+        " /*!50708 , max_execution_time = 0 */",
+        error));
+    sql_add(store, "SELECT GET_LOCK(" MIGRATION_LOCK ", $n)", day);
+    TRY(sql_number(store, &locked, error));
+    return locked ? SEQ_DONE
+                  : sql_fail(error, SEQ_LOCKED, "another program is migrating the tables");
+}
+
+static enum seq_outcome end_migration(struct seq_store *store, struct seq_error *error)
+{
+    TRY(sql_do(store, "DO RELEASE_LOCK(" MIGRATION_LOCK ")", error));
+    TRY(sql_do(store,
+               "SET sql_big_selects = DEFAULT /*M!100101 , max_statement_time = DEFAULT */"
+               " /*!50708 , max_execution_time = DEFAULT */",
+               error));
+    return set_lock_wait(store, lock_wait_seconds(store), error);
+}
+
+/* MySQL has no IF NOT EXISTS for columns and indexes. */
+static void script_unless(GString *script, const char *done, const char *change)
+{
+    g_string_append_printf(script, "SET @change = IF((%s), 'DO 0',\n", done);
+    query_quote(script, change, "'");
+    g_string_append(script, ");\nPREPARE step FROM @change;\nEXECUTE step;\n");
 }
 
 /* Hexadecimal means the same in every sql_mode and character set. */
@@ -146,7 +232,9 @@ static enum seq_outcome classify(int code)
     case 1020: /* the row changed since it was read */
     case 1213: /* deadlock */
         return SEQ_CONFLICT;
-    case 1205:
+    case 1205: /* waited too long for a lock */
+    case 1969: /* max_statement_time */
+    case 3024: /* max_execution_time */
         return SEQ_LOCKED;
     case 1021: /* disk full */
     case 1030: /* error from the storage engine */
@@ -168,25 +256,33 @@ static enum seq_outcome classify(int code)
 }
 
 static const struct dialect mysql = {
+    .database = MYSQL,
     .dbi_name = "mysql",
-    .configure = configure,
+    .connect = connect_server,
+    .release = release,
     .prepare = prepare,
     .inspect = inspect,
     .begin = begin,
-    .execute = query_run,
+    .execute = execute,
     .quote = quote,
     .classify = classify,
+    .begin_migration = begin_migration,
+    .end_migration = end_migration,
+    .script_unless = script_unless,
+    .count_table = "SELECT COUNT(*) FROM information_schema.tables "
+                   "WHERE table_schema = DATABASE() AND table_name = '$s'",
     .id_type = "BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY",
     .exact_type = "VARBINARY(1020)", /* no exact collation has the same name on both servers */
+    .long_type = "LONGTEXT",
     .time_type = "DATETIME",
     .table_options = " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4",
-    .inline_indexes = true,
     .chunk = 200,
     .now = "UTC_TIMESTAMP()",
     .time_as_text = "DATE_FORMAT($s, '%Y-%m-%d %H:%i:%s')",
     .exact_text = "CONVERT($s USING utf8mb4) COLLATE utf8mb4_bin",
     .for_update = " FOR UPDATE",
-    .needs_index_hints = true,
+    .use_primary_key = " FORCE INDEX (PRIMARY)",
+    .use_ledger_index = " FORCE INDEX (micro_seq_ledger_$s)",
 };
 
 static const char *check(const struct seq_settings *settings, struct seq_error *error)
@@ -194,4 +290,11 @@ static const char *check(const struct seq_settings *settings, struct seq_error *
     return server_check(settings, false, error);
 }
 
-DEFINE_DRIVER(mysql, server_options, check);
+static char *address(const struct seq_settings *settings)
+{
+    return server_address(settings, "3306");
+}
+
+static const struct seq_option options[] = {SERVER_OPTIONS, {0}};
+
+DEFINE_DRIVER(mysql, options, check, address);

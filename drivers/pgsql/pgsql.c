@@ -1,4 +1,6 @@
 /* PostgreSQL. Behind a pooler it keeps no state in the session, which is not its own there. */
+#include "dbi/server.h"
+#include "dbi/store.h"
 #include "pgsql/prepared.h"
 
 #include <inttypes.h>
@@ -9,9 +11,9 @@ static void set(const struct seq_store *store, const char *option, const char *v
         dbi_conn_set_option(store->connection, option, (char *)value);
 }
 
-static bool configure(struct seq_store *store, const struct seq_settings *settings,
-                      struct seq_error *error)
+static enum seq_outcome connect_server(struct seq_store *store, struct seq_error *error)
 {
+    const struct seq_settings *settings = store->settings;
     g_autofree char *hosts = server_list(settings, "host");
     g_autofree char *ports = server_list(settings, "port");
     set(store, "host", hosts);
@@ -26,7 +28,12 @@ static bool configure(struct seq_store *store, const struct seq_settings *settin
         set(store, "pgsql_sslcert", seq_setting(settings, "tls_certificate"));
         set(store, "pgsql_sslkey", seq_setting(settings, "tls_key"));
     }
-    return server_configure(store, settings, error);
+    enum seq_outcome outcome = server_connect(store, error);
+    /* libpq gives no SQLSTATE for a refused connection. */
+    g_autofree char *unknown =
+        g_strdup_printf("database \"%s\" does not exist", seq_setting(settings, "database"));
+    bool missing = outcome == SEQ_LOST && strstr(error->message, unknown);
+    return missing && !store->access.may_create ? SEQ_MISSING : outcome;
 }
 
 typedef void notice_fn(void *context, const void *notice);
@@ -55,10 +62,10 @@ static enum seq_outcome claim_session(struct seq_store *store, struct seq_error 
     return sql_do(store, "SET plan_cache_mode = force_generic_plan", error);
 }
 
-static void release(void *own)
+static void release(struct seq_store *store)
 {
-    prepared_clear(own);
-    g_free(own);
+    prepared_clear(store->own);
+    g_free(store->own);
 }
 
 /* The receiver also keeps libpq from printing notices into our log. */
@@ -74,9 +81,30 @@ static enum seq_outcome prepare(struct seq_store *store, struct seq_error *error
 static enum seq_outcome execute(struct seq_store *store, cells_fn *each, void *context,
                                 struct seq_error *error)
 {
-    if (store->own && store->writing && store->recurs)
-        return prepared_run(store->own, store, each, context, error);
-    return query_run(store, each, context, error);
+    enum seq_outcome outcome;
+    if (store->own && store->writing && store->recurs) {
+        outcome = prepared_run(store->own, store, each, context, error);
+    } else {
+        query_add_statement(store);
+        outcome = query_send(store, each, context, error);
+    }
+    if (outcome == SEQ_CONFLICT && strstr(error->message, "division by zero"))
+        return sql_fail(error, outcome, "another transaction changed a record first");
+    return outcome;
+}
+
+/* Only the last result of a query comes back, so a miss must be an error: a division by zero. */
+static enum seq_outcome defer_update(struct seq_store *store, struct seq_error *error)
+{
+    g_string_prepend(store->sql, "WITH updated AS (");
+    g_string_append(store->sql, " RETURNING 1) SELECT 1 / COUNT(*) FROM updated");
+    if (!store->own)
+        query_add_statement(store);
+    else if (!prepared_add(store->own, store))
+        return sql_run(store, NULL, NULL, error);
+    g_string_append(store->query, "; ");
+    sql_clear(store);
+    return SEQ_DONE;
 }
 
 static void take_traits(void *context, const struct cell *cells)
@@ -121,8 +149,21 @@ static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode,
                         "SET LOCAL idle_in_transaction_session_timeout = %" PRId64 "; "
                         "SET LOCAL enable_seqscan = off; SET LOCAL jit = off; "
                         "LOCK TABLE micro_seq_lock IN EXCLUSIVE MODE; ",
-                        store_lock_wait_ms(store), store->timeout_ms, store->timeout_ms);
+                        store_lock_wait_ms(store), store->access.timeout_ms,
+                        store->access.timeout_ms);
     return SEQ_DONE;
+}
+
+/* New tables go beside mdm_sequence, which need not be first in the account's search path. */
+static enum seq_outcome begin_migration(struct seq_store *store, struct seq_error *error)
+{
+    return sql_do(store,
+                  "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = 0; "
+                  "SET LOCAL statement_timeout = 0; SET LOCAL jit = off; "
+                  "SELECT pg_advisory_xact_lock(hashtext('micro_seq_schema')); "
+                  "SELECT set_config('search_path', relnamespace::regnamespace::text, true) "
+                  "FROM pg_class WHERE relname = 'mdm_sequence' AND pg_table_is_visible(oid)",
+                  error);
 }
 
 /* E'' means the same whatever standard_conforming_strings says. */
@@ -139,10 +180,12 @@ static enum seq_outcome classify(int code)
         const char *start;
         enum seq_outcome outcome;
     } states[] = {
-        {"40001", SEQ_CONFLICT}, {"40P01", SEQ_CONFLICT}, {"55P03", SEQ_LOCKED},
-        {"57014", SEQ_LOCKED},   {"25006", SEQ_REFUSED},  {"53", SEQ_REFUSED},
-        {"58", SEQ_REFUSED},     {"00", SEQ_LOST},        {"08", SEQ_LOST},
-        {"57", SEQ_LOST},        {"25P03", SEQ_LOST},
+        {"40001", SEQ_CONFLICT}, {"40P01", SEQ_CONFLICT},
+        {"55P03", SEQ_LOCKED},   {"57014", SEQ_LOCKED},
+        {"25006", SEQ_REFUSED},  {"53", SEQ_REFUSED},
+        {"58", SEQ_REFUSED},     {"00", SEQ_LOST},
+        {"08", SEQ_LOST},        {"57", SEQ_LOST},
+        {"25P03", SEQ_LOST},     {"22012", SEQ_CONFLICT}, /* from defer_update() */
     };
     char state[] = "00000";
     for (size_t i = strlen(state); code > 0 && i-- > 0; code /= 36)
@@ -153,30 +196,40 @@ static enum seq_outcome classify(int code)
     return SEQ_FAILED;
 }
 
+/* A plan that must sort all the same would look costly enough to be compiled. */
+static const char *const allow_sort[] = {"SET LOCAL enable_sort = off; SET LOCAL jit = off; ",
+                                         "SET LOCAL enable_sort = on; "};
+
 static const struct dialect pgsql = {
+    .database = PGSQL,
     .dbi_name = "pgsql",
-    .configure = configure,
+    .connect = connect_server,
     .prepare = prepare,
     .inspect = inspect,
     .begin = begin,
     .release = release,
     .execute = execute,
+    .defer_update = defer_update,
     .quote = quote,
     .classify = classify,
+    .begin_migration = begin_migration,
+    .count_table = "SELECT COUNT(*) FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace "
+                   "WHERE relname = $t AND nspname = ANY (current_schemas(false))",
     .id_type = "BIGINT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY",
     .exact_type = "VARCHAR(255) COLLATE \"C\"",
+    .long_type = "TEXT",
     .time_type = "TIMESTAMP",
     .table_options = "",
-    .more_schema = "CREATE TABLE IF NOT EXISTS micro_seq_lock ()",
-    .before_schema = "BEGIN; SELECT pg_advisory_xact_lock(hashtext('micro_seq_schema'))",
     .chunk = 1000,
     .now = "(now() AT TIME ZONE 'UTC')",
     .time_as_text = "to_char($s, 'YYYY-MM-DD HH24:MI:SS')",
     .exact_text = "$s",
     .for_update = "",
-    .allow_sort = "SET LOCAL enable_sort = $s; ",
+    .use_primary_key = "",
+    .allow_sort = allow_sort,
     .has_arrays = true,
     .has_on_conflict = true,
+    .has_partial_indexes = true,
 };
 
 static const char *check(const struct seq_settings *settings, struct seq_error *error)
@@ -184,4 +237,11 @@ static const char *check(const struct seq_settings *settings, struct seq_error *
     return server_check(settings, true, error);
 }
 
-DEFINE_DRIVER(pgsql, server_options, check);
+static char *address(const struct seq_settings *settings)
+{
+    return server_address(settings, "5432");
+}
+
+static const struct seq_option options[] = {SERVER_OPTIONS, {0}};
+
+DEFINE_DRIVER(pgsql, options, check, address);

@@ -33,19 +33,25 @@ static void append_execute(struct seq_store *store, const char *name)
     g_string_append_c(store->query, ')');
 }
 
+bool prepared_add(const struct prepared *prepared, struct seq_store *store)
+{
+    const char *name = g_hash_table_lookup(prepared->names, store->sql->str);
+    if (name)
+        append_execute(store, name);
+    return name != NULL;
+}
+
 enum seq_outcome prepared_run(struct prepared *prepared, struct seq_store *store, cells_fn *each,
                               void *context, struct seq_error *error)
 {
-    const char *name = g_hash_table_lookup(prepared->names, store->sql->str);
-    g_autofree char *new_name = NULL;
-    if (!name) {
-        /* No rollback undoes a PREPARE, so a query that failed may have used up its name. */
-        name = new_name = g_strdup_printf("micro_seq_%u", ++prepared->attempts);
-        append_prepare(store->query, name, store->sql->str);
-    }
+    if (prepared_add(prepared, store))
+        return query_send(store, each, context, error);
+
+    /* No rollback undoes a PREPARE, so a query that failed may have used up its name. */
+    g_autofree char *name = g_strdup_printf("micro_seq_%u", ++prepared->attempts);
+    append_prepare(store->query, name, store->sql->str);
     append_execute(store, name);
     TRY(query_send(store, each, context, error));
-    if (new_name)
-        g_hash_table_insert(prepared->names, g_strdup(store->sql->str), g_steal_pointer(&new_name));
+    g_hash_table_insert(prepared->names, g_strdup(store->sql->str), g_steal_pointer(&name));
     return SEQ_DONE;
 }

@@ -14,19 +14,31 @@ enum {
     DONE = 101,
 };
 
+/* Its types of values, and its flags for opening. */
+enum {
+    TYPE_INTEGER = 1,
+    OPEN_READWRITE = 0x2,
+    OPEN_CREATE = 0x4,
+    OPEN_NOMUTEX = 0x8000,
+};
+
 enum {
     STATEMENTS_MAX = 64 /* only the filters of a page come in more shapes */
 };
 
-void native_init(struct native *native, const struct seq_store *store)
+static void find_functions(struct native *native, const struct seq_store *store)
 {
 #define FIND(name) \
     native->name = (__typeof__(native->name))store_native_function(store, "sqlite3_" #name)
+    FIND(open_v2);
+    FIND(close);
     FIND(prepare_v2);
     FIND(bind_int64);
     FIND(bind_text);
     FIND(step);
     FIND(column_count);
+    FIND(column_type);
+    FIND(column_int64);
     FIND(column_text);
     FIND(reset);
     FIND(finalize);
@@ -35,7 +47,17 @@ void native_init(struct native *native, const struct seq_store *store)
     FIND(interrupt);
     FIND(busy_handler);
 #undef FIND
+}
+
+enum seq_outcome native_open(struct native *native, const struct seq_store *store, const char *path,
+                             bool create, struct seq_error *error)
+{
+    find_functions(native, store);
     native->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    int flags = OPEN_READWRITE | OPEN_NOMUTEX | (create ? OPEN_CREATE : 0);
+    if (native->open_v2(path, &native->db, flags, NULL) != OK)
+        return sql_fail(error, SEQ_LOST, "%s: %s", path, native->errmsg(native->db));
+    return SEQ_DONE;
 }
 
 static gboolean finalize(void *sql G_GNUC_UNUSED, void *statement, void *context)
@@ -44,21 +66,28 @@ static gboolean finalize(void *sql G_GNUC_UNUSED, void *statement, void *context
     return TRUE;
 }
 
-void native_clear(struct native *native)
+void native_close(struct native *native)
 {
     g_hash_table_foreach_remove(native->statements, finalize, native);
     g_hash_table_unref(native->statements);
+    native->close(native->db);
 }
 
-static int prepare(struct native *native, const struct seq_store *store, void **statement)
+/* Leaves the statement for `sql` in `last_statement`. */
+static int prepare(struct native *native, const char *sql)
 {
-    if ((*statement = g_hash_table_lookup(native->statements, store->sql->str)))
+    if (native->last_sql && strcmp(native->last_sql, sql) == 0)
         return OK;
+    if (g_hash_table_lookup_extended(native->statements, sql, (void **)&native->last_sql,
+                                     &native->last_statement))
+        return OK;
+
+    native->last_sql = NULL;
     if (g_hash_table_size(native->statements) == STATEMENTS_MAX)
         g_hash_table_foreach_remove(native->statements, finalize, native);
-    int code = native->prepare_v2(store_native(store), store->sql->str, -1, statement, NULL);
+    int code = native->prepare_v2(native->db, sql, -1, &native->last_statement, NULL);
     if (code == OK)
-        g_hash_table_insert(native->statements, g_strdup(store->sql->str), *statement);
+        g_hash_table_insert(native->statements, g_strdup(sql), native->last_statement);
     return code;
 }
 
@@ -78,45 +107,48 @@ static void pass_row(const struct native *native, void *statement, cells_fn *eac
 {
     struct cell cells[MAX_CELLS];
     for (int i = MIN(native->column_count(statement), MAX_CELLS); i-- > 0;) {
+        if (native->column_type(statement, i) == TYPE_INTEGER) {
+            cells[i] = (struct cell){.number = native->column_int64(statement, i)};
+            continue;
+        }
         const char *text = (const char *)native->column_text(statement, i);
         cells[i] = (struct cell){.null = !text, .text = text};
     }
     each(context, cells);
 }
 
-static enum seq_outcome fail(const struct native *native, const struct seq_store *store, int code,
-                             struct seq_error *error)
+static enum seq_outcome fail(const struct native *native, int code, struct seq_error *error)
 {
-    const char *message = native->errmsg(store_native(store));
+    const char *message = native->errmsg(native->db);
     switch (code) {
     case BUSY:
     case LOCKED:
-        return store_fail(error, SEQ_LOCKED, "%s", message);
+        return sql_fail(error, SEQ_LOCKED, "%s", message);
     case READONLY:
     case FULL:
-        return store_fail(error, SEQ_REFUSED, "%s", message);
+        return sql_fail(error, SEQ_REFUSED, "%s", message);
     case INTERRUPT:
     case IOERR:
     case CANTOPEN:
-        return store_fail(error, SEQ_LOST, "%s", message);
+        return sql_fail(error, SEQ_LOST, "%s", message);
     default:
-        return store_fail(error, SEQ_FAILED, "%s", message);
+        return sql_fail(error, SEQ_FAILED, "%s", message);
     }
 }
 
 enum seq_outcome native_run(struct native *native, struct seq_store *store, cells_fn *each,
                             void *context, struct seq_error *error)
 {
-    void *statement = NULL;
-    int code = prepare(native, store, &statement);
+    int code = prepare(native, store->sql->str);
+    void *statement = native->last_statement;
     if (code != OK || (code = bind_values(native, statement, store->values)) != OK)
-        return fail(native, store, code, error);
+        return fail(native, code, error);
 
     while ((code = native->step(statement)) == ROW)
         if (each)
             pass_row(native, statement, each, context);
-    enum seq_outcome outcome = code == DONE ? SEQ_DONE : fail(native, store, code, error);
-    store->affected = native->changes(store_native(store));
+    enum seq_outcome outcome = code == DONE ? SEQ_DONE : fail(native, code, error);
+    store->affected = native->changes(native->db);
     native->reset(statement);
     return outcome;
 }

@@ -1,19 +1,23 @@
 /*
- * Running statements on the connection that libdbi opened, through SQLite's own functions: libdbi's
- * driver has no prepared statements, and hangs or crashes on ordinary words in their text.
+ * SQLite's own functions, from the library that libdbi loaded. libdbi's driver has no prepared
+ * statements, hangs or crashes on ordinary words in their text, and creates any file that it opens.
  */
 #ifndef SEQ_SQLITE_NATIVE_H
 #define SEQ_SQLITE_NATIVE_H
 
-#include "dbi/dialect.h"
+#include "dbi/store.h"
 
 /* Lives as long as its store, on the store's thread. Only `interrupt` is for other threads. */
 struct native {
+    int (*open_v2)(const char *path, void **db, int flags, const char *vfs);
+    int (*close)(void *db);
     int (*prepare_v2)(void *db, const char *sql, int length, void **statement, const char **rest);
     int (*bind_int64)(void *statement, int index, int64_t number);
     int (*bind_text)(void *statement, int index, const char *text, int length, GDestroyNotify free);
     int (*step)(void *statement);
     int (*column_count)(void *statement);
+    int (*column_type)(void *statement, int index);
+    int64_t (*column_int64)(void *statement, int index);
     const unsigned char *(*column_text)(void *statement, int index);
     int (*reset)(void *statement);
     int (*finalize)(void *statement);
@@ -22,13 +26,16 @@ struct native {
     void (*interrupt)(void *db);
     int (*busy_handler)(void *db, int (*wait)(void *context, int tries), void *context);
 
+    void *db;
     GHashTable *statements; /* prepared, by their text */
+    const char *last_sql;   /* the newest of those, which a group repeats for each draw */
+    void *last_statement;
 };
 
-void native_init(struct native *native, const struct seq_store *store);
-
-/* Must come before the connection is closed. */
-void native_clear(struct native *native);
+/* Whatever the outcome, native_close() must follow. */
+enum seq_outcome native_open(struct native *native, const struct seq_store *store, const char *path,
+                             bool create, struct seq_error *error);
+void native_close(struct native *native);
 
 /* Runs the store's statement with its values. */
 enum seq_outcome native_run(struct native *native, struct seq_store *store, cells_fn *each,

@@ -7,6 +7,7 @@ import pymysql
 import pytest
 
 from harness import DRIVERS, cli, in_parallel, wait_until
+from slots import account
 
 COLUMNS = {"id", "seq_name", "prefix", "sequence", "code_length", "sort", "version", "remark",
            "create_time", "update_time", "create_by", "update_by", "deleted"}
@@ -28,20 +29,6 @@ def ddl(driver):
     return done.stdout
 
 
-def account(database, password="plain"):
-    """A new account with no more than the four rights on rows, as backend options."""
-    user = f"user_{database.name}"
-    rights = "GRANT SELECT, INSERT, UPDATE, DELETE ON"
-    if database.driver == "pgsql":
-        database.sql(f"CREATE ROLE {user} LOGIN PASSWORD %s", [password])
-        database.sql("REVOKE CREATE ON SCHEMA public FROM PUBLIC")
-        database.sql(f"{rights} ALL TABLES IN SCHEMA public TO {user}")
-    else:
-        database.sql(f"CREATE USER {user} IDENTIFIED BY %s", [password])
-        database.sql(f"{rights} {database.name}.* TO {user}")
-    return {"user": user, "password": password}
-
-
 def test_the_tables(server, database):
     assert server.ask("NEXT A") == "OK A0001"
     assert {name for name in tables(database) if not name.startswith("micro_seq_")} \
@@ -57,7 +44,7 @@ def test_the_tables(server, database):
 
 def test_only_the_oldest_reader_refuses_a_program(server, database):
     assert server.ask("NEXT A") == "OK A0001"
-    assert database.sql("SELECT version, oldest_reader FROM micro_seq_schema") == [(1, 1)]
+    assert database.sql("SELECT version, oldest_reader FROM micro_seq_schema") == [(2, 1)]
 
     database.sql("UPDATE micro_seq_schema SET version = 7")
     database.sql("ALTER TABLE mdm_sequence ADD COLUMN from_a_later_release INT")

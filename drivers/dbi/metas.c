@@ -1,0 +1,111 @@
+/* The statements on micro_seq_meta. */
+#include "dbi/metas.h"
+
+#include "dbi/column.h"
+#include "dbi/statement.h"
+
+#define COLUMNS "kind, name, value, version"
+
+struct finder {
+    seq_meta_fn *found;
+    void *context;
+};
+
+struct seq_meta meta_from(const struct cell *cells)
+{
+    int64_t version = cell_number(&cells[3], 0);
+    return (struct seq_meta){cells[0].text, cells[1].text, cells[2].text, version, version};
+}
+
+static void pass_meta(void *context, const struct cell *cells)
+{
+    const struct finder *finder = context;
+    const struct seq_meta meta = meta_from(cells);
+    finder->found(finder->context, &meta);
+}
+
+/* Not FOR UPDATE: every writer reads the same records, so MySQL must lock them only as shared. */
+void add_metas_named(struct seq_store *store, const struct seq_meta *wanted, size_t count)
+{
+    const struct pairs pairs = {"micro_seq_meta",
+                                {"kind", "name"},
+                                {MEMBERS(wanted, kind, count), MEMBERS(wanted, name, count)}};
+    sql_add(store, COLUMNS);
+    add_from_pairs(store, &pairs);
+}
+
+enum seq_outcome metas_find(struct seq_store *store, const struct seq_meta *wanted, size_t count,
+                            seq_meta_fn *found, void *context, struct seq_error *error)
+{
+    for (size_t done = 0, part; done < count; done += part) {
+        part = MIN(count - done, store->dialect->chunk);
+        sql_add(store, "SELECT ");
+        add_metas_named(store, wanted + done, part);
+        store->recurs = true;
+        TRY(sql_run(store, pass_meta, &(struct finder){found, context}, error));
+    }
+    return SEQ_DONE;
+}
+
+enum seq_outcome store_metas_list(struct seq_store *store, const struct seq_meta_filter *filter,
+                                  seq_meta_fn *found, void *context, struct seq_error *error)
+{
+    sql_add(store, "SELECT " COLUMNS " FROM micro_seq_meta$s WHERE kind = $t",
+            store->dialect->use_primary_key, filter->kind);
+    if (filter->after)
+        sql_add(store, " AND name > $t", filter->after);
+    if (filter->below)
+        sql_add(store, " AND name < $t", filter->below);
+    sql_add(store, " ORDER BY name LIMIT $n", filter->limit);
+    return sql_run(store, pass_meta, &(struct finder){found, context}, error);
+}
+
+static void add_change(struct seq_store *store, const struct seq_meta *meta)
+{
+    bool upsert = store->dialect->has_on_conflict;
+    if (meta->value && meta->read_version == 0) {
+        sql_add(store, "INSERT$s INTO micro_seq_meta (" COLUMNS ") VALUES ($t, $t, $t, $n)$s",
+                upsert ? "" : " IGNORE", meta->kind, meta->name, meta->value, meta->version,
+                upsert ? " ON CONFLICT DO NOTHING" : "");
+        return;
+    }
+    if (meta->value)
+        sql_add(store, "UPDATE micro_seq_meta SET value = $t, version = $n", meta->value,
+                meta->version);
+    else
+        sql_add(store, "DELETE FROM micro_seq_meta");
+    sql_add(store, " WHERE kind = $t AND name = $t AND version = $n", meta->kind, meta->name,
+            meta->read_version);
+}
+
+static enum seq_outcome put(struct seq_store *store, const struct seq_meta *meta, bool is_last,
+                            struct seq_error *error)
+{
+    bool passed;
+    if (!meta->value && meta->read_version == 0) { /* nothing to remove, unless it has appeared */
+        int64_t found = 0;
+        sql_add(store, "SELECT 1 FROM micro_seq_meta WHERE kind = $t AND name = $t", meta->kind,
+                meta->name);
+        TRY(sql_number(store, &found, error));
+        passed = found == 0;
+    } else {
+        add_change(store, meta);
+        store->recurs = true;
+        if (is_last && meta->value && meta->read_version != 0 && store->writing &&
+            store->dialect->defer_update)
+            return store->dialect->defer_update(store, error);
+        TRY(sql_run(store, NULL, NULL, error));
+        passed = store->affected == 1;
+    }
+    return passed ? SEQ_DONE
+                  : sql_fail(error, SEQ_CONFLICT, "another transaction changed a %s record first",
+                             meta->kind);
+}
+
+enum seq_outcome store_metas_put(struct seq_store *store, const struct seq_meta *metas,
+                                 size_t count, struct seq_error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        TRY(put(store, &metas[i], i + 1 == count, error));
+    return SEQ_DONE;
+}

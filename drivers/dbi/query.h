@@ -1,0 +1,24 @@
+/* Sending a statement through libdbi, which takes only text: the values are quoted into it. */
+#ifndef SEQ_DBI_QUERY_H
+#define SEQ_DBI_QUERY_H
+
+#include "dbi/sql.h"
+
+#pragma GCC visibility push(default)
+
+/* Appends to the store's `query` one of the statement's values, or the statement with them all. */
+void query_add_value(struct seq_store *store, guint index);
+void query_add_statement(struct seq_store *store);
+
+/* Sends `query` and empties it. */
+enum seq_outcome query_send(struct seq_store *store, cells_fn *each, void *context,
+                            struct seq_error *error);
+
+void query_number(GString *text, int64_t number);
+
+/* Appends `text` in single quotes, with each of `doubled` written twice. */
+void query_quote(GString *query, const char *text, const char *doubled);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,297 @@
+/*
+ * Lets a test call a driver's slots: `slots DRIVER.so` reads one JSON object a line, which names a
+ * `slot` and holds its arguments, and answers with the outcome and with what the slot found.
+ */
+#include <micro-seq/driver.h>
+
+#include <dlfcn.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MOST = 4096 /* items in one call */
+};
+
+static const struct seq_driver *driver;
+static struct seq_store *store;
+static struct seq_error error;
+static json_t *options; /* which the settings borrow */
+static json_t *reply;
+
+static const char *text(const json_t *object, const char *name)
+{
+    return json_string_value(json_object_get(object, name));
+}
+
+static int64_t number(const json_t *object, const char *name)
+{
+    return json_integer_value(json_object_get(object, name));
+}
+
+static bool flag(const json_t *object, const char *name)
+{
+    return json_is_true(json_object_get(object, name));
+}
+
+static void found(const char *list, json_t *item)
+{
+    json_array_append_new(json_object_get(reply, list), item);
+}
+
+static void found_row(void *context, const struct seq_row *row, const char *spelling)
+{
+    (void)context;
+    found("rows", json_pack("{sI ss sI sI ss?}", "id", row->id, "prefix", row->prefix, "sequence",
+                            row->sequence, "version", row->version, "spelling", spelling));
+}
+
+static void found_meta(void *context, const struct seq_meta *meta)
+{
+    (void)context;
+    found("metas", json_pack("[sssI]", meta->kind, meta->name, meta->value, meta->version));
+}
+
+static void found_entry(void *context, const struct seq_ledger_entry *entry)
+{
+    (void)context;
+    const struct seq_entry *base = &entry->base;
+    found("entries",
+          json_pack("{sI ss ss sI sI ss? ss ss? ss? ss? sI}", "id", base->id, "kind", base->kind,
+                    "prefix", base->prefix, "first", base->first, "last", base->last, "key",
+                    base->key, "time", base->time, "date", entry->date, "ref", entry->ref, "hash",
+                    entry->hash, "open", entry->open));
+}
+
+static size_t read_prefixes(const json_t *call, const char **prefixes)
+{
+    const json_t *list = json_object_get(call, "prefixes");
+    for (size_t i = 0; i < json_array_size(list); i++)
+        prefixes[i] = json_string_value(json_array_get(list, i));
+    return json_array_size(list);
+}
+
+static size_t read_metas(const json_t *call, struct seq_meta *metas)
+{
+    const json_t *list = json_object_get(call, "metas");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        metas[i] = (struct seq_meta){text(item, "kind"), text(item, "name"), text(item, "value"),
+                                     number(item, "version"), number(item, "read_version")};
+    }
+    return json_array_size(list);
+}
+
+static struct seq_window read_window(const json_t *call)
+{
+    return (struct seq_window){flag(call, "ascending"), number(call, "after"),
+                               number(call, "offset"), number(call, "limit")};
+}
+
+static enum seq_outcome call_connect(json_t *call)
+{
+    static struct seq_param items[16];
+    static struct seq_settings settings = {items, 0};
+    const char *name;
+    json_t *value;
+    options = json_incref(json_object_get(call, "settings"));
+    json_object_foreach (options, name, value)
+        items[settings.count++] = (struct seq_param){name, json_string_value(value)};
+
+    char *address = driver->address(&settings);
+    json_object_set_new(reply, "address", json_string(address));
+    free(address);
+    const struct seq_access access = {sizeof access, number(call, "timeout_ms"),
+                                      flag(call, "may_create"), flag(call, "may_migrate")};
+    return driver->connect(&settings, &access, &store, &error);
+}
+
+static enum seq_outcome call_inspect(json_t *call)
+{
+    (void)call;
+    struct seq_traits traits = {sizeof traits};
+    enum seq_outcome outcome = driver->inspect(store, &traits, &error);
+    json_object_update_new(reply, json_pack("{sI sb ss? ss?}", "schema", traits.schema, "created",
+                                            traits.created, "outdated", traits.outdated, "warning",
+                                            traits.warning));
+    return outcome;
+}
+
+static enum seq_outcome call_transaction(json_t *call)
+{
+    const char *slot = text(call, "slot");
+    if (strcmp(slot, "begin") == 0)
+        return driver->begin(store, flag(call, "snapshot") ? SEQ_SNAPSHOT : SEQ_WRITE, &error);
+    return (strcmp(slot, "commit") == 0 ? driver->commit : driver->rollback)(store, &error);
+}
+
+static enum seq_outcome call_require_reader(json_t *call)
+{
+    return driver->require_reader(store, number(call, "schema"), &error);
+}
+
+static enum seq_outcome call_rows_find(json_t *call)
+{
+    static const char *prefixes[MOST];
+    static struct seq_meta metas[MOST];
+    int64_t id = number(call, "id");
+    const struct seq_row_search search = {.size = sizeof search,
+                                          .prefixes = prefixes,
+                                          .prefix_count = read_prefixes(call, prefixes),
+                                          .ids = &id,
+                                          .id_count = id != 0,
+                                          .metas = metas,
+                                          .meta_count = read_metas(call, metas),
+                                          .meta_found = found_meta};
+    return driver->rows_find(store, &search, found_row, NULL, &error);
+}
+
+static enum seq_outcome call_rows_list(json_t *call)
+{
+    const struct seq_row_filter filter = {.size = sizeof filter,
+                                          .prefix_has = text(call, "prefix_has"),
+                                          .prefix_glob = text(call, "prefix_glob"),
+                                          .window = read_window(call),
+                                          .scope = text(call, "scope")};
+    int64_t total = -1;
+    enum seq_outcome outcome = driver->rows_list(store, &filter, found_row, NULL, &total, &error);
+    json_object_set_new(reply, "total", json_integer(total));
+    return outcome;
+}
+
+static enum seq_outcome call_rows_insert(json_t *call)
+{
+    static const char *prefixes[MOST];
+    static struct seq_row rows[MOST];
+    size_t count = read_prefixes(call, prefixes);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = (struct seq_row){.prefix = prefixes[i], .code_length = 4};
+    return driver->rows_insert(store, rows, count, &error);
+}
+
+static enum seq_outcome call_rows_update(json_t *call)
+{
+    const struct seq_row row = {.id = number(call, "id"),
+                                .sequence = number(call, "sequence"),
+                                .version = number(call, "read_version") + 1};
+    size_t written = 0;
+    enum seq_outcome outcome = driver->rows_update(
+        store, &(struct seq_row_update){&row, row.version - 1, false}, 1, &written, &error);
+    json_object_set_new(reply, "written", json_integer((json_int_t)written));
+    return outcome;
+}
+
+static enum seq_outcome call_metas_list(json_t *call)
+{
+    const struct seq_meta_filter filter = {sizeof filter, text(call, "kind"), text(call, "after"),
+                                           text(call, "below"), number(call, "limit")};
+    return driver->metas_list(store, &filter, found_meta, NULL, &error);
+}
+
+static enum seq_outcome call_metas_put(json_t *call)
+{
+    static struct seq_meta metas[MOST];
+    return driver->metas_put(store, metas, read_metas(call, metas), &error);
+}
+
+static enum seq_outcome call_ledger_list(json_t *call)
+{
+    const json_t *below = json_object_get(call, "below");
+    const struct seq_entry start = {.id = number(below, "id"), .last = number(below, "last")};
+    const struct seq_ledger_filter filter = {
+        sizeof filter,        text(call, "prefix"), text(call, "key"),    number(call, "first"),
+        number(call, "last"), text(call, "kind"),   text(call, "since"),  text(call, "until"),
+        flag(call, "open"),   read_window(call),    below ? &start : NULL};
+    int64_t total = -1;
+    enum seq_outcome outcome = driver->ledger_list(store, &filter, found_entry, NULL,
+                                                   flag(call, "count") ? &total : NULL, &error);
+    json_object_set_new(reply, "total", json_integer(total));
+    return outcome;
+}
+
+static enum seq_outcome call_ledger_write(json_t *call)
+{
+    static struct seq_ledger_entry entries[MOST];
+    static const struct seq_ledger_entry *pointers[MOST];
+    const json_t *list = json_object_get(call, "entries");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        entries[i] = (struct seq_ledger_entry){
+            sizeof entries[i],
+            {number(item, "id"), text(item, "kind"), text(item, "prefix"), number(item, "first"),
+             number(item, "last"), "", "", text(item, "key"), NULL, NULL, text(item, "time")},
+            text(item, "date"),
+            text(item, "ref"),
+            text(item, "hash"),
+            number(item, "open")};
+        pointers[i] = &entries[i];
+    }
+    bool append = strcmp(text(call, "slot"), "ledger_append") == 0;
+    return (append ? driver->ledger_append : driver->ledger_settle)(store, pointers,
+                                                                    json_array_size(list), &error);
+}
+
+static enum seq_outcome call_ledger_ends(json_t *call)
+{
+    static const char *prefixes[MOST];
+    static struct seq_ledger_end ends[MOST];
+    size_t count = read_prefixes(call, prefixes);
+    enum seq_outcome outcome = driver->ledger_ends(store, prefixes, count, ends, &error);
+    for (size_t i = 0; outcome == SEQ_DONE && i < count; i++)
+        found("ends", json_pack("[Is]", ends[i].top, ends[i].hash));
+    return outcome;
+}
+
+static enum seq_outcome run(json_t *call)
+{
+    static const struct {
+        const char *name;
+        enum seq_outcome (*call)(json_t *call);
+    } slots[] = {
+        {"connect", call_connect},
+        {"inspect", call_inspect},
+        {"begin", call_transaction},
+        {"commit", call_transaction},
+        {"rollback", call_transaction},
+        {"require_reader", call_require_reader},
+        {"rows_find", call_rows_find},
+        {"rows_list", call_rows_list},
+        {"rows_insert", call_rows_insert},
+        {"rows_update", call_rows_update},
+        {"metas_list", call_metas_list},
+        {"metas_put", call_metas_put},
+        {"ledger_list", call_ledger_list},
+        {"ledger_append", call_ledger_write},
+        {"ledger_settle", call_ledger_write},
+        {"ledger_ends", call_ledger_ends},
+    };
+    for (size_t i = 0; i < sizeof slots / sizeof *slots; i++)
+        if (strcmp(slots[i].name, text(call, "slot")) == 0)
+            return slots[i].call(call);
+    abort();
+}
+
+int main(int count, char **arguments)
+{
+    static const char *const outcomes[] = {"done",    "conflict", "locked", "lost",
+                                           "refused", "unknown",  "failed", "missing"};
+    void *module = count == 2 ? dlopen(arguments[1], RTLD_NOW) : NULL;
+    if (!module || !(driver = dlsym(module, "seq_driver")))
+        return EXIT_FAILURE;
+
+    for (json_t *call; (call = json_loadf(stdin, JSON_DISABLE_EOF_CHECK, NULL));) {
+        reply = json_pack("{s[] s[] s[] s[]}", "rows", "metas", "entries", "ends");
+        enum seq_outcome outcome = run(call);
+        json_object_update_new(reply, json_pack("{ss ss}", "outcome", outcomes[outcome], "error",
+                                                outcome == SEQ_DONE ? "" : error.message));
+        json_dumpf(reply, stdout, JSON_COMPACT);
+        putchar('\n');
+        fflush(stdout);
+        json_decref(reply);
+        json_decref(call);
+    }
+    if (store)
+        driver->close(store);
+    json_decref(options);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,114 @@
+"""Calls a driver's slots with no core above them, through tests/driver/slots.c."""
+
+import contextlib
+import json
+import subprocess
+from types import SimpleNamespace
+
+from harness import ROOT, build_dir
+from harness.database import USER
+from harness.process import PATIENCE
+
+TIME = "2026-03-01T10:00:00Z"
+
+
+class Store:
+    """One connection, in a process of its own. store.SLOT(arguments) must end in `done`."""
+
+    def __init__(self, database, may_create=True, may_migrate=True, timeout_ms=20000, **options):
+        (module,) = build_dir().glob(f"lib*/**/micro-seq/driver-{database.driver}.so")
+        self.process = subprocess.Popen([build_dir() / "tests/driver/driver-slots", module],
+                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        settings = {name: str(value) for name, value in database.backend(**options).items()}
+        self.connected = self.attempt("connect", settings=settings, may_create=may_create,
+                                      may_migrate=may_migrate, timeout_ms=timeout_ms)
+
+    def send(self, slot, **arguments):
+        print(json.dumps({"slot": slot, **arguments}), file=self.process.stdin, flush=True)
+
+    def reply(self):
+        return SimpleNamespace(**json.loads(self.process.stdout.readline()))
+
+    def attempt(self, slot, **arguments):
+        assert slot == "connect" or self.connected.outcome == "done", self.connected
+        self.send(slot, **arguments)
+        return self.reply()
+
+    def __getattr__(self, slot):
+        def call(**arguments):
+            reply = self.attempt(slot, **arguments)
+            assert reply.outcome == "done", reply
+            return reply
+        return call
+
+    @contextlib.contextmanager
+    def writing(self):
+        self.begin()
+        yield
+        self.commit()
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+    def close(self):
+        if self.process.returncode is None:
+            self.process.communicate(timeout=PATIENCE)
+            assert self.process.returncode == 0
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, failure, *_):
+        self.kill() if failure else self.close()
+
+
+@contextlib.contextmanager
+def inspected(database, **options):
+    with Store(database, **options) as store:
+        store.inspect()
+        yield store
+
+
+def entry(kind, first, last, prefix="A", **fields):
+    return {"kind": kind, "prefix": prefix, "first": first, "last": last, "key": None, "time": TIME,
+            "date": None, "ref": None, "hash": None,
+            "open": last - first + 1 if kind == "draw" else 0, **fields}
+
+
+def meta(kind, name, value=None, read_version=0):
+    return {"kind": kind, "name": name, "value": value, "version": read_version + 1,
+            "read_version": read_version}
+
+
+def run_as_owner(database, script):
+    """Runs a script so that the service account may change the tables that it makes."""
+    database.script(f"SET ROLE {USER}; {script}" if database.driver == "pgsql" else script)
+
+
+def load_release_1_0(database):
+    """The tables and some data, as that release left them."""
+    dump = ROOT / "tests/install/fixtures/1.0.0" / f"{database.driver}.sql"
+    run_as_owner(database, dump.read_text("utf-8"))
+
+
+def insert_as_1_0(database, *entries):
+    """Writes (kind, prefix, first, last) into only the columns that release 1.0 knows."""
+    values = ", ".join(f"('{kind}', '{prefix}', {first}, {last}, '', '', '{TIME}')"
+                       for kind, prefix, first, last in entries)
+    database.sql("INSERT INTO micro_seq_ledger (kind, prefix, first_number, last_number,"
+                 f" first_code, last_code, made_at) VALUES {values}")
+
+
+def account(database, password="plain"):
+    """A new account with no more than the four rights on rows, as backend options."""
+    user = f"user_{database.name}"
+    rights = "GRANT SELECT, INSERT, UPDATE, DELETE ON"
+    if database.driver == "pgsql":
+        database.sql(f"CREATE ROLE {user} LOGIN PASSWORD %s", [password])
+        database.sql("REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+        database.sql(f"{rights} ALL TABLES IN SCHEMA public TO {user}")
+    else:
+        database.sql(f"CREATE USER {user} IDENTIFIED BY %s", [password])
+        database.sql(f"{rights} {database.name}.* TO {user}")
+    return {"user": user, "password": password}

@@ -1,0 +1,223 @@
+"""Every driver keeps what driver.h says of small records, scopes and the ledger of schema 2."""
+
+import random
+
+import pytest
+from slots import entry, insert_as_1_0, inspected, meta
+
+MAX = 2**63 - 1
+AWKWARD = "it's \"a\\b\" {NULL}, ? $1 订单 😀 "
+
+
+@pytest.fixture
+def store(database):
+    with inspected(database) as store:
+        yield store
+
+
+def listed(store, kind, **bounds):
+    return store.metas_list(kind=kind, **{"limit": 5000, **bounds}).metas
+
+
+def test_small_records_come_back_exactly_and_in_order(store):
+    names = ["", "\x1ft\x1fa", "A", "a", "a ", AWKWARD, "é" * 255]
+    with store.writing():
+        store.metas_put(metas=[meta("series", name, AWKWARD + name) for name in reversed(names)]
+                        + [meta("long", "a", "x" * 1_000_000), meta("empty", "a", "")])
+    assert listed(store, "series") == [["series", name, AWKWARD + name, 1] for name in names]
+    assert [found[1] for found in listed(store, "series", after="A", below=AWKWARD)] == ["a", "a "]
+    assert [found[1] for found in listed(store, "series", after="", limit=2)] == names[1:3]
+    found = store.rows_find(prefixes=["A"], metas=[meta("long", "a"), meta("empty", "a")]).metas
+    assert sorted(len(value) for _, _, value, _ in found) == [0, 1_000_000]
+
+
+def put_and_commit(store, record):
+    """The outcome, whichever call reports it."""
+    store.begin()
+    store.rows_insert(prefixes=[f"ROW{random.random()}"])
+    outcome = store.attempt("metas_put", metas=[record]).outcome
+    if outcome == "done":
+        outcome = store.attempt("commit").outcome
+    store.rollback()
+    return outcome
+
+
+def test_a_put_needs_the_version_that_was_read(store):
+    steps = [("one", 0, "done"), ("again", 0, "conflict"), ("two", 1, "done"), ("three", 2, "done"),
+             ("stale", 2, "conflict"), (None, 2, "conflict"), (None, 0, "conflict"),
+             (None, 3, "done"), ("gone", 3, "conflict"), (None, 0, "done"), ("new", 0, "done")]
+    assert [put_and_commit(store, meta("k", "n", value, read)) for value, read, _ in steps] \
+        == [outcome for _, _, outcome in steps]
+    assert listed(store, "k") == [["k", "n", "new", 1]]
+    assert store.rows_list(limit=1).total == 6, "a conflict commits nothing else either"
+
+
+def test_a_put_is_seen_by_its_transaction_and_undone_with_it(store):
+    with store.writing():
+        store.rows_insert(prefixes=["A"])
+        store.metas_put(metas=[meta("k", "n", "1")])
+    for version in (1, 2):
+        with store.writing():
+            store.metas_put(metas=[meta("k", "n", str(version + 1), version)])
+            assert store.rows_update(id=1, sequence=version, read_version=version - 1).written == 1
+            assert listed(store, "k") == [["k", "n", str(version + 1), version + 1]]
+    for reads_first in (True, False):
+        store.begin()
+        if reads_first:
+            store.rows_find(prefixes=["A"])
+        store.metas_put(metas=[meta("k", "n", "undone", 3)])
+        store.rollback()
+        assert listed(store, "k") == [["k", "n", "3", 3]]
+
+
+@pytest.mark.parametrize("count", [1, 1100])
+def test_rows_and_records_are_found_together(store, count):
+    names = [f"P{number}" for number in range(count)]
+    with store.writing():
+        store.rows_insert(prefixes=[*names, "other"])
+        store.metas_put(metas=[meta("row", name, name) for name in [*names, "other"]])
+    wanted = [meta("absent", "P0"), *(meta("row", name) for name in names), meta("row", "absent")]
+
+    def search():
+        for rows, expected in (({"prefixes": names}, names), ({"id": 1}, ["P0"]), ({}, []),
+                               ({"prefixes": ["absent"]}, [])):
+            found = store.rows_find(metas=wanted, **rows)
+            assert sorted(row["prefix"] for row in found.rows) == sorted(expected)
+            assert sorted(found.metas) == sorted(["row", name, name, 1] for name in names)
+    search()
+    with store.writing():
+        search()
+
+
+def test_a_read_between_transactions_is_fresh_and_locks_nothing(store, database):
+    with store.writing():
+        store.rows_insert(prefixes=["A"])
+    for counter in (5, 6):
+        store.rows_find(prefixes=["A"])
+        database.sql(f"UPDATE mdm_sequence SET sequence = {counter}")
+        assert store.rows_find(prefixes=["A"]).rows[0]["sequence"] == counter
+
+
+def test_a_scope_selects_one_tenant(store):
+    scope = "\x1fré_x\x1f"
+    with store.writing():
+        store.rows_insert(prefixes=[scope + "INV", "INV", "\x1fré_xy\x1fINV", scope + "😀", "X",
+                                    "\x1fréax\x1fINV", scope + "ORDX"])
+
+    def ids(**filters):
+        found = store.rows_list(limit=10, **filters)
+        assert found.total == len(found.rows)
+        return [row["id"] for row in found.rows]
+    assert ids() == [7, 6, 5, 4, 3, 2, 1]
+    assert ids(scope="") == [5, 2]
+    assert ids(scope=scope) == [7, 4, 1]
+    assert ids(scope=scope, ascending=True, after=1) == [4, 7]
+    assert ids(scope=scope, prefix_has="x") == [7]
+    assert ids(scope=scope, prefix_glob="IN?") == [1]
+    assert ids(scope="", prefix_glob="IN?") == [2]
+
+
+def random_ledger(chance, prefix):
+    entries, top = [], 0
+    for _ in range(150):
+        kind = chance.choice(["draw"] * 4 + ["jump", "void", "confirm", "rewind", "limit"])
+        span = chance.choice([0, 0, 1, 9, 10, 99, 100, 10**chance.randrange(14) - 1])
+        first = top + 1 if kind in ("draw", "jump") else chance.randint(1, top + 1)
+        first, last = (0, 0) if kind == "limit" else (first, first + span)
+        top = last if kind in ("draw", "jump") else top
+        entries.append(entry(
+            kind, first, last, prefix, key=chance.choice([None, "k", AWKWARD]),
+            date=chance.choice([None, "2026-02-28", "2026-03-02"]),
+            ref=chance.choice([None, AWKWARD]),
+            hash=chance.choice([None, f"{chance.getrandbits(256):064x}"]),
+            open=chance.choice([0, span + 1]) if kind == "draw" else 0))
+    return entries + [entry("jump", top + 1, MAX, prefix)]
+
+
+def passes(item, prefix=None, key=None, first=0, last=0, kind=None, since="", until="9",
+           open=False, after=0):
+    return (prefix in (None, item["prefix"]) and kind in (None, item["kind"]) and item["id"] > after
+            and (not key or item["key"] == key and (first or not item["hash"]))
+            and (not first or item["first"] <= last and item["last"] >= first)
+            and since <= (item["date"] or item["time"][:10]) <= until
+            and (not open or item["open"] > 0))
+
+
+def random_filter(chance, entries):
+    near = chance.choice(entries)[chance.choice(["first", "last"])] + chance.randint(-1, 1)
+    first = min(max(near, 1), MAX)
+    choices = [{"first": first, "last": min(first + chance.choice([0, 0, 5, 10**6]), MAX)},
+               {"key": chance.choice(["k", AWKWARD])}, {"kind": chance.choice(entries)["kind"]},
+               {"since": "2026-03-01"}, {"until": "2026-03-01"}, {"open": True}, {"after": 100}]
+    chosen = chance.sample(choices, chance.randrange(3)) + choices[:chance.randrange(2)]
+    return {"prefix": "A", **{name: value for each in chosen for name, value in each.items()}}
+
+
+def test_the_ledger_lists_what_a_model_does(store):
+    chance = random.Random(1)
+    entries = random_ledger(chance, "A") + random_ledger(chance, AWKWARD)
+    chance.shuffle(entries)
+    with store.writing():
+        store.ledger_append(entries=entries)
+    ids = [item["id"] for item in store.ledger_list(ascending=True, limit=1000).entries]
+    entries = [{**item, "id": number} for item, number in zip(entries, ids, strict=True)]
+    settled = [item for item in entries if item["kind"] == "draw"][::3]
+    for item in settled:
+        item["open"] = chance.randrange(2)
+    with store.writing():
+        store.ledger_settle(entries=settled[:1])
+        store.ledger_settle(entries=settled[1:])
+    assert store.ledger_list(ascending=True, limit=1000).entries == entries
+
+    for _ in range(300):
+        filters = random_filter(chance, entries)
+        ascending, offset = chance.random() < 0.5, chance.choice([0, 0, 1, 30, 500])
+        expected = [item for item in entries if passes(item, **filters)][::1 if ascending else -1]
+        store.begin(snapshot=chance.random() < 0.5)
+        found = store.ledger_list(**filters, ascending=ascending, offset=offset, limit=20,
+                                  count=True)
+        store.rollback()
+        assert (found.total, found.entries) == (len(expected), expected[offset:offset + 20]), filters
+
+    read, below = [], {"last": MAX, "id": MAX}
+    while page := store.ledger_list(prefix="A", below=below, limit=7).entries:
+        read, below = read + page, page[-1]
+    assert read == sorted((item for item in entries if item["prefix"] == "A"),
+                          key=lambda item: (-item["last"], -item["id"]))
+
+
+def end_of(entries):
+    drawn = jumped = 0
+    for item in entries:
+        if item["kind"] == "draw":
+            drawn = max(drawn, item["last"])
+        elif item["kind"] == "jump":
+            jumped = max(jumped, item["last"])
+        elif item["kind"] == "rewind":
+            jumped = min(jumped, item["first"] - 1)
+    hashes = [""] + [item["hash"] for item in entries if item["hash"]]
+    return [max(drawn, jumped) if entries else -1, hashes[-1]]
+
+
+def test_ledgers_end_where_a_model_does(store):
+    chance = random.Random(2)
+    ledgers = {f"{AWKWARD}{number}": [] for number in range(250)}
+    for prefix, entries in ledgers.items():
+        for _ in range(chance.randrange(7)):
+            first = chance.randint(1, 50)
+            entries.append(entry(chance.choice(["draw", "jump", "jump", "rewind", "void"]), first,
+                                 first + chance.randrange(30), prefix,
+                                 hash=chance.choice([None, f"{chance.getrandbits(256):064x}"])))
+    with store.writing():
+        store.ledger_append(entries=sum(ledgers.values(), []))
+        assert store.ledger_ends(prefixes=list(ledgers)).ends == list(map(end_of, ledgers.values()))
+    assert store.ledger_ends(prefixes=list(ledgers)).ends == list(map(end_of, ledgers.values()))
+
+
+def test_a_draw_of_release_1_0_is_wholly_open(store, database):
+    insert_as_1_0(database, ("draw", "A", 1, 500), ("jump", "A", 501, 9000))
+    assert [item["open"] for item in store.ledger_list(prefix="A", open=True, limit=9).entries] \
+        == [500]
+    found = store.ledger_list(prefix="A", first=400, last=600, limit=9).entries
+    assert [(item["kind"], item["open"], item["hash"]) for item in found] \
+        == [("jump", 0, None), ("draw", 500, None)]
