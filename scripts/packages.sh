@@ -17,7 +17,7 @@ HARNESS_PACKAGES=(postgresql mariadb-server openssl python3 python3-psycopg2 pyt
 # shellcheck disable=SC2034
 TEST_PACKAGES=(
     "${BUILD_PACKAGES[@]}" "${HARNESS_PACKAGES[@]}"
-    libcmocka-dev python3-pytest curl util-linux
+    libcmocka-dev python3-pytest curl util-linux sqlite3
     pgbouncer libfaketime                               # pooling, and a settable clock
     redis-tools python3-redis                           # RESP
     chromium chromium-driver python3-selenium           # the console
