@@ -153,8 +153,9 @@ const struct step steps[] = {
      "    AND prefix IN (SELECT prefix FROM micro_seq_ledger WHERE kind = 'void') AND 0 <\n"
      "    " VOIDS_OF_DRAW},
     /*
-     * Given `v.prefix = d.prefix` and a range of numbers, MySQL reads the whole prefix for each
-     * draw. With two ranges it seeks, but slowly, so draws of one number are joined by equality.
+     * MariaDB cannot seek a range of numbers for each draw. So draws of one number are joined by
+     * equality, and the others subtract a running count of voids at their start from that at their
+     * end.
      */
     {2, MYSQL,
      "UPDATE micro_seq_ledger JOIN (\n"
@@ -163,12 +164,16 @@ const struct step steps[] = {
      "        ON d.prefix = v.prefix AND d.last_number = v.last_number\n"
      "    WHERE v.kind = 'void' AND d.kind = 'draw' AND d.first_number = d.last_number\n"
      "    UNION\n"
-     "    SELECT d.id, COUNT(DISTINCT v.last_number) FROM micro_seq_ledger d\n"
-     "    STRAIGHT_JOIN micro_seq_ledger v FORCE INDEX (micro_seq_ledger_number)\n"
-     "        ON v.prefix >= d.prefix AND v.prefix <= d.prefix\n"
-     "        AND v.last_number BETWEEN d.first_number AND d.last_number\n"
-     "    WHERE v.kind = 'void' AND d.kind = 'draw' AND d.first_number < d.last_number\n"
-     "    GROUP BY d.id\n"
+     "    SELECT id, SUM(side * running) FROM (\n"
+     "        SELECT id, side, SUM(side = 0)\n"
+     "            OVER (ORDER BY prefix, number, side ROWS UNBOUNDED PRECEDING) AS running\n"
+     "        FROM (SELECT DISTINCT 0 AS id, prefix, last_number AS number, 0 AS side\n"
+     "            FROM micro_seq_ledger WHERE kind = 'void'\n"
+     "            UNION ALL SELECT id, prefix, IF(side < 0, first_number, last_number), side\n"
+     "            FROM micro_seq_ledger, (SELECT -1 AS side UNION SELECT 1) sides\n"
+     "            WHERE kind = 'draw' AND first_number < last_number\n"
+     "        ) points\n"
+     "    ) counted GROUP BY id HAVING SUM(side * running) > 0\n"
      ") voided USING (id)\n"
      "SET open_count = last_number - first_number + 1 - voids WHERE open_count IS NULL"},
 
