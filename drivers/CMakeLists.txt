@@ -5,7 +5,10 @@ add_library(microseq-dbi SHARED
 target_include_directories(microseq-dbi PUBLIC .)
 target_link_libraries(microseq-dbi PUBLIC ${DBI_LIBRARY} PkgConfig::GLIB
     PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(microseq-dbi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${SEQ_MODULE_OUTPUT})
+# Its structs change between releases, and one process may load the drivers of several.
+set_target_properties(microseq-dbi PROPERTIES
+    OUTPUT_NAME microseq-dbi-${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    LIBRARY_OUTPUT_DIRECTORY ${SEQ_MODULE_OUTPUT})
 install(TARGETS microseq-dbi DESTINATION ${SEQ_MODULE_DIR})
 
 foreach(name sqlite mysql pgsql)
@@ -14,5 +17,6 @@ foreach(name sqlite mysql pgsql)
     set_target_properties(driver-${name} PROPERTIES
         INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
 endforeach()
-target_sources(driver-pgsql PRIVATE pgsql/prepared.c)
-target_sources(driver-sqlite PRIVATE sqlite/native.c)
+target_sources(driver-mysql PRIVATE mysql/connect.c)
+target_sources(driver-pgsql PRIVATE pgsql/prepared.c pgsql/session.c)
+target_sources(driver-sqlite PRIVATE sqlite/connection.c sqlite/files.c sqlite/native.c)

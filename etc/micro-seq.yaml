@@ -15,6 +15,7 @@ backends:
   #   host: db1.example.com      # or a socket; pgsql takes a list and finds the primary
   #   port: 5432                 # one port, or one for each host
   #   database: billing
+  #   schema: numbers            # pgsql only; by default the account's search_path decides
   #   user: seq
   #   password: ${BILLING_PASSWORD}
   #   password_file: billing.password    # in place of password; read at every connect

@@ -46,6 +46,7 @@ struct seq_store {
 
     bool inspected;            /* once, so that it changes no more tables */
     struct seq_error outdated; /* why the migration failed; or empty */
+    struct seq_error warning;  /* for the traits; or empty */
     bool adopted;              /* mdm_sequence is the original's */
     const char *now;           /* the present, as mdm_sequence keeps time */
     char index_hint[160];      /* keeps a search by prefix from scanning mdm_sequence */

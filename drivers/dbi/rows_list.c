@@ -21,17 +21,17 @@ static void append_literally(GString *pattern, char c)
     g_string_append_c(pattern, c);
 }
 
-/* The column as text that compares exactly, without its first `skipped` characters. */
-static void add_text_of(struct seq_store *store, const char *column, long skipped)
+/* The column as text that compares exactly. A scope, which can stand only at its start, is cut. */
+static void add_text_of(struct seq_store *store, const char *column, const char *scope)
 {
-    sql_add(store, skipped > 0 ? "SUBSTR(" : "");
+    sql_add(store, scope ? "REPLACE(" : "");
     sql_add(store, store->dialect->exact_text, column);
-    if (skipped > 0)
-        sql_add(store, ", $n)", (int64_t)skipped + 1);
+    if (scope)
+        sql_add(store, ", $t, '')", scope);
 }
 
 /* The databases' own LOWER() would fold other scripts too, and each differently. */
-static void add_contains(struct seq_store *store, const char *column, long skipped,
+static void add_contains(struct seq_store *store, const char *column, const char *scope,
                          const char *text)
 {
     if (!text)
@@ -49,13 +49,13 @@ static void add_contains(struct seq_store *store, const char *column, long skipp
     sql_add(store, " AND ");
     for (size_t i = 0; i < letters->len; i++)
         sql_add(store, "REPLACE(");
-    add_text_of(store, column, skipped);
+    add_text_of(store, column, scope);
     for (const char *c = letters->str; *c; c++)
         g_string_append_printf(store->sql, ", '%c', '%c')", g_ascii_toupper(*c), *c);
     sql_add(store, " LIKE $c ESCAPE '!'", pattern->str);
 }
 
-static void add_glob(struct seq_store *store, long skipped, const char *glob)
+static void add_glob(struct seq_store *store, const char *scope, const char *glob)
 {
     g_autoptr(GString) pattern = g_string_new(NULL);
     for (; *glob; glob++) {
@@ -65,7 +65,7 @@ static void add_glob(struct seq_store *store, long skipped, const char *glob)
             append_literally(pattern, *glob);
     }
     sql_add(store, " AND ");
-    add_text_of(store, "prefix", skipped);
+    add_text_of(store, "prefix", scope);
     sql_add(store, " LIKE $c ESCAPE '!'", pattern->str);
 }
 
@@ -102,16 +102,16 @@ static void add_scope(struct seq_store *store, const char *scope)
 static void add_filter(struct seq_store *store, const struct seq_row_filter *filter)
 {
     const char *scope = scope_of(filter);
-    long skipped = scope ? g_utf8_strlen(scope, -1) : 0;
+    const char *cut = is_tenant(scope) ? scope : NULL;
     sql_add(store, " FROM mdm_sequence$s WHERE " LIVE, is_tenant(scope) ? store->index_hint : "");
     if (scope)
         add_scope(store, scope);
     if (filter->window.after != 0)
         sql_add(store, " AND $s > $n", id_for(filter), filter->window.after);
-    add_contains(store, "prefix", skipped, filter->prefix_has);
-    add_contains(store, "seq_name", 0, filter->seq_name_has);
+    add_contains(store, "prefix", cut, filter->prefix_has);
+    add_contains(store, "seq_name", NULL, filter->seq_name_has);
     if (filter->prefix_glob)
-        add_glob(store, skipped, filter->prefix_glob);
+        add_glob(store, cut, filter->prefix_glob);
     if (filter->sequence)
         sql_add(store, " AND COALESCE(sequence, 0) = $n", *filter->sequence);
     if (filter->code_length)

@@ -177,6 +177,8 @@ enum seq_outcome store_inspect(struct seq_store *store, struct seq_traits *trait
     TRY(outcome);
     if (store->dialect->inspect)
         TRY(store->dialect->inspect(store, &found, error));
+    if (*store->warning.message)
+        found.warning = store->warning.message;
     memcpy(traits, &found, MIN(traits->size, sizeof found));
     return SEQ_DONE;
 }

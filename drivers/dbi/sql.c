@@ -54,7 +54,11 @@ enum seq_outcome sql_fail(struct seq_error *error, enum seq_outcome outcome, con
     g_autofree char *message = g_strdup_vprintf(format, args);
     va_end(args);
     g_autofree char *valid = g_utf8_make_valid(g_strstrip(g_strdelimit(message, "\n\t", ' ')), -1);
-    g_utf8_strncpy(error->message, valid, sizeof error->message / 4 - 1);
+    /* Half is left for the core's own words. A character that is cut in two goes altogether. */
+    g_strlcpy(error->message, valid, sizeof error->message / 2);
+    const char *end = NULL;
+    g_utf8_validate(error->message, -1, &end);
+    error->message[end - error->message] = '\0';
     return outcome;
 }
 

@@ -24,12 +24,22 @@ void *store_native(const struct seq_store *store)
     return ((dbi_conn_t *)store->connection)->connection;
 }
 
+static void *native_symbol(const struct seq_store *store, const char *name)
+{
+    return dlsym(((dbi_conn_t *)store->connection)->driver->dlhandle, name);
+}
+
+bool store_has_native_function(const struct seq_store *store, const char *name)
+{
+    return native_symbol(store, name) != NULL;
+}
+
 native_fn *store_native_function(const struct seq_store *store, const char *name)
 {
     union {
         void *object;
         native_fn *function;
-    } found = {dlsym(((dbi_conn_t *)store->connection)->driver->dlhandle, name)};
+    } found = {native_symbol(store, name)};
     if (!found.object)
         g_error("libdbi's %s driver lacks %s", store->dialect->dbi_name, name);
     return found.function;

@@ -13,6 +13,7 @@ int64_t store_lock_wait_ms(const struct seq_store *store);
 void *store_native(const struct seq_store *store);
 typedef void native_fn(void);
 native_fn *store_native_function(const struct seq_store *store, const char *name);
+bool store_has_native_function(const struct seq_store *store, const char *name);
 
 /* These two slots need the dialect. */
 char *store_schema(const struct dialect *dialect);

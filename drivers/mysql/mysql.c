@@ -2,6 +2,7 @@
 #include "dbi/query.h"
 #include "dbi/server.h"
 #include "dbi/store.h"
+#include "mysql/connect.h"
 
 /* What the server's session has been told. */
 struct session {
@@ -12,41 +13,10 @@ struct session {
 /* The name must fit 64 characters. */
 #define MIGRATION_LOCK "CONCAT('micro_seq_', HEX(CRC32(DATABASE())))"
 
-/* libdbi has no TLS options, but MariaDB's client library reads them from the host. */
-static char *host_with_tls(const char *host, const struct seq_settings *settings)
-{
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "host=%s;ssl_ca=%s;ssl_verify_server_cert=1", host,
-                    seq_setting(settings, "tls_ca"));
-    if (seq_setting(settings, "tls_certificate"))
-        g_string_append_printf(text, ";ssl_cert=%s;ssl_key=%s",
-                               seq_setting(settings, "tls_certificate"),
-                               seq_setting(settings, "tls_key"));
-    return g_string_free(text, FALSE);
-}
-
 static enum seq_outcome connect_server(struct seq_store *store, struct seq_error *error)
 {
-    const struct seq_settings *settings = store->settings;
     store->own = g_new0(struct session, 1);
-    dbi_conn connection = store->connection;
-    g_autofree char *host = server_list(settings, "host");
-    const char *port = seq_setting(settings, "port");
-    bool is_socket = host && *host == '/';
-    g_autofree char *secure =
-        seq_setting(settings, "tls_ca") ? host_with_tls(host, settings) : NULL;
-    dbi_conn_set_option(connection, "host",
-                        secure               ? secure
-                        : host && !is_socket ? host
-                                             : "localhost");
-    if (is_socket)
-        dbi_conn_set_option(connection, "mysql_unix_socket", host);
-    if (port)
-        dbi_conn_set_option_numeric(connection, "port", (int)g_ascii_strtoll(port, NULL, 10));
-    dbi_conn_set_option_numeric(connection, "mysql_client_found_rows", 1);
-    enum seq_outcome outcome = server_connect(store, error);
-    bool unknown = outcome == SEQ_LOST && dbi_conn_error(connection, NULL) == 1049;
-    return unknown && !store->access.may_create ? SEQ_MISSING : outcome;
+    return connect_mysql(store, error);
 }
 
 static void release(struct seq_store *store)
@@ -146,6 +116,7 @@ static void take_settings(void *context, const struct cell *cells)
 static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *traits,
                                 struct seq_error *error)
 {
+    traits->warning = connect_warning(store->settings);
     sql_add(store, "SHOW COLUMNS FROM mdm_sequence");
     TRY(sql_run(store, take_column, traits, error));
     store->adopted = !traits->exact;

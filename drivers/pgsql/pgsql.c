@@ -1,111 +1,10 @@
-/* PostgreSQL. Behind a pooler it keeps no state in the session, which is not its own there. */
+/* PostgreSQL. */
+#include "dbi/query.h"
 #include "dbi/server.h"
 #include "dbi/store.h"
-#include "pgsql/prepared.h"
+#include "pgsql/session.h"
 
 #include <inttypes.h>
-
-static void set(const struct seq_store *store, const char *option, const char *value)
-{
-    if (value)
-        dbi_conn_set_option(store->connection, option, (char *)value);
-}
-
-static enum seq_outcome connect_server(struct seq_store *store, struct seq_error *error)
-{
-    const struct seq_settings *settings = store->settings;
-    g_autofree char *hosts = server_list(settings, "host");
-    g_autofree char *ports = server_list(settings, "port");
-    set(store, "host", hosts);
-    set(store, "port", ports);
-    set(store, "pgsql_client_encoding", "UTF8");
-    set(store, "pgsql_application_name", "micro-seq");
-    set(store, "pgsql_target_session_attrs", "read-write");
-    if (seq_setting(settings, "tls_ca")) {
-        set(store, "pgsql_sslmode", "verify-full");
-        set(store, "pgsql_gssencmode", "disable");
-        set(store, "pgsql_sslrootcert", seq_setting(settings, "tls_ca"));
-        set(store, "pgsql_sslcert", seq_setting(settings, "tls_certificate"));
-        set(store, "pgsql_sslkey", seq_setting(settings, "tls_key"));
-    }
-    enum seq_outcome outcome = server_connect(store, error);
-    /* libpq gives no SQLSTATE for a refused connection. */
-    g_autofree char *unknown =
-        g_strdup_printf("database \"%s\" does not exist", seq_setting(settings, "database"));
-    bool missing = outcome == SEQ_LOST && strstr(error->message, unknown);
-    return missing && !store->access.may_create ? SEQ_MISSING : outcome;
-}
-
-typedef void notice_fn(void *context, const void *notice);
-typedef notice_fn *set_receiver_fn(void *connection, notice_fn *receiver, void *context);
-typedef const char *notice_field_fn(const void *notice, int field);
-
-/* A COMMIT whose wait for the synchronous standby is cancelled succeeds, with only a warning. */
-static void take_notice(void *context, const void *notice)
-{
-    const int untranslated_severity = 'V';
-    struct seq_store *store = context;
-    notice_field_fn *field = (notice_field_fn *)store_native_function(store, "PQresultErrorField");
-    store->warned |= g_strcmp0(field(notice, untranslated_severity), "WARNING") == 0;
-}
-
-/* A pooler greets its clients with a process id of its own making. */
-static enum seq_outcome claim_session(struct seq_store *store, struct seq_error *error)
-{
-    int (*greeted_as)(void *) = (int (*)(void *))store_native_function(store, "PQbackendPID");
-    int64_t served_by = 0;
-    sql_add(store, "SELECT pg_backend_pid()");
-    TRY(sql_number(store, &served_by, error));
-    if (served_by != greeted_as(store_native(store)))
-        return SEQ_DONE;
-    prepared_init(store->own = g_new(struct prepared, 1));
-    return sql_do(store, "SET plan_cache_mode = force_generic_plan", error);
-}
-
-static void release(struct seq_store *store)
-{
-    prepared_clear(store->own);
-    g_free(store->own);
-}
-
-/* The receiver also keeps libpq from printing notices into our log. */
-static enum seq_outcome prepare(struct seq_store *store, struct seq_error *error)
-{
-    set_receiver_fn *set_receiver =
-        (set_receiver_fn *)store_native_function(store, "PQsetNoticeReceiver");
-    set_receiver(store_native(store), take_notice, store);
-    return claim_session(store, error);
-}
-
-/* A plan is kept only from a write transaction, whose settings rule out a scan. */
-static enum seq_outcome execute(struct seq_store *store, cells_fn *each, void *context,
-                                struct seq_error *error)
-{
-    enum seq_outcome outcome;
-    if (store->own && store->writing && store->recurs) {
-        outcome = prepared_run(store->own, store, each, context, error);
-    } else {
-        query_add_statement(store);
-        outcome = query_send(store, each, context, error);
-    }
-    if (outcome == SEQ_CONFLICT && strstr(error->message, "division by zero"))
-        return sql_fail(error, outcome, "another transaction changed a record first");
-    return outcome;
-}
-
-/* Only the last result of a query comes back, so a miss must be an error: a division by zero. */
-static enum seq_outcome defer_update(struct seq_store *store, struct seq_error *error)
-{
-    g_string_prepend(store->sql, "WITH updated AS (");
-    g_string_append(store->sql, " RETURNING 1) SELECT 1 / COUNT(*) FROM updated");
-    if (!store->own)
-        query_add_statement(store);
-    else if (!prepared_add(store->own, store))
-        return sql_run(store, NULL, NULL, error);
-    g_string_append(store->query, "; ");
-    sql_clear(store);
-    return SEQ_DONE;
-}
 
 static void take_traits(void *context, const struct cell *cells)
 {
@@ -123,6 +22,12 @@ static void take_traits(void *context, const struct cell *cells)
 static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *traits,
                                 struct seq_error *error)
 {
+    const char *encoding = session_odd_encoding(store);
+    if (encoding) {
+        sql_fail(&store->warning, SEQ_DONE,
+                 "the database's encoding is %s, so some text cannot be stored; it needs UTF8",
+                 encoding);
+    }
     static const char bytes[] = "SELECT attlen::int FROM pg_attribute "
                                 "WHERE attrelid = 'mdm_sequence'::regclass AND attname";
     sql_add(store,
@@ -134,8 +39,9 @@ static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *trai
 
 /*
  * Servers queue at the lock on an empty table; racing for the row would fail two in five of their
- * transactions. A scan of a small table would count as reading every row of it. The idle time-out
- * ends the transaction of a server that has frozen. All this travels with the first query.
+ * transactions. To SERIALIZABLE, a scan of a small table would count as reading every row of it.
+ * The idle time-out ends the transaction of a server that has frozen. A commit that missed the
+ * standby shows only as a warning. All this travels with the first query.
  */
 static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode,
                               struct seq_error *error G_GNUC_UNUSED)
@@ -148,10 +54,44 @@ static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode,
                         "SET LOCAL statement_timeout = %" PRId64 "; "
                         "SET LOCAL idle_in_transaction_session_timeout = %" PRId64 "; "
                         "SET LOCAL enable_seqscan = off; SET LOCAL jit = off; "
+                        "SET LOCAL client_min_messages = warning; "
                         "LOCK TABLE micro_seq_lock IN EXCLUSIVE MODE; ",
                         store_lock_wait_ms(store), store->access.timeout_ms,
                         store->access.timeout_ms);
     return SEQ_DONE;
+}
+
+static void take_name(void *context, const struct cell *cells)
+{
+    *(char **)context = g_strdup(cells[0].text);
+}
+
+/* New tables in the account's own schema would hide the real ones, and start every counter again.
+ */
+static enum seq_outcome check_creation(struct seq_store *store, struct seq_error *error)
+{
+    const char *schema = seq_setting(store->settings, "schema");
+    if (schema) {
+        int64_t usable = 0;
+        sql_add(store, "SELECT cardinality(current_schemas(false))");
+        TRY(sql_number(store, &usable, error));
+        return usable
+                   ? SEQ_DONE
+                   : sql_fail(error, store->access.may_create ? SEQ_FAILED : SEQ_MISSING,
+                              "schema %s does not exist, or the account lacks USAGE on it", schema);
+    }
+    g_autofree char *other = NULL;
+    sql_add(store, "SELECT nspname::text FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace "
+                   "WHERE relname = 'mdm_sequence' AND relpersistence <> 't' "
+                   "AND NOT EXISTS (SELECT FROM pg_class c WHERE relname = 'mdm_sequence' "
+                   "AND pg_table_is_visible(c.oid)) ORDER BY 1 LIMIT 1");
+    TRY(sql_run(store, take_name, &other, error));
+    if (!other)
+        return SEQ_DONE;
+    return sql_fail(error, SEQ_FAILED,
+                    "the tables are in schema %s, which is not in this account's search_path or "
+                    "lacks a grant of USAGE; set `schema` to the one to use",
+                    other);
 }
 
 /* New tables go beside mdm_sequence, which need not be first in the account's search path. */
@@ -180,12 +120,10 @@ static enum seq_outcome classify(int code)
         const char *start;
         enum seq_outcome outcome;
     } states[] = {
-        {"40001", SEQ_CONFLICT}, {"40P01", SEQ_CONFLICT},
-        {"55P03", SEQ_LOCKED},   {"57014", SEQ_LOCKED},
-        {"25006", SEQ_REFUSED},  {"53", SEQ_REFUSED},
-        {"58", SEQ_REFUSED},     {"00", SEQ_LOST},
-        {"08", SEQ_LOST},        {"57", SEQ_LOST},
-        {"25P03", SEQ_LOST},     {"22012", SEQ_CONFLICT}, /* from defer_update() */
+        {"40001", SEQ_CONFLICT}, {"40P01", SEQ_CONFLICT}, {"55P03", SEQ_LOCKED},
+        {"57014", SEQ_LOCKED},   {"25006", SEQ_REFUSED},  {"53", SEQ_REFUSED},
+        {"58", SEQ_REFUSED},     {"00", SEQ_LOST},        {"08", SEQ_LOST},
+        {"57", SEQ_LOST},        {"25P03", SEQ_LOST},
     };
     char state[] = "00000";
     for (size_t i = strlen(state); code > 0 && i-- > 0; code /= 36)
@@ -203,15 +141,16 @@ static const char *const allow_sort[] = {"SET LOCAL enable_sort = off; SET LOCAL
 static const struct dialect pgsql = {
     .database = PGSQL,
     .dbi_name = "pgsql",
-    .connect = connect_server,
-    .prepare = prepare,
+    .connect = session_connect,
+    .prepare = session_prepare,
     .inspect = inspect,
     .begin = begin,
-    .release = release,
-    .execute = execute,
-    .defer_update = defer_update,
+    .release = session_release,
+    .execute = session_execute,
+    .defer_update = session_defer_update,
     .quote = quote,
     .classify = classify,
+    .check_creation = check_creation,
     .begin_migration = begin_migration,
     .count_table = "SELECT COUNT(*) FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace "
                    "WHERE relname = $t AND nspname = ANY (current_schemas(false))",
@@ -234,14 +173,21 @@ static const struct dialect pgsql = {
 
 static const char *check(const struct seq_settings *settings, struct seq_error *error)
 {
-    return server_check(settings, true, error);
+    const char *schema = seq_setting(settings, "schema");
+    if (!schema || (*schema && strlen(schema) <= 63))
+        return server_check(settings, true, error);
+    sql_fail(error, SEQ_FAILED, "expected the name of a schema, of 1 to 63 bytes");
+    return "schema";
 }
 
 static char *address(const struct seq_settings *settings)
 {
-    return server_address(settings, "5432");
+    const char *schema = seq_setting(settings, "schema");
+    g_autofree char *database = server_address(settings, "5432");
+    return g_strconcat(database, schema ? "/" : NULL, schema, NULL);
 }
 
-static const struct seq_option options[] = {SERVER_OPTIONS, {0}};
+static const struct seq_option options[] = {
+    SERVER_OPTIONS, {"schema", SEQ_OPTION_TEXT, false}, {0}};
 
 DEFINE_DRIVER(pgsql, options, check, address);

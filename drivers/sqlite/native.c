@@ -14,12 +14,15 @@ enum {
     DONE = 101,
 };
 
-/* Its types of values, and its flags for opening. */
+/* Its other constants. */
 enum {
     TYPE_INTEGER = 1,
     OPEN_READWRITE = 0x2,
     OPEN_CREATE = 0x4,
     OPEN_NOMUTEX = 0x8000,
+    DBCONFIG_NO_CKPT_ON_CLOSE = 1006,
+    FCNTL_HAS_MOVED = 20,
+    CHECKPOINT_TRUNCATE = 3,
 };
 
 enum {
@@ -32,6 +35,12 @@ static void find_functions(struct native *native, const struct seq_store *store)
     native->name = (__typeof__(native->name))store_native_function(store, "sqlite3_" #name)
     FIND(open_v2);
     FIND(close);
+    FIND(db_config);
+    FIND(db_filename);
+    FIND(db_readonly);
+    FIND(file_control);
+    FIND(wal_checkpoint_v2);
+    FIND(get_autocommit);
     FIND(prepare_v2);
     FIND(bind_int64);
     FIND(bind_text);
@@ -66,11 +75,20 @@ static gboolean finalize(void *sql G_GNUC_UNUSED, void *statement, void *context
     return TRUE;
 }
 
-void native_close(struct native *native)
+void native_close(struct native *native, bool may_checkpoint)
 {
     g_hash_table_foreach_remove(native->statements, finalize, native);
     g_hash_table_unref(native->statements);
+    if (native->db)
+        native->db_config(native->db, DBCONFIG_NO_CKPT_ON_CLOSE, !may_checkpoint, NULL);
     native->close(native->db);
+}
+
+bool native_has_moved(const struct native *native)
+{
+    int moved = 0;
+    native->file_control(native->db, "main", FCNTL_HAS_MOVED, &moved);
+    return moved != 0;
 }
 
 /* Leaves the statement for `sql` in `last_statement`. */
@@ -134,6 +152,12 @@ static enum seq_outcome fail(const struct native *native, int code, struct seq_e
     default:
         return sql_fail(error, SEQ_FAILED, "%s", message);
     }
+}
+
+enum seq_outcome native_empty_log(const struct native *native, struct seq_error *error)
+{
+    int code = native->wal_checkpoint_v2(native->db, "main", CHECKPOINT_TRUNCATE, NULL, NULL);
+    return code == OK ? SEQ_DONE : fail(native, code, error);
 }
 
 enum seq_outcome native_run(struct native *native, struct seq_store *store, cells_fn *each,

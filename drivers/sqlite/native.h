@@ -11,6 +11,12 @@
 struct native {
     int (*open_v2)(const char *path, void **db, int flags, const char *vfs);
     int (*close)(void *db);
+    int (*db_config)(void *db, int option, ...);
+    const char *(*db_filename)(void *db, const char *name);
+    int (*db_readonly)(void *db, const char *name);
+    int (*file_control)(void *db, const char *name, int operation, void *argument);
+    int (*wal_checkpoint_v2)(void *db, const char *name, int mode, int *frames, int *copied);
+    int (*get_autocommit)(void *db);
     int (*prepare_v2)(void *db, const char *sql, int length, void **statement, const char **rest);
     int (*bind_int64)(void *statement, int index, int64_t number);
     int (*bind_text)(void *statement, int index, const char *text, int length, GDestroyNotify free);
@@ -35,7 +41,13 @@ struct native {
 /* Whatever the outcome, native_close() must follow. */
 enum seq_outcome native_open(struct native *native, const struct seq_store *store, const char *path,
                              bool create, struct seq_error *error);
-void native_close(struct native *native);
+void native_close(struct native *native, bool may_checkpoint);
+
+/* Whether the database's path no longer leads to the file that was opened. */
+bool native_has_moved(const struct native *native);
+
+/* Copies the whole log into the database, and cuts it to nothing. */
+enum seq_outcome native_empty_log(const struct native *native, struct seq_error *error);
 
 /* Runs the store's statement with its values. */
 enum seq_outcome native_run(struct native *native, struct seq_store *store, cells_fn *each,

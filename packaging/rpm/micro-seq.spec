@@ -2,7 +2,7 @@
 
 # Modules and the drivers' library are private.
 %global __provides_exclude_from ^%{_libdir}/micro-seq/
-%global __requires_exclude ^libmicroseq-dbi\\.so
+%global __requires_exclude ^libmicroseq-dbi-
 
 Name:           micro-seq
 Version:        1.0.0
@@ -137,7 +137,7 @@ fi
 %license LICENSE
 %dir %{_libdir}/micro-seq
 %{_libdir}/micro-seq/driver-sqlite.so
-%{_libdir}/micro-seq/libmicroseq-dbi.so
+%{_libdir}/micro-seq/libmicroseq-dbi-*.so
 
 %files mysql
 %{_libdir}/micro-seq/driver-mysql.so

@@ -93,3 +93,13 @@ def test_no_reconnection_falls_back_to_less(database, ca, serve):
         assert outcome(server.ask("NEXT A")) == "unavailable"
         assert_refused(serve(database.backend(tls_ca=ca.certificate, timeout=LONG)), about)
     assert serve(database).ask("NEXT A") == "OK A0002"
+
+
+def test_a_mysql_that_demands_tls_with_a_self_made_certificate_says_so(ca, serve):
+    with Mysql() as mysql:
+        database = mysql.database()
+        offer_tls(mysql, ca, ca.issue("MySQL_Server_Auto_Generated_Server_Certificate", "DNS:none"))
+        mysql.sql("SET GLOBAL require_secure_transport = ON")
+        assert_refused(serve(database.backend(timeout=LONG)), "demands TLS.* set tls_ca")
+        assert_refused(serve(database.backend(tls_ca=ca.certificate, timeout=LONG)),
+                       "certificate.*must come from tls_ca and name the host")

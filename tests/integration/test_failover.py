@@ -76,7 +76,8 @@ def test_a_replay_does_not_reveal_a_draw_that_the_standby_lacks(cluster, serve):
 
 
 def test_a_cancelled_wait_for_the_standby_is_uncertain(cluster, serve):
-    """PostgreSQL then reports the commit as a success, with only a warning."""
+    """PostgreSQL then reports a success, with only a warning that this setting would hide."""
+    cluster.primary.sql(f"ALTER DATABASE {cluster.old.name} SET client_min_messages = error")
     cluster.make_synchronous()
     server = serve({**cluster.backend(cluster.primary), "timeout": LONG})
     assert insist(server, "A") == "A0001"

@@ -50,8 +50,8 @@ server_round_robin = 1
         self.process.kill()
         self.process.wait()
 
-    def backend(self):
-        return self.database.backend(port=self.port, timeout=LONG)
+    def backend(self, **options):
+        return self.database.backend(port=self.port, timeout=LONG, **options)
 
     def sql(self, text):
         return run_sql(psycopg2.connect(host="127.0.0.1", port=self.port, user=USER,
@@ -87,3 +87,19 @@ def test_nothing_is_left_behind_in_a_shared_session(pooler, serve, tmp_path):
                           " AND name NOT IN ('application_name', 'client_encoding')") == []
         assert pooler.sql("SELECT name FROM pg_prepared_statements") == []
     assert pooler.sql("SELECT objid FROM pg_locks WHERE locktype = 'advisory'") == []
+
+
+def test_servers_with_different_schemas_share_the_pool(pooler, serve):
+    names = ["first", "second"]
+    for name in names:
+        pooler.database.sql(f"CREATE SCHEMA {name} AUTHORIZATION {USER}")
+    servers = [serve(pooler.backend(schema=name), rules=[{"match": "*", "ledger": True}])
+               for name in names]
+    for number in range(1, 4):
+        for server in servers:
+            assert server.ask("NEXT A") == f"OK A000{number}"
+            assert server.call("ledger/page", prefix="A").data["total"] == number
+    for name in names:
+        assert pooler.database.sql(f"SELECT sequence FROM {name}.mdm_sequence") == [(3,)]
+    for _ in range(3):
+        assert pooler.sql("SHOW search_path") == [('"$user", public',)]

@@ -1,0 +1,175 @@
+#include "pgsql/session.h"
+
+#include "dbi/server.h"
+#include "dbi/store.h"
+#include "pgsql/prepared.h"
+
+struct session {
+    bool is_own; /* no pooler lends it to others between transactions */
+    struct prepared prepared;
+    char *set_path; /* behind a pooler, the statement that selects `schema`; or NULL */
+};
+
+static void set(const struct seq_store *store, const char *option, const char *value)
+{
+    if (value)
+        dbi_conn_set_option(store->connection, option, (char *)value);
+}
+
+enum seq_outcome session_connect(struct seq_store *store, struct seq_error *error)
+{
+    const struct seq_settings *settings = store->settings;
+    g_autofree char *hosts = server_list(settings, "host");
+    g_autofree char *ports = server_list(settings, "port");
+    set(store, "host", hosts);
+    set(store, "port", ports);
+    set(store, "pgsql_client_encoding", "UTF8");
+    set(store, "pgsql_application_name", "micro-seq");
+    set(store, "pgsql_target_session_attrs", "read-write");
+    if (seq_setting(settings, "tls_ca")) {
+        set(store, "pgsql_sslmode", "verify-full");
+        set(store, "pgsql_gssencmode", "disable");
+        set(store, "pgsql_sslrootcert", seq_setting(settings, "tls_ca"));
+        set(store, "pgsql_sslcert", seq_setting(settings, "tls_certificate"));
+        set(store, "pgsql_sslkey", seq_setting(settings, "tls_key"));
+    }
+    enum seq_outcome outcome = server_connect(store, error);
+    /* libpq gives no SQLSTATE for a refused connection. */
+    g_autofree char *unknown =
+        g_strdup_printf("database \"%s\" does not exist", seq_setting(settings, "database"));
+    bool missing = outcome == SEQ_LOST && strstr(error->message, unknown);
+    return missing && !store->access.may_create ? SEQ_MISSING : outcome;
+}
+
+typedef void notice_fn(void *context, const void *notice);
+typedef notice_fn *set_receiver_fn(void *connection, notice_fn *receiver, void *context);
+typedef const char *notice_field_fn(const void *notice, int field);
+
+/* A COMMIT whose wait for the synchronous standby is cancelled succeeds, with only a warning. */
+static void take_notice(void *context, const void *notice)
+{
+    const int untranslated_severity = 'V';
+    struct seq_store *store = context;
+    notice_field_fn *field = (notice_field_fn *)store_native_function(store, "PQresultErrorField");
+    store->warned |= g_strcmp0(field(notice, untranslated_severity), "WARNING") == 0;
+}
+
+/* The statement that makes unqualified names mean the configured schema, or NULL. */
+static char *path_statement(const struct seq_store *store, const char *scope)
+{
+    const char *schema = seq_setting(store->settings, "schema");
+    if (!schema)
+        return NULL;
+    g_autoptr(GString) name = g_string_new(schema);
+    g_string_replace(name, "\"", "\"\"", 0);
+    return g_strdup_printf("SET %s search_path = \"%s\"; ", scope, name->str);
+}
+
+/* A pooler greets its clients with a process id of its own making. */
+static enum seq_outcome claim_session(struct seq_store *store, struct seq_error *error)
+{
+    struct session *session = store->own;
+    int (*greeted_as)(void *) = (int (*)(void *))store_native_function(store, "PQbackendPID");
+    int64_t served_by = 0;
+    sql_add(store, "SELECT pg_backend_pid()");
+    TRY(sql_number(store, &served_by, error));
+    session->is_own = served_by == greeted_as(store_native(store));
+    if (!session->is_own) {
+        session->set_path = path_statement(store, "LOCAL");
+        return SEQ_DONE;
+    }
+    g_autofree char *set_path = path_statement(store, "SESSION");
+    g_string_assign(store->query, set_path ? set_path : "");
+    return sql_do(store, "SET plan_cache_mode = force_generic_plan", error);
+}
+
+void session_release(struct seq_store *store)
+{
+    struct session *session = store->own;
+    prepared_clear(&session->prepared);
+    g_free(session->set_path);
+    g_free(session);
+}
+
+/* The receiver also keeps libpq from printing notices into our log. */
+enum seq_outcome session_prepare(struct seq_store *store, struct seq_error *error)
+{
+    set_receiver_fn *set_receiver =
+        (set_receiver_fn *)store_native_function(store, "PQsetNoticeReceiver");
+    set_receiver(store_native(store), take_notice, store);
+    struct session *session = store->own = g_new0(struct session, 1);
+    prepared_init(&session->prepared);
+    return claim_session(store, error);
+}
+
+const char *session_odd_encoding(const struct seq_store *store)
+{
+    typedef const char *status_fn(const void *connection, const char *name);
+    status_fn *status = (status_fn *)store_native_function(store, "PQparameterStatus");
+    const char *encoding = status(store_native(store), "server_encoding");
+    return g_strcmp0(encoding, "UTF8") == 0 ? NULL : encoding;
+}
+
+static bool is_between_transactions(const struct seq_store *store)
+{
+    const int idle = 0;
+    int (*status)(void *) = (int (*)(void *))store_native_function(store, "PQtransactionStatus");
+    return status(store_native(store)) == idle;
+}
+
+/* As libdbi reports it. */
+static int sqlstate(const char *state)
+{
+    return (int)g_ascii_strtoll(state, NULL, 36);
+}
+
+static enum seq_outcome explain(const struct seq_store *store, enum seq_outcome outcome,
+                                struct seq_error *error)
+{
+    int code = dbi_conn_error(store->connection, NULL);
+    if (code == sqlstate("22012"))
+        return sql_fail(error, SEQ_CONFLICT, "another transaction changed a record first");
+
+    /* A character that it lacks, or a text that is too long because it counts bytes. */
+    bool about_text = code == sqlstate("22P05") || code == sqlstate("22001");
+    const char *encoding = about_text ? session_odd_encoding(store) : NULL;
+    if (encoding)
+        return sql_fail(error, outcome,
+                        "the database's encoding is %s, which cannot hold this text; it needs UTF8",
+                        encoding);
+    return outcome;
+}
+
+/* A plan is kept only from a write transaction, whose settings rule out a scan. */
+enum seq_outcome session_execute(struct seq_store *store, cells_fn *each, void *context,
+                                 struct seq_error *error)
+{
+    struct session *session = store->own;
+    /* The statements of one query are one transaction, which a BEGIN among them prolongs. */
+    if (session->set_path && is_between_transactions(store))
+        g_string_prepend(store->query, session->set_path);
+
+    enum seq_outcome outcome;
+    if (session->is_own && store->writing && store->recurs) {
+        outcome = prepared_run(&session->prepared, store, each, context, error);
+    } else {
+        query_add_statement(store);
+        outcome = query_send(store, each, context, error);
+    }
+    return outcome == SEQ_FAILED ? explain(store, outcome, error) : outcome;
+}
+
+/* Only the last result of a query comes back, so a miss must be an error: a division by zero. */
+enum seq_outcome session_defer_update(struct seq_store *store, struct seq_error *error)
+{
+    const struct session *session = store->own;
+    g_string_prepend(store->sql, "WITH updated AS (");
+    g_string_append(store->sql, " RETURNING 1) SELECT 1 / COUNT(*) FROM updated");
+    if (!session->is_own)
+        query_add_statement(store);
+    else if (!prepared_add(&session->prepared, store))
+        return sql_run(store, NULL, NULL, error);
+    g_string_append(store->query, "; ");
+    sql_clear(store);
+    return SEQ_DONE;
+}

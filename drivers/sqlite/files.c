@@ -1,0 +1,251 @@
+#include "sqlite/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static uint64_t nanoseconds(struct statx_timestamp time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+/* Of a path, or with "" of the descriptor. All zero where there is no such file. */
+static struct statx status_of(int descriptor, const char *path)
+{
+    struct statx status = {0};
+    statx(descriptor, path, AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &status);
+    return status;
+}
+
+/* Asks for no time of change: a file system that was asked keeps finer ones, and flushes them. */
+static struct file_id id_of(int descriptor, const char *path)
+{
+    struct statx status = {0};
+    statx(descriptor, path, AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status);
+    return (struct file_id){status.stx_ino, nanoseconds(status.stx_btime)};
+}
+
+static bool same(struct file_id a, struct file_id b)
+{
+    return a.inode == b.inode && a.born == b.born;
+}
+
+static bool is_at(const struct files *files, enum file_kind kind, struct file_id id)
+{
+    return same(id_of(AT_FDCWD, files->paths[kind]), id);
+}
+
+static bool is_absent(const struct files *files, enum file_kind kind)
+{
+    return is_at(files, kind, (struct file_id){0});
+}
+
+void files_init(struct files *files, const char *path, const char *real_path)
+{
+    *files = (struct files){.paths = {g_strdup(path), g_strconcat(real_path, "-wal", NULL),
+                                      g_strconcat(real_path, "-shm", NULL),
+                                      g_strconcat(real_path, "-lock", NULL)},
+                            .database = open(path, O_PATH | O_CLOEXEC),
+                            .lock = -1};
+    files->ids[FILE_DATABASE] = id_of(files->database, "");
+}
+
+static void close_lock(struct files *files)
+{
+    if (files->lock >= 0)
+        close(files->lock);
+    files->lock = -1;
+    files->locked = false;
+}
+
+void files_clear(struct files *files)
+{
+    close_lock(files);
+    if (files->database >= 0)
+        close(files->database);
+    for (int kind = 0; kind < FILE_KINDS; kind++)
+        g_free(files->paths[kind]);
+}
+
+/* As SQLite does with its own files, so that a command run as root locks nobody out. */
+static void share_like_database(const struct files *files)
+{
+    struct statx database = status_of(files->database, "");
+    if (fchown(files->lock, geteuid() == 0 ? database.stx_uid : (uid_t)-1, database.stx_gid) != 0)
+        errno = 0; /* not our group; the mode may still let the others in */
+    fchmod(files->lock, database.stx_mode & 0666);
+}
+
+static bool open_lock(struct files *files)
+{
+    const int flags = O_RDWR | O_CLOEXEC | O_NOFOLLOW;
+    const char *path = files->paths[FILE_LOCK];
+    if (files->lock >= 0)
+        return true;
+    if ((files->lock = open(path, flags | O_CREAT | O_EXCL, 0600)) >= 0)
+        share_like_database(files);
+    else if (errno == EEXIST && (files->lock = open(path, flags)) < 0 && errno == ENOENT)
+        errno = EWOULDBLOCK; /* the last connection has just removed it */
+    return files->lock >= 0;
+}
+
+/* A lock on a file that has lost its name would keep nobody out, so that one is given up. */
+bool files_lock(struct files *files)
+{
+    while (!files->locked) {
+        bool reopened = files->lock < 0;
+        if (!open_lock(files))
+            return false;
+        if (reopened)
+            files->ids[FILE_LOCK] = id_of(files->lock, "");
+        if (flock(files->lock, LOCK_EX | LOCK_NB) != 0)
+            return false;
+        files->locked = is_at(files, FILE_LOCK, files->ids[FILE_LOCK]);
+        if (!files->locked) {
+            close_lock(files);
+            files->written = (struct file_record){0};
+        }
+    }
+    return true;
+}
+
+void files_unlock(struct files *files)
+{
+    if (files->locked)
+        flock(files->lock, LOCK_UN);
+    files->locked = false;
+}
+
+static bool read_record(const struct files *files, struct file_record *record)
+{
+    return pread(files->lock, record, sizeof *record, 0) == sizeof *record;
+}
+
+static bool write_record(const struct files *files, const struct file_record *record)
+{
+    return pwrite(files->lock, record, sizeof *record, 0) == sizeof *record &&
+           fdatasync(files->lock) == 0;
+}
+
+/* Each connection holds a shared lock on the byte that stands for its log, to show that it lives.
+ */
+static struct flock byte_for(const struct file_id *ids, short type)
+{
+    uint64_t place = (ids[FILE_WAL].inode * 1000003 + ids[FILE_SHM].inode) % INT32_MAX;
+    return (struct flock){.l_type = type, .l_start = (off_t)place, .l_len = 1};
+}
+
+static bool is_in_use(const struct files *files, const struct file_record *record)
+{
+    struct flock byte = byte_for(record->ids, F_WRLCK);
+    return fcntl(files->lock, F_OFD_GETLK, &byte) == 0 && byte.l_type != F_UNLCK;
+}
+
+static void show_use(const struct files *files)
+{
+    struct flock byte = byte_for(files->ids, F_RDLCK);
+    fcntl(files->lock, F_OFD_SETLK, &byte);
+}
+
+static struct file_record present_record(const struct files *files)
+{
+    struct statx database = status_of(files->database, "");
+    struct file_record record = {.size = database.stx_size,
+                                 .modified = nanoseconds(database.stx_mtime)};
+    memcpy(record.ids, files->ids, sizeof record.ids);
+    return record;
+}
+
+enum log_state files_judge_log(struct files *files)
+{
+    struct file_record record;
+    if (files->lock < 0 && open_lock(files))
+        files->ids[FILE_LOCK] = id_of(files->lock, "");
+    if (!read_record(files, &record) || record.ids[FILE_WAL].inode == 0)
+        return LOG_UNKNOWN;
+
+    bool same_wal = is_at(files, FILE_WAL, record.ids[FILE_WAL]);
+    bool same_shm = is_at(files, FILE_SHM, record.ids[FILE_SHM]);
+    if (same(record.ids[FILE_DATABASE], files->ids[FILE_DATABASE])) {
+        if (same_wal && same_shm)
+            return LOG_RECORDED;
+        return is_in_use(files, &record) ? LOG_UNSAVED : LOG_UNKNOWN;
+    }
+
+    /* A log that is new as well was copied along with the database, and so belongs to it. */
+    struct file_record present = present_record(files);
+    bool only_moved = present.size == record.size && present.modified == record.modified;
+    if (same_shm && files->locked) /* connections to the old file may still have it mapped */
+        unlink(files->paths[FILE_SHM]);
+    return same_wal && !only_moved ? LOG_FOREIGN : LOG_UNKNOWN;
+}
+
+bool files_set_log_aside(const struct files *files)
+{
+    g_autofree char *aside = g_strconcat(files->paths[FILE_WAL], ".stale", NULL);
+    return rename(files->paths[FILE_WAL], aside) == 0;
+}
+
+bool files_adopt(struct files *files)
+{
+    files->ids[FILE_WAL] = id_of(AT_FDCWD, files->paths[FILE_WAL]);
+    files->ids[FILE_SHM] = id_of(AT_FDCWD, files->paths[FILE_SHM]);
+    show_use(files);
+    struct file_record record;
+    if (!read_record(files, &record) || memcmp(record.ids, files->ids, sizeof record.ids) != 0)
+        return false;
+    files->written = record;
+    return true;
+}
+
+bool files_record(struct files *files)
+{
+    struct file_record record = present_record(files);
+    if (memcmp(&record, &files->written, sizeof record) == 0)
+        return true;
+    show_use(files); /* in case the lock file is a new one */
+    if (!write_record(files, &record))
+        return false;
+    files->written = record;
+    return true;
+}
+
+const char *files_changed(const struct files *files)
+{
+    for (enum file_kind kind = FILE_DATABASE; kind < FILE_LOCK; kind++)
+        if (!is_at(files, kind, files->ids[kind]))
+            return files->paths[kind];
+    return NULL;
+}
+
+/*
+ * Once other connections have moved on to another log, this one's pages would overwrite newer ones.
+ * A database that was deleted may come back from another disk, and then needs its log.
+ */
+bool files_must_save_log(const struct files *files)
+{
+    struct file_record record;
+    if (read_record(files, &record) && memcmp(record.ids, files->ids, sizeof record.ids) != 0)
+        return false;
+    return status_of(files->database, "").stx_nlink > 0 &&
+           (is_at(files, FILE_WAL, files->ids[FILE_WAL]) || is_absent(files, FILE_WAL));
+}
+
+/* Connections that have yet to notice keep the old index, and must not share it with a new log. */
+void files_log_saved(const struct files *files)
+{
+    for (enum file_kind kind = FILE_WAL; kind < FILE_LOCK; kind++)
+        if (is_at(files, kind, files->ids[kind]))
+            unlink(files->paths[kind]);
+    write_record(files, &(struct file_record){0});
+}
+
+void files_tidy(const struct files *files)
+{
+    if (is_absent(files, FILE_WAL))
+        unlink(files->paths[FILE_LOCK]);
+}
