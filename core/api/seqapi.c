@@ -1,18 +1,18 @@
-/* SeqApi: the service's `submit`, waited for. */
+/* SeqApi: the C functions, over a service whose calls block. */
 #include <micro-seq/seqapi.h>
 
+#include "api/blocking.h"
 #include "api/pack.h"
 #include "base/text.h"
+#include "config/config.h"
 #include "config/module.h"
-#include "ops/service.h"
 
 #include <dlfcn.h>
-#include <semaphore.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 struct seq_api {
-    struct service *service;
+    struct blocking blocking;
     pid_t owner;
 };
 
@@ -27,24 +27,11 @@ static _Atomic pid_t opener;
     "this process was forked while a handle was open; open handles only after fork(), or close " \
     "them before it"
 
-struct waiter {
-    sem_t answered;
-    enum seq_status status;
-    struct seq_value *result;
-    struct seq_error error;
-};
-
 static enum seq_status fail(struct seq_error *error, enum seq_status status, const char *message)
 {
     if (error)
         error_set(error, "%s", message);
     return status;
-}
-
-static void deliver(void *context, struct jobs *jobs)
-{
-    const struct seq_api *api = context;
-    service_answer(api->service, jobs);
 }
 
 static char *module_folder(void)
@@ -77,7 +64,7 @@ enum seq_status seq_api_open(const char *config_path, const char *caller, struct
     *api = g_new0(struct seq_api, 1);
     opener = (*api)->owner = getpid();
     open_handles++;
-    (*api)->service = service_open(config, caller, (struct outlet){deliver, *api});
+    blocking_open(&(*api)->blocking, config, caller, MAY_CREATE);
     return SEQ_OK;
 }
 
@@ -86,20 +73,9 @@ void seq_api_close(struct seq_api *api)
     /* A forked child has neither the threads to join nor the right to end the connections. */
     if (!api || api->owner != getpid())
         return;
-    service_close(api->service);
+    blocking_close(&api->blocking);
     g_free(api);
     open_handles--;
-}
-
-static void receive(void *context, const struct seq_reply *reply)
-{
-    struct waiter *waiter = context;
-    waiter->status = reply->status;
-    if (reply->status == SEQ_OK)
-        waiter->result = pack_value(&reply->value);
-    else
-        error_set(&waiter->error, "%s", reply->message);
-    sem_post(&waiter->answered);
 }
 
 enum seq_status seq_api_call(struct seq_api *api, const char *operation,
@@ -112,18 +88,7 @@ enum seq_status seq_api_call(struct seq_api *api, const char *operation,
     const struct seq_op *op = operation ? op_named(operation) : NULL;
     if (!op)
         return fail(error, SEQ_NO_ROUTE, "there is no operation of that name");
-
-    struct waiter waiter = {.result = NULL};
-    sem_init(&waiter.answered, 0, 0);
-    struct seq_call call = {sizeof call, op, params, count, NULL, false, receive, &waiter};
-    service_submit(api->service, &call);
-    service_wake(api->service);
-    while (sem_wait(&waiter.answered) != 0)
-        continue; /* a signal */
-    sem_destroy(&waiter.answered);
-
-    *result = waiter.result;
-    return waiter.status == SEQ_OK ? SEQ_OK : fail(error, waiter.status, waiter.error.message);
+    return blocking_call(&api->blocking, op, params, count, result, error);
 }
 
 void seq_result_free(struct seq_value *result)

@@ -1,6 +1,7 @@
 #include "backend/cache.h"
 
-#include "base/clock.h"
+#include "base/scope.h"
+#include "engine/action.h"
 
 enum {
     CACHED_PREFIXES = 10000
@@ -15,7 +16,7 @@ struct block {
 
 struct stock {
     struct recent_node node;
-    const struct rule *rule;
+    struct rule rule;
     struct block current;
     struct block spare; /* only if it does not adjoin the current one */
     int64_t id;         /* the row as the last reservation left it */
@@ -23,7 +24,7 @@ struct stock {
     struct jobs waiting;
     bool ordered;     /* a block is under way */
     bool no_prefetch; /* the last block was refused or cut short, so the next would be too */
-    bool bypass;      /* the table stores this prefix under another spelling */
+    bool bypass;      /* the row has limits or a ledger, or is stored under another spelling */
 };
 
 void cache_init(struct cache *cache, int64_t patience)
@@ -39,39 +40,47 @@ void cache_clear(struct cache *cache)
 
 bool cache_applies(const struct job *job)
 {
-    return (job->kind == JOB_DRAW || job->kind == JOB_PREVIEW) && job->rule->cache > 0 &&
-           !job->ask.key && job->ask.size > 0;
+    return job->action->draws && job->rule.cache > 0 && job->cacheable && job->ask.count > 0;
 }
 
-static struct job *new_job(const struct cache *cache, const struct stock *stock, enum job_kind kind,
-                           struct cache_moves *moves)
+static struct job *new_job(const struct cache *cache, const struct stock *stock,
+                           const struct action *action, struct cache_moves *moves)
 {
     struct job *job = g_new(struct job, 1);
-    job_init(job, kind);
-    job->internal = true;
+    job_init(job, action);
     job->rule = stock->rule;
+    job->has_rule = true;
     job->ask.prefix = arena_strdup(&job->arena, stock->node.key);
+    job->scope = scope_of(&job->arena, job->ask.prefix);
     job->deadline = clock_now() + cache->patience;
     jobs_push(&moves->to_queue, job);
     return job;
 }
 
-/* Should the row be missing, it is created as `cause` asks. */
+/* The block is drawn on the terms of `cause`: all that the cacheable parameters can say. */
 static void order_block(const struct cache *cache, struct stock *stock, const struct job *cause,
                         struct cache_moves *moves)
 {
     int64_t wanted = 0;
     FOR_EACH_JOB (job, &stock->waiting)
-        wanted += job->ask.size;
+        wanted += job->ask.count;
 
-    struct job *job = new_job(cache, stock, JOB_DRAW, moves);
-    job->block = true;
-    job->ask.size = MAX(stock->rule->cache, wanted);
-    job->ask.seq_name = arena_strdup(&job->arena, cause->ask.seq_name);
-    job->by = arena_strdup(&job->arena, cause->by);
-    job->form = (struct code_form){job->ask.prefix, "", cause->form.width};
-    if (stock->waiting.first)
-        job->deadline = stock->waiting.first->deadline;
+    struct job *job = new_job(cache, stock, &action_reserve, moves);
+    struct arena *arena = &job->arena;
+    job->ask.count = MAX(stock->rule.cache, wanted);
+    job->ask.seq_name = arena_strdup(arena, cause->ask.seq_name);
+    job->caller.name = arena_strdup(arena, cause->caller.name);
+    job->caller.tenant = arena_strdup(arena, cause->caller.tenant);
+    job->novelty = cause->novelty;
+    job->excludes_1_0 = cause->excludes_1_0;
+    job->terms.form = code_form_of(arena, job->ask.prefix, cause->terms.form.width);
+    job->terms.start = cause->terms.start;
+    job->terms.prefix_as_seen = arena_strdup(arena, cause->terms.prefix_as_seen);
+
+    /* A block too short for the first in line would only be spent for nothing. */
+    const struct job *first = stock->waiting.first;
+    job->errand.fewest = first ? MAX(first->ask.count - stock->current.count, 1) : 1;
+    job->deadline = first ? first->deadline : job->deadline;
     stock->ordered = true;
 }
 
@@ -79,29 +88,30 @@ static void prefetch(const struct cache *cache, struct stock *stock, const struc
                      struct cache_moves *moves)
 {
     if (!stock->ordered && !stock->no_prefetch && stock->spare.count == 0 &&
-        stock->current.count <= stock->rule->cache / 2)
+        stock->current.count <= stock->rule.cache / 2)
         order_block(cache, stock, cause, moves);
 }
 
 static void answer_from(const struct block *block, struct job *job)
 {
-    job->answer = (struct answer){.form = {job->form.head, job->form.tail, block->width},
-                                  .first = block->after + 1,
-                                  .count = job->ask.size};
+    job->answer =
+        (struct answer){.form = {job->terms.form.head, job->terms.form.tail, block->width},
+                        .first = block->after + 1,
+                        .count = job->ask.count};
 }
 
 /* Codes must rise and be consecutive, so a remainder that is too short is skipped. */
 static bool take(struct stock *stock, struct job *job)
 {
-    if (stock->current.count < job->ask.size && stock->spare.count > 0) {
+    if (stock->current.count < job->ask.count && stock->spare.count > 0) {
         stock->current = stock->spare;
         stock->spare.count = 0;
     }
-    if (stock->current.count < job->ask.size)
+    if (stock->current.count < job->ask.count)
         return false;
     answer_from(&stock->current, job);
-    stock->current.after += job->ask.size;
-    stock->current.count -= job->ask.size;
+    stock->current.after += job->ask.count;
+    stock->current.count -= job->ask.count;
     return true;
 }
 
@@ -109,11 +119,11 @@ static void remove_stock(struct cache *cache, struct stock *stock, struct cache_
 {
     const struct block *top = stock->spare.count > 0 ? &stock->spare : &stock->current;
     if (top->count > 0) {
-        struct job *job = new_job(cache, stock, JOB_GIVE_BACK, moves);
+        struct job *job = new_job(cache, stock, &action_give_back, moves);
         job->ask.id = stock->id;
         job->ask.version = stock->version;
         job->ask.sequence = top->after + top->count;
-        job->ask.size = top->count;
+        job->errand.unused = top->count;
     }
     recent_remove(&cache->stocks, &stock->node);
 }
@@ -174,8 +184,8 @@ static void add_block(struct stock *stock, const struct answer *answer)
         current->count += block.count;
     else
         *(current->count > 0 ? &stock->spare : current) = block;
-    stock->id = answer->rows->id;
-    stock->version = answer->rows->version;
+    stock->id = ((const struct row_view *)answer->views)->row.id;
+    stock->version = ((const struct row_view *)answer->views)->row.version;
 }
 
 static void receive_block(struct cache *cache, const struct job *order, struct cache_moves *moves)
@@ -184,7 +194,7 @@ static void receive_block(struct cache *cache, const struct job *order, struct c
     struct stock *stock = recent_find(&cache->stocks, order->ask.prefix);
     bool failed = answer->status != SEQ_OK;
     stock->ordered = false;
-    stock->no_prefetch = failed || answer->count < order->ask.size;
+    stock->no_prefetch = failed || answer->count < order->ask.count;
     stock->bypass = !failed && answer->count == 0;
     if (stock->bypass) {
         jobs_append(&moves->to_queue, &stock->waiting);
@@ -199,6 +209,11 @@ static void receive_block(struct cache *cache, const struct job *order, struct c
                 order_block(cache, stock, job, moves);
                 return;
             }
+            /* These depend on what each draw asks for, so each is judged by itself. */
+            if (answer->status == SEQ_OVERLAP || answer->status == SEQ_EXHAUSTED) {
+                jobs_append(&moves->to_queue, &stock->waiting);
+                return;
+            }
             job_fail(job, answer->status, "%s", answer->message);
         }
         jobs_push(&moves->answered, jobs_pop(&stock->waiting));
@@ -207,21 +222,30 @@ static void receive_block(struct cache *cache, const struct job *order, struct c
 
 void cache_receive(struct cache *cache, struct job *job, struct cache_moves *moves)
 {
-    if (job->block) {
+    if (job->action == &action_reserve) {
         pthread_mutex_lock(&cache->lock);
         receive_block(cache, job, moves);
         pthread_mutex_unlock(&cache->lock);
     }
-    arena_clear(&job->arena);
+    job_clear(job);
     g_free(job);
+}
+
+static void drop(void *item, void *context G_GNUC_UNUSED)
+{
+    struct stock *stock = item;
+    stock->current = stock->spare = (struct block){0};
+    stock->bypass = false;
 }
 
 void cache_drop(struct cache *cache, const char *prefix)
 {
     pthread_mutex_lock(&cache->lock);
-    struct stock *stock = recent_find(&cache->stocks, prefix);
+    struct stock *stock = prefix ? recent_find(&cache->stocks, prefix) : NULL;
     if (stock)
-        stock->current = stock->spare = (struct block){0};
+        drop(stock, NULL);
+    else if (!prefix)
+        g_queue_foreach(&cache->stocks.order, drop, NULL);
     pthread_mutex_unlock(&cache->lock);
 }
 

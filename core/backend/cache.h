@@ -37,7 +37,7 @@ bool cache_peek(struct cache *cache, struct job *job);
 /* Takes back and frees one of the cache's own jobs, however it ended. */
 void cache_receive(struct cache *cache, struct job *job, struct cache_moves *moves);
 
-/* Discards the numbers of a row that has been edited. */
+/* Discards the numbers of a row that has been edited, or for NULL of all. */
 void cache_drop(struct cache *cache, const char *prefix);
 
 /* Empties the cache, with a job for each run that may be given back. */

@@ -1,59 +1,49 @@
-/* The thread that serves a backend's reads, and searches it for rows that belong elsewhere. */
-#include "backend/worker.h"
+/* The threads that serve a backend's reads. The searcher also scans it for misrouted rows. */
+#include "backend/threads.h"
 
-#include "base/clock.h"
-
-void survey_failed(struct backend *backend, struct stray_search *search, const char *problem)
+/* The writer connects first, since only it creates and migrates tables. */
+static bool ensure_connected(struct worker *worker, int64_t *generation)
 {
-    strays_report(backend->engine.strays, search, false);
-    if (log_due(&backend->survey_log))
-        log_write(LOG_WARN,
-                  "backend %s cannot be asked whether the rules moved prefixes from it: %s",
-                  backend->config->name, problem);
+    struct backend *backend = worker->backend;
+    if (!worker->connection.store)
+        backend_await(backend, clock_now() + backend->config->timeout);
+    int64_t current = backend->generation;
+    if (*generation != current)
+        connection_close(&worker->connection);
+    *generation = current;
+
+    enum seq_outcome outcome =
+        worker->connection.store ? SEQ_DONE : serve_connect(worker, MAY_ONLY_READ);
+    if (outcome != SEQ_DONE)
+        serve_fail_queue(worker, outcome);
+    return outcome == SEQ_DONE;
 }
 
-static bool search_all(struct lane *lane, struct stray_search *search)
+static bool scan(struct worker *worker, int64_t *generation)
 {
-    struct link *link = &lane->link;
-    do {
-        struct seq_row_filter filter = {
-            .size = sizeof filter,
-            .window = {.ascending = true, .after = search->last_id, .limit = PAGE_MAX}};
-        search->seen = 0;
-        lane_begin_work(lane, clock_now() + link->config->timeout);
-        enum seq_outcome outcome = link->driver->rows_list(link->store, &filter, strays_consider,
-                                                           search, NULL, &link->error);
-        if (lane_end_work(lane, outcome) != SEQ_DONE || !link->store)
-            return false;
-    } while (search->seen == PAGE_MAX);
-    return true;
-}
-
-static bool survey(struct backend *backend)
-{
-    struct lane *lane = &backend->reader;
-    struct stray_search search = strays_search(backend->engine.strays, backend->engine.backend);
-    bool complete =
-        (lane->link.store || worker_connect(backend, lane)) && search_all(lane, &search);
-    if (complete)
-        strays_report(backend->engine.strays, &search, true);
-    else
-        survey_failed(backend, &search, lane->link.error.message);
+    struct engine *engine = &worker->backend->engine;
+    bool complete = ensure_connected(worker, generation);
+    if (complete) {
+        worker_begin_work(worker, clock_now() + worker->backend->config->timeout);
+        complete = worker_end_work(worker, misrouted_scan(engine->misrouted, engine->backend,
+                                                          &worker->connection)) == SEQ_DONE;
+    }
+    if (!complete)
+        misrouted_give_up(engine->misrouted, engine->backend, worker->connection.error.message);
     return complete;
 }
 
 void *reader_main(void *context)
 {
-    struct backend *backend = context;
-    struct lane *lane = &backend->reader;
-    int64_t next_survey = NEVER;
-    while (lane_wait(lane, next_survey)) {
-        if (atomic_exchange(&backend->reader_is_stale, false))
-            link_close(&lane->link);
-        if (atomic_exchange(&backend->survey_due, false) || clock_now() >= next_survey)
-            next_survey = survey(backend) ? NEVER : clock_now() + SECOND;
-        if (!lane_is_empty(lane) && (lane->link.store || worker_connect(backend, lane)))
-            worker_serve(backend, lane);
+    struct worker *worker = context;
+    int64_t generation = 0;
+    int64_t next_scan = NEVER;
+    while (worker_wait(worker, next_scan)) {
+        if (worker->role == WORKER_SEARCHER &&
+            (atomic_exchange(&worker->backend->scan_due, false) || clock_now() >= next_scan))
+            next_scan = scan(worker, &generation) ? NEVER : clock_now() + SECOND;
+        if (!worker_is_idle(worker) && ensure_connected(worker, &generation))
+            serve_next(worker, &(bool){false});
     }
     return NULL;
 }

@@ -1,102 +1,231 @@
-/* Serving a group, and what becomes of its jobs when the database fails it. */
 #include "backend/worker.h"
 
-#include "base/clock.h"
+#include "backend/timing.h"
+#include "base/error.h"
 
-static void fail_all(const struct backend *backend, const struct jobs *jobs,
-                     enum seq_outcome outcome, const char *cause)
+#define CONNECT_INTERVAL (100 * MILLISECOND)
+
+/* Each job may bring a row and a key of its own, and the group must still beat the timeout. */
+#define LEAST_WEIGHT (DRAW_MAX / 10000)
+
+static void give_more_time(struct connection *connection)
 {
-    static const struct {
-        enum seq_status status;
-        const char *state;
-        const char *advice;
-    } words[] = {
-        [SEQ_CONFLICT] = {SEQ_CONTENTION, "stayed contended", "nothing was spent, so try again"},
-        [SEQ_LOCKED] = {SEQ_UNAVAILABLE, "is locked", "nothing was spent, so try again"},
-        [SEQ_LOST] = {SEQ_UNAVAILABLE, "is down", "nothing was spent, so try again"},
-        [SEQ_REFUSED] = {SEQ_UNAVAILABLE, "takes no writes", "nothing was spent, so try again"},
-        [SEQ_UNKNOWN] = {SEQ_UNCERTAIN, "did not confirm the commit",
-                         "it may have taken effect, so repeat a draw with the same key"},
-        [SEQ_FAILED] = {SEQ_INTERNAL, "refused a statement",
-                        "nothing was spent; check its tables and rights"},
-    };
-    FOR_EACH_JOB (job, jobs)
-        job_fail(job, words[outcome].status, "backend %s %s (%s); %s", backend->config->name,
-                 words[outcome].state, cause, words[outcome].advice);
+    worker_begin_work((struct worker *)connection, clock_now() + connection->config->timeout);
 }
 
-bool worker_connect(struct backend *backend, struct lane *lane)
+void worker_init(struct worker *worker, struct backend *backend,
+                 const struct backend_config *config, enum worker_role role)
 {
-    bool connected = lane_connect(lane);
-    if (lane == &backend->writer)
-        backend_set_state(backend, connected ? NULL : lane->link.error.message);
-    if (!connected) {
-        struct jobs jobs = lane_take_all(lane);
-        fail_all(backend, &jobs, SEQ_LOST, lane->link.error.message);
-        backend_finish(backend, &jobs);
+    *worker = (struct worker){
+        .backend = backend, .role = role, .lock = PTHREAD_MUTEX_INITIALIZER, .busy_until = NEVER};
+    clock_cond_init(&worker->wake);
+    connection_init(&worker->connection, config);
+    worker->connection.on_progress = give_more_time;
+}
+
+void worker_push(struct worker *worker, struct job *job)
+{
+    pthread_mutex_lock(&worker->lock);
+    worker->gathering |= !worker->queue.first;
+    jobs_push(&worker->queue, job);
+    pthread_mutex_unlock(&worker->lock);
+}
+
+void worker_wake(struct worker *worker)
+{
+    pthread_mutex_lock(&worker->lock);
+    bool has_work = worker->queue.first != NULL;
+    worker->gathering = false;
+    pthread_mutex_unlock(&worker->lock);
+    if (has_work)
+        pthread_cond_signal(&worker->wake);
+}
+
+static void raise_flag(struct worker *worker, bool *flag)
+{
+    pthread_mutex_lock(&worker->lock);
+    *flag = true;
+    pthread_cond_signal(&worker->wake);
+    pthread_mutex_unlock(&worker->lock);
+}
+
+void worker_poke(struct worker *worker)
+{
+    raise_flag(worker, &worker->poked);
+}
+
+void worker_stop(struct worker *worker)
+{
+    raise_flag(worker, &worker->stopping);
+    pthread_join(worker->thread, NULL);
+    connection_close(&worker->connection);
+}
+
+struct jobs worker_watch(struct worker *worker, int64_t due_by)
+{
+    struct jobs expired = {0};
+    struct jobs waiting = {0};
+    pthread_mutex_lock(&worker->lock);
+    for (struct job *job; (job = jobs_pop(&worker->queue));)
+        jobs_push(job->deadline <= due_by ? &expired : &waiting, job);
+    worker->queue = waiting;
+    if (worker->busy_until <= due_by && !worker->interrupted) {
+        worker->interrupted = true;
+        connection_interrupt(&worker->connection);
     }
-    return connected;
+    pthread_mutex_unlock(&worker->lock);
+    return expired;
 }
 
-/* Requeues a failed group where another attempt can help and can spend nothing twice. */
-static bool try_again(struct lane *lane, struct jobs *group, enum seq_outcome outcome)
+bool worker_wait(struct worker *worker, int64_t deadline)
 {
-    bool was_alone = group->first->alone;
-    if (outcome == SEQ_UNKNOWN || outcome == SEQ_REFUSED || (outcome == SEQ_FAILED && was_alone))
+    pthread_mutex_lock(&worker->lock);
+    while ((!worker->queue.first || worker->gathering) && !worker->poked && !worker->stopping &&
+           clock_now() < deadline)
+        clock_cond_wait(&worker->wake, &worker->lock, deadline);
+    worker->poked = false;
+    bool goes_on = worker->queue.first || !worker->stopping;
+    pthread_mutex_unlock(&worker->lock);
+    return goes_on;
+}
+
+bool worker_is_idle(struct worker *worker)
+{
+    pthread_mutex_lock(&worker->lock);
+    bool empty = !worker->queue.first;
+    pthread_mutex_unlock(&worker->lock);
+    return empty;
+}
+
+static bool same_prefix(const struct job *job, const struct job *other)
+{
+    return job->action->shares && other->action->shares &&
+           strcmp(job->ask.prefix, other->ask.prefix) == 0;
+}
+
+static bool may_join(const struct job *first, const struct job *job)
+{
+    if (first->alone || job->alone)
+        return first->alone == job->alone && same_prefix(first, job);
+    return first->action->shares && job->action->shares;
+}
+
+/* Moves the first job of the queue into the batch, if it fits. */
+static bool take_one(struct batch *batch)
+{
+    struct jobs *queue = &batch->worker->queue;
+    struct jobs *jobs = &batch->group.jobs;
+    const struct job *job = queue->first;
+    int64_t weight = MAX(job->action == &action_draw ? job->ask.count : 0, LEAST_WEIGHT);
+    if (jobs->first && (batch->weight + weight > DRAW_MAX || !may_join(jobs->first, job)))
         return false;
-
-    /* One prefix may be to blame, and must not fail its neighbours or keep them waiting. */
-    if (outcome == SEQ_LOCKED || outcome == SEQ_FAILED)
-        FOR_EACH_JOB (job, group)
-            job->alone = true;
-    /* The tables may have been dropped, and connecting creates them. */
-    if (outcome == SEQ_FAILED)
-        link_close(&lane->link);
-
-    if (outcome == SEQ_LOCKED && was_alone)
-        lane_put_last(lane, group);
-    else
-        lane_put_back(lane, group);
+    job_prefetch(job->next);
+    batch->size++;
+    batch->weight += weight;
+    batch->deadline = MIN(batch->deadline, job->deadline);
+    jobs_push(jobs, jobs_pop(queue));
     return true;
 }
 
-static enum seq_outcome serve(struct backend *backend, struct batch *batch, int64_t margin)
+/* The watchdog has the batch's deadline by now, so a job that is due sooner cannot join. */
+static void admit(struct group *group)
 {
-    struct lane *lane = batch->lane;
-    struct job *first = batch->group.jobs.first;
-    lane_begin_work(lane, batch->deadline);
-    if (job_reads(first))
-        return lane_end_work(lane, engine_read(&backend->engine, &lane->link, first));
-
-    enum seq_outcome outcome =
-        engine_write(&backend->engine, &lane->link, &batch->group, batch->deadline - margin);
-    histogram_add(&backend->group_sizes, group_size_bounds, batch->size);
-    return lane_end_work(lane, outcome);
+    struct batch *batch = (struct batch *)group;
+    struct worker *worker = batch->worker;
+    pthread_mutex_lock(&worker->lock);
+    while (worker->queue.first && worker->queue.first->deadline >= batch->deadline &&
+           take_one(batch))
+        continue;
+    pthread_mutex_unlock(&worker->lock);
 }
 
-void worker_serve(struct backend *backend, struct lane *lane)
+struct batch worker_take_batch(struct worker *worker, int64_t too_late, struct jobs *expired)
 {
-    /* A job that is nearly due would have its whole group cut off in the middle of the commit. */
-    int64_t margin = backend->config->timeout / 10;
-    struct jobs expired = {0};
-    struct batch batch = lane_take_batch(lane, clock_now() + margin, &expired);
-    struct jobs *group = &batch.group.jobs;
-    backend_expire(backend, &expired);
-    if (!group->first)
-        return;
-
-    enum seq_outcome outcome = serve(backend, &batch, margin);
-    if (outcome != SEQ_DONE) {
-        const char *cause = lane->link.error.message;
-        fail_all(backend, group, outcome, cause);
-        if (lane == &backend->writer && !lane->link.store)
-            backend_set_state(backend, cause);
-        if (try_again(lane, group, outcome)) {
-            backend->engine.gate.retries++;
-            return;
-        }
-        if (outcome == SEQ_FAILED && log_due(&backend->trouble_log))
-            log_write(LOG_ERROR, "%s", group->first->answer.message);
+    struct batch batch = {.group = {.admit = admit}, .worker = worker, .deadline = NEVER};
+    pthread_mutex_lock(&worker->lock);
+    while (worker->queue.first) {
+        if (worker->queue.first->deadline <= too_late)
+            jobs_push(expired, jobs_pop(&worker->queue));
+        else if (!take_one(&batch))
+            break;
     }
-    backend_finish(backend, group);
+    pthread_mutex_unlock(&worker->lock);
+    return batch;
+}
+
+struct jobs worker_take_all(struct worker *worker)
+{
+    struct jobs all = {0};
+    pthread_mutex_lock(&worker->lock);
+    jobs_append(&all, &worker->queue);
+    pthread_mutex_unlock(&worker->lock);
+    return all;
+}
+
+void worker_put_back(struct worker *worker, struct jobs *jobs)
+{
+    pthread_mutex_lock(&worker->lock);
+    jobs_append(jobs, &worker->queue);
+    jobs_append(&worker->queue, jobs);
+    pthread_mutex_unlock(&worker->lock);
+}
+
+void worker_put_last(struct worker *worker, struct jobs *jobs)
+{
+    struct jobs others = {0};
+    pthread_mutex_lock(&worker->lock);
+    for (struct job *job; (job = jobs_pop(&worker->queue));) {
+        bool follows = same_prefix(jobs->first, job);
+        job->alone |= follows;
+        jobs_push(follows ? jobs : &others, job);
+    }
+    jobs_append(&others, jobs);
+    worker->queue = others;
+    pthread_mutex_unlock(&worker->lock);
+}
+
+enum seq_outcome worker_connect(struct worker *worker, enum license license)
+{
+    int64_t pause = worker->next_connect - clock_now();
+    if (pause > 0)
+        g_usleep((gulong)pause);
+    worker->next_connect = clock_now() + CONNECT_INTERVAL;
+    TRY(connection_open(&worker->connection, license));
+
+    /* A migration may take long, but so does a database that hangs. So each try gets more time. */
+    int64_t allowed =
+        MAX(worker->time_to_connect, MAX(worker->connection.config->timeout, 5 * SECOND));
+    int64_t deadline = clock_now() + allowed;
+    worker_begin_work(worker, deadline);
+    enum seq_outcome outcome = worker_end_work(worker, connection_inspect(&worker->connection));
+    bool cut_off = outcome != SEQ_DONE && clock_now() >= deadline && license >= MAY_MIGRATE;
+    worker->time_to_connect = cut_off ? MIN(8 * allowed, TIMING_SLOW_WORK) : 0;
+    if (outcome != SEQ_DONE)
+        connection_close(&worker->connection);
+    return outcome != SEQ_DONE || worker->connection.store ? outcome : SEQ_LOST;
+}
+
+void worker_begin_work(struct worker *worker, int64_t deadline)
+{
+    pthread_mutex_lock(&worker->lock);
+    worker->busy_until = deadline;
+    pthread_mutex_unlock(&worker->lock);
+}
+
+enum seq_outcome worker_end_work(struct worker *worker, enum seq_outcome outcome)
+{
+    pthread_mutex_lock(&worker->lock);
+    bool interrupted = worker->interrupted;
+    worker->interrupted = false;
+    worker->busy_until = NEVER;
+    pthread_mutex_unlock(&worker->lock);
+
+    if (interrupted && outcome != SEQ_DONE) {
+        error_set(&worker->connection.error, "no answer from the database within the timeout");
+        outcome = outcome == SEQ_UNKNOWN ? outcome : SEQ_LOST;
+    }
+    if (interrupted || outcome == SEQ_LOST || outcome == SEQ_UNKNOWN || outcome == SEQ_REFUSED ||
+        outcome == SEQ_MISSING)
+        connection_close(&worker->connection);
+    return outcome;
 }

@@ -1,29 +1,85 @@
-/* What a backend's own threads share. */
+/*
+ * A worker: one of a backend's threads, with its queue and its connection. Any thread may push,
+ * wake and watch; the rest is for the worker itself. The lock is never held across I/O.
+ */
 #ifndef SEQ_BACKEND_WORKER_H
 #define SEQ_BACKEND_WORKER_H
 
-#include "backend/backend.h"
+#include "engine/action.h"
+#include "engine/connection.h"
 
-/* The threads' main functions, whose argument is the backend. */
-void *writer_main(void *backend);
-void *reader_main(void *backend);
+#include <pthread.h>
 
-/* Passes answered jobs on: the cache's own to the cache, the others to the outlet. */
-void backend_finish(struct backend *backend, struct jobs *jobs);
+struct worker {
+    struct connection connection; /* first, so that the two convert */
+    struct backend *backend;
+    enum worker_role role;
+    pthread_t thread;
+    int64_t next_connect;
+    int64_t time_to_connect;
 
-/* The same for jobs whose time is up. Each keeps the error of its last attempt, if it had one. */
-void backend_expire(struct backend *backend, struct jobs *jobs);
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t wake;
+    struct jobs queue;
+    bool gathering; /* the queue holds only the start of a burst, whose worker_wake() is to come */
+    bool poked;
+    bool stopping;
+    int64_t
+        busy_until; /* when the watchdog interrupts the connection; NEVER while it is not in use */
+    bool interrupted;
+};
 
-/* Records the state of the writer's connection. A NULL problem means up. */
-void backend_set_state(struct backend *backend, const char *problem);
+/* A group, as taken from a worker. It admits further jobs from the same queue. */
+struct batch {
+    struct group group; /* first, so that the two convert */
+    struct worker *worker;
+    int64_t size;
+    int64_t weight;
+    int64_t deadline; /* the earliest of its jobs' */
+};
 
-/* Connects the lane. If that fails, so do the jobs in its queue. */
-bool worker_connect(struct backend *backend, struct lane *lane);
+void worker_init(struct worker *worker, struct backend *backend,
+                 const struct backend_config *config, enum worker_role role);
 
-/* Serves the lane's next group, if there is one. */
-void worker_serve(struct backend *backend, struct lane *lane);
+/* Whether its jobs may outlast the timeout. */
+static inline bool worker_is_slow(const struct worker *worker)
+{
+    return worker->role == WORKER_SEARCHER || worker->role == WORKER_AUDITOR;
+}
 
-/* Tells the other backends that this one cannot be searched for strays just now. */
-void survey_failed(struct backend *backend, struct stray_search *search, const char *problem);
+/* The worker starts on pushed jobs at the next wake, so that a burst of them makes one group. */
+void worker_push(struct worker *worker, struct job *job);
+void worker_wake(struct worker *worker);
+
+/* Ends one worker_wait() even though there is no job. */
+void worker_poke(struct worker *worker);
+
+/* Waits for the worker to finish what is queued and to end. */
+void worker_stop(struct worker *worker);
+
+/* For the watchdog: removes the jobs that were due by then, and interrupts such work. */
+struct jobs worker_watch(struct worker *worker, int64_t due_by);
+
+/* Waits for a job, a poke or `deadline`. Returns false once the worker is stopped and empty. */
+bool worker_wait(struct worker *worker, int64_t deadline);
+
+bool worker_is_idle(struct worker *worker);
+
+/* Takes the next job and those that may share its transaction. Jobs due by `too_late` go aside. */
+struct batch worker_take_batch(struct worker *worker, int64_t too_late, struct jobs *expired);
+struct jobs worker_take_all(struct worker *worker);
+
+/* Returns jobs to the front of the queue. */
+void worker_put_back(struct worker *worker, struct jobs *jobs);
+
+/* Puts one prefix's jobs, with those of it that are queued, behind all others. */
+void worker_put_last(struct worker *worker, struct jobs *jobs);
+
+/* Connects, but no sooner than a moment after the last try. On failure, see `connection.error`. */
+enum seq_outcome worker_connect(struct worker *worker, enum license license);
+
+/* Bracket each use of the connection. The second closes a connection that is of no further use. */
+void worker_begin_work(struct worker *worker, int64_t deadline);
+enum seq_outcome worker_end_work(struct worker *worker, enum seq_outcome outcome);
 
 #endif

@@ -57,6 +57,24 @@ char *arena_strdup(struct arena *arena, const char *text)
     return text ? arena_strndup(arena, text, strlen(text)) : NULL;
 }
 
+char *arena_concat(struct arena *arena, ...)
+{
+    va_list args;
+    size_t length = 0;
+    va_start(args, arena);
+    for (const char *text; (text = va_arg(args, const char *));)
+        length += strlen(text);
+    va_end(args);
+
+    char *whole = arena_alloc(arena, length + 1);
+    char *end = whole;
+    va_start(args, arena);
+    for (const char *text; (text = va_arg(args, const char *));)
+        end = g_stpcpy(end, text);
+    va_end(args);
+    return whole;
+}
+
 char *arena_printf(struct arena *arena, const char *format, ...)
 {
     va_list args;

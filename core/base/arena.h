@@ -21,6 +21,7 @@ void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnu
 /* The copy of NULL is NULL. */
 char *arena_strdup(struct arena *arena, const char *text);
 char *arena_strndup(struct arena *arena, const char *text, size_t length);
+char *arena_concat(struct arena *arena, ...) G_GNUC_NULL_TERMINATED;
 char *arena_printf(struct arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 #endif

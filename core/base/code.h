@@ -2,7 +2,7 @@
 #ifndef SEQ_BASE_CODE_H
 #define SEQ_BASE_CODE_H
 
-#include "base/arena.h"
+#include "base/layout.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,10 +14,7 @@ enum {
     CODE_MAX_DIGITS = 19,        /* of INT64_MAX */
 };
 
-/* Stands for the counter in the prefix of a row that only a series can draw from. */
-#define CODE_COUNTER "{n}"
-
-/* The strings are borrowed. */
+/* The strings are borrowed. The tail may hold the spelling of one check digit. */
 struct code_form {
     const char *head;
     const char *tail;
@@ -27,12 +24,15 @@ struct code_form {
 /* `number` is not negative. */
 char *code_format(struct arena *arena, const struct code_form *form, int64_t number);
 
-/* The form of a row's codes. Date fields that its prefix leaves standing stay as they are. */
+/* Where in a form's tail its check is spelt, or NULL. */
+const char *code_find_check(const char *tail, const struct check_digit **check);
+
+/* The form of a row's codes. Open date fields stay as they are spelt, and then so does a check. */
 struct code_form code_form_of(struct arena *arena, const char *prefix, int64_t width);
 
 /*
- * Takes apart a code of the row with this prefix, or returns false. A date field that the prefix
- * leaves standing matches its digits, or itself. The form's width is that of the digits found.
+ * Takes apart a code of the row with this prefix, or returns false. An open date field matches
+ * its digits, or its own spelling. The form's width is that of the digits found.
  */
 bool code_parse(struct arena *arena, const char *prefix, const char *code, struct code_form *form,
                 int64_t *number);

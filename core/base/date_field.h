@@ -1,7 +1,11 @@
-/* The date fields of a series' pattern. They also appear in prefixes, left standing. */
+/*
+ * The date fields of a series' pattern. One that does not start a new row is *open*: it stands in
+ * the row's prefix as it is spelt, as {MM} does in R2026{MM}-{n}. Pure.
+ */
 #ifndef SEQ_BASE_DATE_FIELD_H
 #define SEQ_BASE_DATE_FIELD_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum date_part {
@@ -11,6 +15,10 @@ enum date_part {
     DATE_MONTH,
     DATE_DAY,
     DATE_HOUR,
+    DATE_QUARTER,
+    DATE_WEEK,
+    DATE_WEEK_YEAR,
+    DATE_DAY_OF_YEAR,
     DATE_PARTS,
 };
 
@@ -18,6 +26,9 @@ struct date_field {
     const char *spelling; /* with its braces */
     enum date_part part;
     size_t digits;
+    int min; /* of what it prints */
+    int max;
+    bool since_1_1; /* so a variable may have its name */
 };
 
 /* The field that `text` starts with, or NULL. */

@@ -23,6 +23,10 @@ void log_set_level(enum log_level level);
 
 void log_write(enum log_level level, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* For the server: from now on, a line that stderr will not take at once is dropped, and counted. */
+void log_never_wait(void);
+int64_t log_dropped(void);
+
 /* Keeps a recurring event from flooding the log. Starts zeroed. */
 struct log_throttle {
     _Atomic int64_t next_at;

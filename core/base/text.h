@@ -2,6 +2,8 @@
 #ifndef SEQ_BASE_TEXT_H
 #define SEQ_BASE_TEXT_H
 
+#include "base/arena.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -11,6 +13,7 @@ enum {
     PREFIX_MAX = 63,
     SEQ_NAME_MAX = 127,
     REMARK_MAX = 255,
+    TENANT_MAX = 63,
     KEY_MAX = 255,
     AUTHOR_MAX = 31,
 };
@@ -22,6 +25,18 @@ bool text_is_blank(const char *text);
 bool text_has_control(const char *text);
 bool text_is_longer(const char *text, size_t characters);
 
+/* Whether any bytes are 1 to `characters` printable characters, and not only white space. */
+bool text_is_name(const char *text, size_t characters);
+
+/* `text` as the eye takes it: in NFC, without invisible characters. It may be `text` itself. */
+const char *text_as_seen(struct arena *arena, const char *text);
+
+/* Without case and accents, much as the original's table compares. */
+const char *text_fold(struct arena *arena, const char *text);
+
+/* Whether `part` is NULL or occurs in `text`, ignoring ASCII case. */
+bool text_contains(const char *text, const char *part);
+
 /* One or more ASCII digits and nothing else. */
 bool text_is_digits(const char *text);
 
@@ -30,6 +45,16 @@ size_t text_stem_length(const char *text);
 
 /* A decimal integer that fits, with an optional sign. */
 bool text_to_integer(const char *text, int64_t *number);
+
+/* The reverse, for the paths on which printf would be too slow. */
+struct integer_text {
+    char text[sizeof "-9223372036854775808"];
+};
+
+struct integer_text text_of_integer(int64_t number);
+
+/* "true" or "1", "false" or "0", in any case. */
+bool text_to_flag(const char *text, bool *flag);
 
 /* `*` stands for any text and `?` for one character. A NULL glob matches everything. */
 bool text_matches(const char *glob, const char *text);

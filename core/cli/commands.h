@@ -1,14 +1,43 @@
-/* The commands that move data. Each returns false with the cause in `error`. */
+/*
+ * The subcommands that have a file of their own. Each returns the program's exit status, with the
+ * cause of a failure in the invocation's `error`, unless it has printed that itself.
+ */
 #ifndef SEQ_CLI_COMMANDS_H
 #define SEQ_CLI_COMMANDS_H
 
 #include "config/config.h"
 
-/* Prints one backend to stdout. */
-SEQ_MUST_CHECK bool export_backend(const struct backend_config *backend, struct seq_error *error);
+enum {
+    EXIT_USAGE = 2
+};
 
-/* A NULL path means stdin. */
-SEQ_MUST_CHECK bool import_file(const struct config *config, const char *path,
-                                struct seq_error *error);
+/* The command line, as main() has read it. Options that were not given are NULL or false. */
+struct invocation {
+    const char *name; /* of the subcommand */
+    char **operands;  /* ends with NULL */
+    const char *config_path;
+    const char *backend;
+    const char *margin;
+    bool dry_run;
+    bool forget;
+    bool json;
+
+    const char *module_folder;
+    struct config *config; /* released by main() unless the command takes it */
+    struct seq_error error;
+};
+
+int run_export(struct invocation *call);
+int run_import(struct invocation *call);
+int run_recover(struct invocation *call);
+int run_health(struct invocation *call);
+
+/* Runs `each` for the backend of --backend, or for all, and returns the worst status. */
+int for_chosen_backends(struct invocation *call,
+                        int (*each)(struct invocation *call, size_t backend, void *context),
+                        void *context);
+
+/* Prints the invocation's error, if it has one, and empties it. */
+void print_error(struct invocation *call);
 
 #endif

@@ -1,50 +1,70 @@
+/* `micro-seq export`. */
 #include "base/error.h"
+#include "base/scope.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/jsonl.h"
+#include "cli/progress.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct printing {
+    const char *backend;
+    int64_t count;
+};
 
 static bool print_record(void *context, const struct record *stored)
 {
-    const struct backend_config *backend = context;
+    struct printing *printing = context;
     struct record record = *stored;
     struct seq_row *row = &record.as.row;
     if (record.type == RECORD_SEQUENCE) {
-        if (!row->prefix || !g_utf8_validate(row->prefix, -1, NULL) || text_is_blank(row->prefix) ||
-            text_has_control(row->prefix)) {
+        if (!row->prefix || !text_is_name(unscoped(row->prefix), SIZE_MAX)) {
             log_write(LOG_WARN, "backend %s: row %" PRId64 " has no usable prefix, and is left out",
-                      backend->name, row->id);
+                      printing->backend, row->id);
             return true;
         }
         row->code_length = MAX(row->code_length, 1); /* which prints alike */
     }
-    g_autofree char *line = jsonl_format(&record, backend->name);
+    progress_count(++printing->count);
+    g_autofree char *line = jsonl_format(&record, printing->backend);
     return puts(line) >= 0;
 }
 
-static enum seq_outcome print_all(struct link *link)
+static enum seq_outcome print_all(struct connection *connection)
 {
-    TRY(link_open(link));
-    TRY(link_inspect(link));
-    if (!link->traits.exact)
+    const char *name = connection->config->name;
+    TRY(connection_reopen(connection, MAY_ONLY_READ));
+    if (!connection->traits.exact)
         log_write(LOG_WARN,
                   "backend %s lets spellings such as ord and ORD share a row; elsewhere, all but "
                   "the stored spelling will start again",
-                  link->config->name);
-    return engine_export(link, print_record, (void *)link->config);
+                  name);
+    return engine_export(connection, print_record, &(struct printing){name, 0});
 }
 
-bool export_backend(const struct backend_config *backend, struct seq_error *error)
+static int export_one(struct invocation *call, size_t index, void *context G_GNUC_UNUSED)
 {
-    struct link link;
-    link_init(&link, backend);
-    enum seq_outcome outcome = print_all(&link);
-    link_close(&link);
+    struct connection connection;
+    connection_init(&connection, &call->config->backends[index]);
+    if (!isatty(STDOUT_FILENO))
+        progress_start("exporting");
+    enum seq_outcome outcome = print_all(&connection);
+    progress_stop();
+    connection_close(&connection);
     if (outcome != SEQ_DONE)
-        return error_set(error, "backend %s: %s", backend->name, link.error.message);
-    return (fflush(stdout) == 0 && !ferror(stdout)) ||
-           error_set(error, "cannot write the export: %s", g_strerror(errno));
+        error_set(&call->error, "backend %s: %s", connection.config->name,
+                  connection.error.message);
+    else if (fflush(stdout) != 0 || ferror(stdout))
+        error_set(&call->error, "cannot write the export: %s", g_strerror(errno));
+    return *call->error.message ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int run_export(struct invocation *call)
+{
+    return for_chosen_backends(call, export_one, NULL);
 }

@@ -5,24 +5,25 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/jsonl.h"
+#include "cli/progress.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    LINE_BYTES_MAX = 1024 * 1024
+};
 
 /* Each line of it is an input line, after that line's number. */
 struct spool {
     FILE *file;
     char *line;
     size_t room;
+    int64_t lines_read;
 };
-
-static const char *prefix_of(const struct record *record)
-{
-    return record->type == RECORD_KEY     ? record->as.key.prefix
-           : record->type == RECORD_ENTRY ? record->as.entry.prefix
-                                          : record->as.row.prefix;
-}
 
 static bool spool_line(const struct config *config, struct spool *spools, int64_t number,
                        const char *line, size_t length, struct seq_error *error)
@@ -30,7 +31,9 @@ static bool spool_line(const struct config *config, struct spool *spools, int64_
     struct arena arena = {0};
     struct record record;
     bool parsed = jsonl_parse(line, length, &arena, &record, error);
-    size_t backend = parsed ? config_rule(config, prefix_of(&record))->backend : 0;
+    size_t backend = parsed && record.type != RECORD_SERIES
+                         ? config_rule(config, record_prefix(&record)).backend
+                         : 0;
     arena_clear(&arena);
     if (!parsed)
         return error_set(error, "line %" PRId64 ": %s; nothing was imported", number,
@@ -44,18 +47,32 @@ static bool spool_line(const struct config *config, struct spool *spools, int64_
            error_set(error, "cannot write a temporary file: %s", g_strerror(errno));
 }
 
+/* Returns how many bytes it has read, which is over the limit for a line that is too long. */
+static size_t read_line(FILE *input, char line[LINE_BYTES_MAX + 2])
+{
+    size_t length = 0;
+    for (int c = 0; c != '\n' && length <= LINE_BYTES_MAX && (c = getc_unlocked(input)) != EOF;)
+        line[length++] = (char)c;
+    line[length] = '\0';
+    return length;
+}
+
 static bool spool_all(const struct config *config, FILE *input, struct spool *spools,
                       struct seq_error *error)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    g_autofree char *line = NULL;
-    size_t room = 0;
-    ssize_t length = 0;
-    for (int64_t number = 1; (length = getline(&line, &room, input)) > 0; number++) {
+    g_autofree char *line = g_malloc(LINE_BYTES_MAX + 2);
+    size_t length = 0;
+    for (int64_t number = 1; (length = read_line(input, line)) > 0; number++) {
+        if (length - (line[length - 1] == '\n') > LINE_BYTES_MAX)
+            return error_set(
+                error, "line %" PRId64 ": a line may have at most 1 MiB; nothing was imported",
+                number);
+        progress_count(number);
         size_t start = g_str_has_prefix(line, byte_order_mark) ? strlen(byte_order_mark) : 0;
         start += strspn(line + start, " \t\r\n");
-        if (start < (size_t)length &&
-            !spool_line(config, spools, number, line + start, (size_t)length - start, error))
+        if (start < length &&
+            !spool_line(config, spools, number, line + start, length - start, error))
             return false;
     }
     if (ferror(input))
@@ -68,7 +85,9 @@ static bool spool_all(const struct config *config, FILE *input, struct spool *sp
 
 static void rewind_spool(void *context)
 {
-    rewind(((struct spool *)context)->file);
+    struct spool *spool = context;
+    rewind(spool->file);
+    spool->lines_read = 0;
 }
 
 static enum seq_outcome read_spool(void *context, struct arena *arena, struct record *record,
@@ -76,74 +95,94 @@ static enum seq_outcome read_spool(void *context, struct arena *arena, struct re
 {
     struct spool *spool = context;
     *ended = getline(&spool->line, &spool->room, spool->file) <= 0;
-    if (*ended && ferror(spool->file)) {
+    if (*ended && !feof(spool->file)) {
         error_set(error, "cannot read a temporary file: %s", g_strerror(errno));
         return SEQ_FAILED;
     }
     if (*ended)
         return SEQ_DONE;
+    progress_count(++spool->lines_read);
     char *json = NULL;
     record->line = g_ascii_strtoll(spool->line, &json, 10);
     return jsonl_parse(json, strlen(json), arena, record, error) ? SEQ_DONE : SEQ_FAILED;
 }
 
-static enum seq_outcome apply_spool(const struct config *config, size_t index, struct link *link,
+static enum seq_outcome apply_spool(struct engine *engine, struct connection *connection,
                                     struct spool *spool, struct import_tally *tally)
 {
-    TRY(link_open(link));
-    TRY(link_inspect(link));
-    struct engine engine;
-    engine_init(&engine, config, index, NULL);
-    enum seq_outcome outcome = engine_import(
-        &engine, link, &(struct record_source){rewind_spool, read_spool, spool}, tally);
-    engine_clear(&engine);
-    return outcome;
+    TRY(connection_reopen(connection, connection->config->create ? MAY_CREATE : MAY_MIGRATE));
+    return engine_import(engine, connection,
+                         &(struct record_source){rewind_spool, read_spool, spool}, tally);
 }
 
-static bool import_backend(const struct config *config, size_t index, struct spool *spool,
-                           struct seq_error *error)
+static bool import_backend(struct invocation *call, struct witness *witness, size_t index,
+                           struct spool *spool)
 {
-    const char *name = config->backends[index].name;
+    const char *name = call->config->backends[index].name;
     struct import_tally tally = {0};
-    struct link link;
-    link_init(&link, &config->backends[index]);
-    enum seq_outcome outcome = apply_spool(config, index, &link, spool, &tally);
-    link_close(&link);
+    struct engine engine;
+    struct connection connection;
+    engine_init(&engine, call->config, index, NULL, witness);
+    connection_init(&connection, &call->config->backends[index]);
+    progress_start("importing");
+    enum seq_outcome outcome = apply_spool(&engine, &connection, spool, &tally);
+    progress_stop();
+    connection_close(&connection);
+    engine_clear(&engine);
     if (outcome != SEQ_DONE)
-        return error_set(
-            error, "backend %s: %s; %s, and it is safe to import again", name, link.error.message,
-            outcome == SEQ_UNKNOWN ? "the commit may have happened" : "this backend is unchanged");
+        return error_set(&call->error, "backend %s: %s; %s, and it is safe to import again", name,
+                         connection.error.message,
+                         tally.committed ? "the records are in, but the witness may not know them"
+                         : outcome == SEQ_UNKNOWN ? "the commit may have happened"
+                                                  : "this backend is unchanged");
+
     log_write(LOG_INFO,
               "backend %s: added %" PRId64 " sequences, %" PRId64 " keys and %" PRId64
               " entries, and raised %" PRId64 " counters",
               name, tally.added[RECORD_SEQUENCE], tally.added[RECORD_KEY],
               tally.added[RECORD_ENTRY], tally.raised);
+    if (tally.added[RECORD_DETAILS] + tally.added[RECORD_SERIES] > 0)
+        log_write(LOG_INFO,
+                  "backend %s: took over %" PRId64 " series and the details of %" PRId64
+                  " prefixes",
+                  name, tally.added[RECORD_SERIES], tally.added[RECORD_DETAILS]);
     return true;
 }
 
-bool import_file(const struct config *config, const char *path, struct seq_error *error)
+static bool spool_input(struct invocation *call, const char *path, const char *name,
+                        struct spool *spools)
 {
     FILE *input = path ? fopen(path, "re") : stdin;
     if (!input)
-        return error_set(error, "%s: %s", path, g_strerror(errno));
-    struct spool *spools = g_new0(struct spool, config->backend_count);
-    const char *name = path ? path : "standard input";
-    bool good =
-        spool_all(config, input, spools, error) || error_set(error, "%s: %s", name, error->message);
+        return error_set(&call->error, "%s: %s", path, g_strerror(errno));
+    if (!isatty(fileno(input)))
+        progress_start("checking");
+    bool good = spool_all(call->config, input, spools, &call->error);
+    progress_stop();
     if (path)
         fclose(input);
+    return good || error_set(&call->error, "%s: %s", name, call->error.message);
+}
+
+int run_import(struct invocation *call)
+{
+    const char *path = g_strcmp0(call->operands[0], "-") == 0 ? NULL : call->operands[0];
+    const char *name = path ? path : "standard input";
+    g_autofree struct spool *spools = g_new0(struct spool, call->config->backend_count);
+    bool good = spool_input(call, path, name, spools);
 
     bool empty = good;
-    for (size_t i = 0; i < config->backend_count; i++) {
+    struct witness *witness = witness_open(call->config->witness);
+    for (size_t i = 0; i < call->config->backend_count; i++) {
         if (!spools[i].file)
             continue;
         empty = false;
-        good = good && import_backend(config, i, &spools[i], error);
+        good = good && import_backend(call, witness, i, &spools[i]);
         fclose(spools[i].file);
         g_free(spools[i].line);
     }
-    g_free(spools);
+    witness_close(witness);
     if (empty)
         log_write(LOG_WARN, "%s holds no records; nothing was imported", name);
-    return good;
+    return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,99 +1,213 @@
 #include "cli/jsonl.h"
 
 #include "base/error.h"
+#include "base/scope.h"
+#include "base/text.h"
+#include "cli/print.h"
+#include "engine/details.h"
+#include "engine/keys.h"
+#include "engine/ledger/entries.h"
 #include "ops/records.h"
 
-#include <jansson.h>
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-union any_record {
-    struct row_record row;
-    struct seq_key key;
-    struct seq_entry entry;
+union any_view {
+    struct row_view row;
+    struct key_view key;
+    struct entry_view entry;
 };
 
+/* The last two have no shape: their lines hold the JSON that is stored, under a prefix or a name.
+ */
 static const struct type {
     const char *name;
-    const struct seq_field *shape;
+    const struct record_shape *shape;
     const char *const *required;
 } types[RECORD_TYPES] = {
-    [RECORD_SEQUENCE] = {"sequence", &row_shape, (const char *const[]){"prefix", "sequence", NULL}},
+    [RECORD_SEQUENCE] = {"sequence", &stored_row_shape, NAMES("prefix", "sequence")},
     [RECORD_KEY] = {"key", &key_shape,
-                    (const char *const[]){"prefix", "key", "scope", "head", "tail", "first", "size",
-                                          "codeLength", "expires", NULL}},
+                    NAMES("prefix", "key", "scope", "head", "tail", "first", "size", "codeLength",
+                          "expires")},
     [RECORD_ENTRY] = {"entry", &entry_shape,
-                      (const char *const[]){"kind", "prefix", "first", "last", "firstCode",
-                                            "lastCode", "time", NULL}},
+                      NAMES("kind", "prefix", "first", "last", "firstCode", "lastCode", "time")},
+    [RECORD_DETAILS] = {"details", NULL, NAMES("prefix")},
+    [RECORD_SERIES] = {"series", NULL, NAMES("name")},
 };
+
+static union any_view view_of(struct arena *arena, const struct record *record, const char *backend)
+{
+    const char *prefix = unscoped(record_prefix(record));
+    const char *tenant = scope_tenant(arena, record_prefix(record));
+    union any_view view;
+    if (record->type == RECORD_SEQUENCE) {
+        view.row = (struct row_view){.row = record->as.row, .backend = backend, .tenant = tenant};
+        view.row.row.prefix = prefix;
+    } else if (record->type == RECORD_KEY) {
+        char *scope = arena_strdup(arena, record->as.key.scope);
+        scope_hide(scope);
+        view.key = (struct key_view){record->as.key, tenant};
+        view.key.key.prefix = prefix;
+        view.key.key.scope = scope;
+    } else {
+        view.entry = (struct entry_view){record->as.entry, tenant};
+        view.entry.entry.base.prefix = prefix;
+    }
+    return view;
+}
 
 char *jsonl_format(const struct record *record, const char *backend)
 {
+    const struct type *type = &types[record->type];
     struct arena arena = {0};
-    struct row_record row = {record->as.row, backend};
-    struct seq_value value =
-        field_record(types[record->type].shape->members,
-                     record->type == RECORD_SEQUENCE ? (const void *)&row : &record->as, &arena);
-
-    json_auto_t *object = json_pack("{ss}", "type", types[record->type].name);
-    for (const struct seq_value *each = value.items; each < value.items + value.count; each++)
-        json_object_set_new(object, each->name,
-                            each->kind == SEQ_NUMBER ? json_integer(each->number)
-                            : each->kind == SEQ_TEXT ? json_string(each->text)
-                                                     : json_null());
+    json_auto_t *object = json_pack("{ss}", "type", type->name);
+    if (type->shape) {
+        union any_view view = view_of(&arena, record, backend);
+        struct seq_value value = field_record(type->shape->shape.members, &view, &arena);
+        json_object_update_new(object, print_as_json(&value));
+    } else {
+        const struct seq_meta *meta = &record->as.meta;
+        json_object_update_new(object,
+                               json_pack("{ss ss?}", type->required[0], unscoped(meta->name),
+                                         "tenant", scope_tenant(&arena, meta->name)));
+        if (record->type == RECORD_SERIES)
+            json_object_set_new(object, "version", json_integer(meta->version));
+        json_object_update_new(object, json_object_from(meta->value));
+    }
     arena_clear(&arena);
     return json_dumps(object, JSON_COMPACT);
 }
 
-static bool read_member(const struct type *type, const char *name, const json_t *value,
-                        union any_record *into, struct arena *arena, struct seq_error *error)
+/* Spreadsheets and scripts write 4711 as 4711.0. Returns NULL for anything but a number. */
+static const char *number_text(struct arena *arena, const json_t *value)
 {
-    int index = field_find(type->shape->members, name);
+    const double exact_below = 9007199254740992.0;
+    double real = json_real_value(value);
+    if (json_is_integer(value))
+        return arena_printf(arena, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    if (json_is_real(value))
+        return arena_printf(arena, ABS(real) < exact_below ? "%.17g" : "%e", real);
+    const char *text = json_string_value(value);
+    return text && g_str_has_suffix(text, ".0") ? arena_strndup(arena, text, strlen(text) - 2)
+                                                : text;
+}
+
+static bool read_member(const struct type *type, const char *name, const json_t *value,
+                        union any_view *into, struct arena *arena, struct seq_error *error)
+{
+    const struct seq_field *const *members = type->shape->shape.members;
+    int index = field_find(members, name);
     if (index < 0)
         return error_set(error, "%s is no field of a %s", name, type->name);
-    const struct field *field = field_of(type->shape->members[index]);
-    const char *text = json_string_value(value);
-    if (json_is_integer(value) && field->type == FIELD_NUMBER)
-        text = arena_printf(arena, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    else if (!text && !json_is_null(value))
+    const struct field *field = field_of(members[index]);
+    bool numeric = field->type == FIELD_NUMBER;
+    const char *text = numeric ? number_text(arena, value) : json_string_value(value);
+    if (!text && !json_is_null(value))
         return error_set(error, "%s must be %s", name,
-                         field->type == FIELD_NUMBER ? "a whole number" : "text in quotes");
+                         numeric ? "a whole number" : "text in quotes");
+    if (text && !*text && numeric && g_strv_contains(type->required, name))
+        return error_set(error, "%s is missing", name);
     return field_read(field, text, into, arena, error);
 }
 
-static bool read_members(const struct type *type, json_t *object, union any_record *into,
-                         struct arena *arena, struct seq_error *error)
+static bool check_entry(const struct seq_ledger_entry *entry, struct seq_error *error)
 {
+    const struct seq_entry *base = &entry->base;
+    bool is_limit = entry_is(entry, "limit");
+    if (!g_strv_contains(entry_kinds, base->kind))
+        return error_set(error, "kind must be " ENTRY_KINDS);
+    if (is_limit ? base->first != 0 || base->last != 0 : base->first < 1)
+        return error_set(error, "first must be at least 1; or in a limit 0, and last too");
+    if (base->last < base->first)
+        return error_set(error, "last must not be below first");
+    if (!is_limit &&
+        (!text_is_name(base->first_code, SIZE_MAX) || !text_is_name(base->last_code, SIZE_MAX)))
+        return error_set(error, "firstCode and lastCode must be printable text");
+    if (entry->date && !clock_parse_day(entry->date, &(GDate){0}))
+        return error_set(error, "date must be a day such as 2026-12-31");
+    return !entry->hash || entry_hash_is_well_formed(entry->hash) ||
+           error_set(error, "hash must be 64 hexadecimal digits");
+}
+
+static bool take_view(struct arena *arena, const json_t *object, const union any_view *view,
+                      struct record *record, struct seq_error *error)
+{
+    const char *scope =
+        scope_of_tenant(arena, json_string_value(json_object_get(object, "tenant")));
+    if (record->type == RECORD_SEQUENCE) {
+        struct seq_row *row = &record->as.row;
+        *row = view->row.row;
+        row->seq_name = json_object_get(object, "seqName") ? row->seq_name : row->prefix;
+        row->prefix = scope_add(arena, scope, row->prefix);
+        return true;
+    }
+    if (record->type == RECORD_ENTRY) {
+        record->as.entry = view->entry.entry;
+        record->as.entry.base.prefix = scope_add(arena, scope, view->entry.entry.base.prefix);
+        return check_entry(&record->as.entry, error);
+    }
+    struct seq_key *key = &record->as.key;
+    *key = view->key.key;
+    if (strstr(key->scope, SCOPE_MARK))
+        return error_set(error, "scope must hold no control character but tabs");
+    key->prefix = scope_add(arena, scope, key->prefix);
+    key->scope = keys_stored_scope(arena, scope, key->scope);
+    return key->count - 1 <= INT64_MAX - key->first ||
+           error_set(error, "first and size go beyond the highest number");
+}
+
+static bool read_shaped(struct arena *arena, json_t *object, struct record *record,
+                        struct seq_error *error)
+{
+    union any_view view;
+    memset(&view, 0, sizeof view);
+    if (record->type == RECORD_SEQUENCE)
+        view.row.row.code_length = CODE_DEFAULT_WIDTH;
+    else if (record->type == RECORD_ENTRY)
+        view.entry.entry =
+            (struct seq_ledger_entry){.size = sizeof view.entry.entry, .open = ABSENT};
+
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach (object, name, value)
-        if (strcmp(name, "type") != 0 && !read_member(type, name, value, into, arena, error))
+        if (!read_member(&types[record->type], name, value, &view, arena, error))
             return false;
-
-    static const char *const kinds[] = {"draw", "jump", "void", NULL};
-    if (type == &types[RECORD_ENTRY] && into->entry.kind &&
-        !g_strv_contains(kinds, into->entry.kind))
-        return error_set(error, "kind must be draw, jump or void");
-
-    for (const char *const *each = type->required; *each; each++) {
-        value = json_object_get(object, *each);
-        bool numeric =
-            type->shape->members[field_find(type->shape->members, *each)]->kind == SEQ_NUMBER;
-        if (!value || json_is_null(value) ||
-            (numeric && json_is_string(value) && json_string_length(value) == 0))
+    for (const char *const *each = types[record->type].required; *each; each++)
+        if (!json_object_get(object, *each) || json_is_null(json_object_get(object, *each)))
             return error_set(error, "%s is missing", *each);
-    }
-    return true;
+    return take_view(arena, object, &view, record, error);
 }
 
-static bool check_numbers(const struct record *record, struct seq_error *error)
+static bool take_name(struct arena *arena, json_t *object, const char *member, bool required,
+                      const char **name, struct seq_error *error)
 {
-    const struct seq_entry *entry = &record->as.entry;
-    const struct seq_key *key = &record->as.key;
-    if (record->type == RECORD_ENTRY &&
-        (entry->last < entry->first || (*entry->kind == 'v' && entry->last != entry->first)))
-        return error_set(error, "last must not be below first, and must equal it in a void");
-    if (record->type == RECORD_KEY && key->count - 1 > INT64_MAX - key->first)
-        return error_set(error, "first and size go beyond the highest number");
-    return true;
+    const json_t *value = json_object_get(object, member);
+    bool good = json_is_string(value) ? text_is_name(json_string_value(value), PREFIX_MAX)
+                                      : !required && (!value || json_is_null(value));
+    *name = json_text_at(arena, object, member);
+    json_object_del(object, member);
+    return good || error_set(error, "%s must be 1 to %d printable characters", member, PREFIX_MAX);
+}
+
+static bool read_stored(struct arena *arena, json_t *object, struct record *record,
+                        struct seq_error *error)
+{
+    const char *name = NULL;
+    const char *tenant = NULL;
+    if (!take_name(arena, object, types[record->type].required[0], true, &name, error) ||
+        !take_name(arena, object, "tenant", false, &tenant, error))
+        return false;
+    record->as.meta =
+        (struct seq_meta){.name = scope_add(arena, scope_of_tenant(arena, tenant), name),
+                          .version = json_number_at(object, "version")};
+    json_object_del(object, "version");
+    record->as.meta.value = json_take_text(arena, json_incref(object));
+    if (record->type == RECORD_DETAILS)
+        return details_from_json(arena, object, &(struct details){0}, error);
+
+    struct series series;
+    bool good = series_from_json(arena, name, object, &series, error);
+    series_clear(&series);
+    return good;
 }
 
 bool jsonl_parse(const char *line, size_t length, struct arena *arena, struct record *record,
@@ -108,16 +222,7 @@ bool jsonl_parse(const char *line, size_t length, struct arena *arena, struct re
     const char *name = json_string_value(json_object_get(object, "type"));
     for (record->type = 0; g_strcmp0(name, types[record->type].name) != 0;)
         if (++record->type == RECORD_TYPES)
-            return error_set(error, "type must be sequence, key or entry");
-
-    union any_record any;
-    memset(&any, 0, sizeof any);
-    if (record->type == RECORD_SEQUENCE)
-        any.row.row.code_length = CODE_DEFAULT_WIDTH;
-    if (!read_members(&types[record->type], object, &any, arena, error))
-        return false;
-    if (record->type == RECORD_SEQUENCE && !json_object_get(object, "seqName"))
-        any.row.row.seq_name = any.row.row.prefix;
-    memcpy(&record->as, &any, sizeof record->as);
-    return check_numbers(record, error);
+            return error_set(error, "type must be sequence, key, entry, details or series");
+    json_object_del(object, "type");
+    return (types[record->type].shape ? read_shaped : read_stored)(arena, object, record, error);
 }

@@ -1,6 +1,7 @@
 /* The command line. */
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/shell.h"
 #include "config/module.h"
 #include "net/server.h"
 
@@ -8,41 +9,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-enum {
-    EXIT_USAGE = 2
-};
-
-static const char usage[] =
-    "Usage: micro-seq [serve] [-c FILE]\n"
-    "       micro-seq check -c FILE\n"
-    "       micro-seq schema DRIVER\n"
-    "       micro-seq export -c FILE [--backend NAME]\n"
-    "       micro-seq import -c FILE [PATH]\n"
-    "Hands out serial numbers such as ORD0001, and never the same one twice.\n"
-    "\n"
-    "Commands:\n"
-    "  serve    serve in the foreground; without -c, from ./micro-seq.db\n"
-    "           on 127.0.0.1:8080 (HTTP) and 127.0.0.1:7070 (line protocol)\n"
-    "  check    check a configuration file, opening no port or database\n"
-    "  schema   print the SQL that creates the tables, for sqlite, mysql or pgsql\n"
-    "  export   print the sequences, keys and ledger entries as JSON Lines\n"
-    "  import   merge such lines, from PATH or standard input, into the backends\n"
-    "\n"
-    "Options:\n"
-    "  -c, --config FILE    the configuration file\n"
-    "      --backend NAME   export this backend only\n"
-    "  -h, --help           print this text\n"
-    "      --version        print the version\n";
-
-struct invocation {
-    const char *config_path;
-    const char *backend;
-    const char *operand;
-    const char *module_folder;
-    struct config *config; /* freed by main() unless the command takes it */
-    struct seq_error error;
-};
 
 static int run_serve(struct invocation *call)
 {
@@ -57,7 +23,7 @@ static int run_check(struct invocation *call)
 {
     if (!server_check(call->config, &call->error))
         return EXIT_USAGE;
-    printf("%s: ok\n", call->config_path);
+    printf("%s: ok\n", config_name(call->config));
     return EXIT_SUCCESS;
 }
 
@@ -65,7 +31,7 @@ static int run_schema(struct invocation *call)
 {
     const char *const folders[] = {call->module_folder, NULL};
     const struct seq_module *module =
-        module_load(MODULE_DRIVER, call->operand, folders, &call->error);
+        module_load(MODULE_DRIVER, call->operands[0], folders, &call->error);
     if (!module)
         return EXIT_USAGE;
     g_autofree char *schema = ((const struct seq_driver *)module)->schema();
@@ -73,117 +39,174 @@ static int run_schema(struct invocation *call)
     return EXIT_SUCCESS;
 }
 
-static int run_export(struct invocation *call)
-{
-    const struct config *config = call->config;
-    size_t only = 0;
-    if (call->backend && !config_find_backend(config, call->backend, &only)) {
-        error_set(&call->error, "%s has no backend named %s", config->path, call->backend);
-        return EXIT_USAGE;
-    }
-    for (size_t i = 0; i < config->backend_count; i++)
-        if ((!call->backend || i == only) && !export_backend(&config->backends[i], &call->error))
-            return EXIT_FAILURE;
-    return EXIT_SUCCESS;
-}
+/* The letter of each stands for it in a command's `options`. */
+static const struct option options[] = {{"config", required_argument, NULL, 'c'},
+                                        {"backend", required_argument, NULL, 'b'},
+                                        {"margin", required_argument, NULL, 'm'},
+                                        {"dry-run", no_argument, NULL, 'n'},
+                                        {"forget", no_argument, NULL, 'f'},
+                                        {"json", no_argument, NULL, 'j'},
+                                        {"help", no_argument, NULL, 'h'},
+                                        {"version", no_argument, NULL, 'V'},
+                                        {0}};
 
-static int run_import(struct invocation *call)
-{
-    const char *path = g_strcmp0(call->operand, "-") == 0 ? NULL : call->operand;
-    return import_file(call->config, path, &call->error) ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
-enum need {
-    REFUSES,
-    ALLOWS,
-    REQUIRES,
-};
-
-static const struct command {
+struct command {
     const char *name;
+    const char *usage;
+    const char *summary;
     int (*run)(struct invocation *call);
     enum config_use use;
-    enum need config;
-    enum need backend;
-    enum need operand;
-} commands[] = {
-    {"serve", run_serve, CONFIG_SERVE, ALLOWS, REFUSES, REFUSES},
-    {"check", run_check, CONFIG_CHECK, REQUIRES, REFUSES, REFUSES},
-    {"schema", run_schema, CONFIG_CHECK, REFUSES, REFUSES, REQUIRES},
-    {"export", run_export, CONFIG_LIBRARY, REQUIRES, ALLOWS, REFUSES},
-    {"import", run_import, CONFIG_LIBRARY, REQUIRES, REFUSES, ALLOWS},
+    const char *options;
+    size_t min_operands;
+    size_t max_operands;
 };
 
-static bool check_need(const struct command *command, enum need need, const char *given,
-                       const char *what, struct seq_error *error)
+static const struct command commands[] = {
+    {"serve", "[-c FILE]", "serve in the foreground; this is the default", run_serve, CONFIG_SERVE,
+     "c", 0, 0},
+    {"check", "[-c FILE]", "check a configuration, opening no port or database", run_check,
+     CONFIG_CHECK, "c", 0, 0},
+    {"health", "[-c FILE]", "exit with 0 if the running server is ready", run_health, CONFIG_CLIENT,
+     "c", 0, 0},
+    {"schema", "DRIVER", "print the SQL for the tables of sqlite, mysql or pgsql", run_schema,
+     CONFIG_CHECK, "", 1, 1},
+    {"export", "[-c FILE] [--backend NAME]", "print all that the backends hold, as JSON Lines",
+     run_export, CONFIG_LIBRARY, "cb", 0, 0},
+    {"import", "[-c FILE] [PATH]", "merge such lines, from PATH or standard input", run_import,
+     CONFIG_LIBRARY, "c", 0, 1},
+    {"recover", "[-c FILE] [--backend NAME] [--margin N | --forget] [--dry-run]",
+     "go on above every number given out, after a restore or a loss", run_recover, CONFIG_LIBRARY,
+     "cbmnf", 0, 0},
+};
+
+static const struct command operation = {NULL,           NULL,   NULL, run_operation,
+                                         CONFIG_LIBRARY, "cbnj", 0,    SIZE_MAX};
+
+static void print_options(const char *letters)
 {
-    return need != (given ? REFUSES : REQUIRES) ||
-           error_set(error, "%s %s %s", command->name, given ? "does not take" : "needs", what);
+    static const char *const lines[] = {
+        "c  -c, --config FILE    the configuration; else $MICRO_SEQ_CONFIG, else the built-in "
+        "one,\n"
+        "                       which serves ./micro-seq.db on 127.0.0.1:8080 and :7070",
+        "b      --backend NAME   this backend only",
+        "m      --margin N       add N to every counter, for numbers that no witness knows",
+        "f      --forget         drop the marks instead, to start again on purpose",
+        "n      --dry-run        say what would be done, and change nothing",
+        "j      --json           print an operation's result as JSON",
+        "h  -h, --help           print this text, or that of a command",
+        "V      --version        print the version"};
+    puts("\nOptions:");
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
+        if (!letters || *lines[i] == 'h' || strchr(letters, *lines[i]))
+            puts(lines[i] + 1);
 }
 
-/* `words` are the arguments that are no options. */
-static const struct command *find_command(char **words, struct invocation *call)
+static void print_help(const struct command *command, const char *name)
 {
-    struct seq_error *error = &call->error;
-    const struct command *command = commands;
-    while (*words && strcmp(*words, command->name) != 0) {
-        if (++command == commands + G_N_ELEMENTS(commands)) {
-            error_set(error, "there is no command %s", *words);
-            return NULL;
-        }
+    if (command == &operation) {
+        shell_print_help(name);
+        print_options("cj");
+    } else if (command) {
+        printf("Usage: micro-seq %s %s\n%c%s.\n", name, command->usage,
+               g_ascii_toupper(*command->summary), command->summary + 1);
+        print_options(command->options);
+    } else {
+        puts(
+            "Usage: micro-seq [COMMAND] [ARGUMENT...] [-c FILE]\n"
+            "Hands out serial numbers such as ORD0001, and never the same one twice.\n\nCommands:");
+        for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+            printf("  %-9s %s\n", commands[i].name, commands[i].summary);
+        puts("\nOperations, which need no server, as in 'micro-seq next ORD size=2':");
+        shell_print_summaries();
+        print_options(NULL);
     }
-    call->operand = *words ? words[1] : NULL;
-    bool good = check_need(command, command->config, call->config_path, "-c FILE", error) &&
-                check_need(command, command->backend, call->backend, "--backend", error) &&
-                check_need(command, command->operand, call->operand,
-                           call->operand ? call->operand : "a DRIVER", error) &&
-                (!call->operand || check_need(command, REFUSES, words[2], words[2], error));
-    return good ? command : NULL;
+}
+
+static const struct command *find_command(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return &commands[i];
+    return shell_has(name) ? &operation : NULL;
+}
+
+/* `given` has the letter of each option on the command line. */
+static bool check_usage(const struct command *command, const char *given, struct invocation *call)
+{
+    if (!command)
+        return error_set(&call->error, "there is no command %s", call->name);
+    for (const struct option *option = options; option->name; option++)
+        if (strchr(given, option->val) && !strchr(command->options, option->val))
+            return error_set(&call->error, "%s does not take %s%s", call->name,
+                             option->val == 'c' ? "-c FILE, or --" : "--", option->name);
+    size_t count = g_strv_length(call->operands);
+    if (count > command->max_operands)
+        return error_set(&call->error, "%s does not take %s", call->name,
+                         call->operands[command->max_operands]);
+    return count >= command->min_operands ||
+           error_set(&call->error, "%s needs a %s", call->name, command->usage);
 }
 
 static int run(const struct command *command, struct invocation *call)
 {
-    if (command->config != REFUSES) {
-        call->config =
-            config_load(call->config_path, command->use, call->module_folder, &call->error);
-        if (!call->config)
+    if (strchr(command->options, 'c')) {
+        const char *from_environment = g_getenv("MICRO_SEQ_CONFIG");
+        const char *path = call->config_path || !from_environment || !*from_environment
+                               ? call->config_path
+                               : from_environment;
+        if (!(call->config = config_load(path, command->use, call->module_folder, &call->error)))
             return EXIT_USAGE;
-        log_set_level(command->use == CONFIG_SERVE ? call->config->log_level : LOG_INFO);
+        enum log_level level = call->config->log_level;
+        log_set_level(command->use == CONFIG_SERVE ? level
+                      : command == &operation      ? MIN(level, LOG_WARN)
+                                                   : LOG_INFO);
     }
     int status = command->run(call);
-    if (status == EXIT_SUCCESS && fflush(stdout) != 0) {
+    if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {
         error_set(&call->error, "cannot write the output");
         return EXIT_FAILURE;
     }
     return status;
 }
 
-static int fail_usage(void)
+static int fail_usage(struct invocation *call)
 {
+    print_error(call);
     fputs("Try 'micro-seq --help'.\n", stderr);
     return EXIT_USAGE;
 }
 
+static void take_option(struct invocation *call, int letter, const char *value)
+{
+    call->config_path = letter == 'c' ? value : call->config_path;
+    call->backend = letter == 'b' ? value : call->backend;
+    call->margin = letter == 'm' ? value : call->margin;
+    call->dry_run |= letter == 'n';
+    call->forget |= letter == 'f';
+    call->json |= letter == 'j';
+}
+
 int main(int argc, char **argv)
 {
-    static const struct option options[] = {{"config", required_argument, NULL, 'c'},
-                                            {"backend", required_argument, NULL, 'b'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {"version", no_argument, NULL, 'V'},
-                                            {0}};
     struct invocation call = {0};
-    for (int option; (option = getopt_long(argc, argv, "c:h", options, NULL)) != -1;) {
-        if (option == 'h' || option == 'V')
-            return fputs(option == 'h' ? usage : "micro-seq " SEQ_VERSION "\n", stdout) < 0;
-        if (option == '?')
-            return fail_usage();
-        *(option == 'c' ? &call.config_path : &call.backend) = optarg;
+    g_autoptr(GString) given = g_string_new(NULL);
+    for (int letter; (letter = getopt_long(argc, argv, "c:h", options, NULL)) != -1;) {
+        if (letter == 'V')
+            return puts("micro-seq " SEQ_VERSION) < 0;
+        if (letter == '?')
+            return fail_usage(&call);
+        take_option(&call, letter, optarg);
+        g_string_append_c(given, (char)letter);
     }
-    const struct command *command = find_command(argv + optind, &call);
-    if (!command) {
-        fprintf(stderr, "micro-seq: %s\n", call.error.message);
-        return fail_usage();
+    call.name = argv[optind] ? argv[optind] : "serve";
+    call.operands = argv + optind + (argv[optind] != NULL);
+    const struct command *command = find_command(call.name);
+    if (strchr(given->str, 'h')) {
+        print_help(argv[optind] ? command : NULL, call.name);
+        return EXIT_SUCCESS;
     }
+    if (!check_usage(command, given->str, &call))
+        return fail_usage(&call);
 
     /* A file that may grow no further is an error to report, not a reason to die. */
     signal(SIGXFSZ, SIG_IGN);
@@ -191,7 +214,7 @@ int main(int argc, char **argv)
     call.module_folder = module_folder;
     int status = run(command, &call);
     if (status != EXIT_SUCCESS)
-        fprintf(stderr, "micro-seq: %s\n", call.error.message);
-    config_free(call.config);
+        print_error(&call);
+    config_release(call.config);
     return status;
 }

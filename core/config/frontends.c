@@ -56,8 +56,7 @@ static bool is_local(const struct sockaddr_storage *address)
     return true;
 }
 
-static void read_address(const struct config *config, struct section entry,
-                         struct frontend_config *frontend)
+static void read_address(struct section entry, struct frontend_config *frontend)
 {
     section_require(entry, "listen");
     frontend->listen = section_text(entry, "listen");
@@ -70,23 +69,18 @@ static void read_address(const struct config *config, struct section entry,
 
     bool anonymous = section_boolean(entry, "allow_anonymous", false);
     frontend->needs_tokens = !anonymous && !is_local(&frontend->address);
-    if (frontend->needs_tokens && config->token_count == 0)
-        section_fail(entry, "listen",
-                     "%s is open to the network and there are no tokens; expected a loopback "
-                     "address, tokens, or allow_anonymous: true",
-                     frontend->listen);
 }
 
-static const char *read_tls_file(struct section tls, const char *key)
+static const char *read_tls_file(struct section tls, const char *key, bool serves)
 {
     section_require(tls, key);
     const char *path = section_path(tls, key);
-    if (path && !g_file_test(path, G_FILE_TEST_EXISTS))
+    if (serves && path && !g_file_test(path, G_FILE_TEST_EXISTS))
         section_fail(tls, key, "expected a PEM file at %s", path);
     return path;
 }
 
-static void read_tls(struct section entry, struct frontend_config *frontend)
+static void read_tls(struct section entry, struct frontend_config *frontend, bool serves)
 {
     static const char *const keys[] = {"certificate", "key", NULL};
 
@@ -94,11 +88,12 @@ static void read_tls(struct section entry, struct frontend_config *frontend)
     if (!section_child(entry, "tls", &tls))
         return;
     section_allow(tls, keys, NULL);
-    frontend->certificate = read_tls_file(tls, "certificate");
-    frontend->key = read_tls_file(tls, "key");
+    frontend->certificate = read_tls_file(tls, "certificate", serves);
+    frontend->key = read_tls_file(tls, "key", serves);
 }
 
-void read_frontends(struct config *config, struct section root, const char *const *folders)
+void read_frontends(struct config *config, struct section root, const char *const *folders,
+                    bool serves)
 {
     static const char *const keys[] = {"plugin",          "listen",          "tls",
                                        "allow_anonymous", "max_connections", NULL};
@@ -110,8 +105,13 @@ void read_frontends(struct config *config, struct section root, const char *cons
         frontend->plugin = (const struct seq_plugin *)module_read(
             entries[i], MODULE_PLUGIN, folders, keys, &frontend->settings);
         frontend->plugin_name = section_text(entries[i], "plugin");
-        read_address(config, entries[i], frontend);
-        read_tls(entries[i], frontend);
+        read_address(entries[i], frontend);
+        if (serves && frontend->needs_tokens && config->token_count == 0)
+            section_fail(entries[i], "listen",
+                         "%s is open to the network and there are no tokens; expected a loopback "
+                         "address, tokens, or allow_anonymous: true",
+                         frontend->listen);
+        read_tls(entries[i], frontend, serves);
         frontend->max_connections =
             section_integer(entries[i], "max_connections", 1, 10000000, 10000);
     }

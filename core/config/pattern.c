@@ -27,30 +27,44 @@ static bool parse_counter(struct parser *parser, const char *width)
     return true;
 }
 
+static bool parse_check(struct parser *parser, const struct check_digit *check, struct piece *piece)
+{
+    struct pattern *pattern = parser->pattern;
+    if (pattern->width == 0 || pattern->has_check)
+        return error_set(parser->error, "expected at most one check, and after the counter");
+    *piece = (struct piece){.kind = PIECE_CHECK, .text = check->spelling};
+    pattern->has_check = pattern->since_1_1 = true;
+    return true;
+}
+
 /* `text` starts with "{", and the first "}" is `length` bytes on. */
 static bool parse_field(struct parser *parser, const char *text, size_t length, struct piece *piece)
 {
-    const struct date_field *field = date_field_at(text);
-    if (field) {
-        *piece = (struct piece){.kind = PIECE_DATE, .field = field};
-        parser->pattern->printed |= BIT(field->part);
-        return true;
-    }
-
     const char *name = arena_strndup(parser->arena, text + 1, length - 1);
     if (name[0] == 'n' && (name[1] == ':' || name[1] == '\0')) {
-        piece->kind = PIECE_COUNTER;
+        *piece = (struct piece){.kind = PIECE_COUNTER, .text = CODE_COUNTER};
         return parse_counter(parser, name[1] ? name + 2 : "");
     }
+    /* Variables come first, since release 1.0 allowed the names of the fields added after it. */
     for (size_t i = 0; i < parser->variable_count; i++) {
         if (strcmp(name, parser->variables[i]) == 0) {
             *piece = (struct piece){.kind = PIECE_VARIABLE, .variable = i};
             return true;
         }
     }
+    const struct date_field *field = date_field_at(text);
+    if (field) {
+        *piece = (struct piece){.kind = PIECE_DATE, .text = field->spelling, .field = field};
+        parser->pattern->printed |= BIT(field->part);
+        parser->pattern->since_1_1 |= field->since_1_1;
+        return true;
+    }
+    if (check_digit_at(text))
+        return parse_check(parser, check_digit_at(text), piece);
     return error_set(parser->error,
                      "unknown field {%s}; expected {n:WIDTH}, {yyyy}, {yy}, {MM}, {dd}, {HH}, "
-                     "{fyyyy}, {fyy}, {fyyyy_end}, {fyy_end} or a variable declared under vars",
+                     "{fyyyy}, {fyy}, {fyyyy_end}, {fyy_end}, {Q}, {ww}, {wyyyy}, {wyy}, {DDD}, "
+                     "{check:luhn}, {check:gs1}, {check:mod97} or a variable declared under vars",
                      name);
 }
 
@@ -68,7 +82,10 @@ bool pattern_parse(struct arena *arena, const char *text, const char *const *var
     if (!g_utf8_validate(text, -1, NULL) || text_has_control(text))
         return error_set(error, "expected UTF-8 text without control characters");
 
-    *pattern = (struct pattern){.pieces = arena_new(arena, struct piece, strlen(text))};
+    size_t braces = 0;
+    for (const char *p = text; (p = strpbrk(p, "{}")); p++)
+        braces++;
+    *pattern = (struct pattern){.pieces = arena_new(arena, struct piece, braces + 1)};
     struct parser parser = {arena, variables, variable_count, pattern, error};
     while (*text) {
         struct piece *piece = &pattern->pieces[pattern->count++];
@@ -95,67 +112,104 @@ bool pattern_parse(struct arena *arena, const char *text, const char *const *var
     return true;
 }
 
-bool pattern_restart(struct pattern *pattern, enum restart restart, struct seq_error *error)
+static bool prints_all(const struct pattern *pattern, unsigned parts)
 {
-    static const struct {
-        unsigned parts; /* beside the year */
-        const char *needs;
-    } periods[] = {
-        [RESTART_YEARLY] = {0, "a year"},
-        [RESTART_MONTHLY] = {BIT(DATE_MONTH), "a year and {MM}"},
-        [RESTART_DAILY] = {BIT(DATE_MONTH) | BIT(DATE_DAY), "a year, {MM} and {dd}"},
-    };
-
-    if (restart == RESTART_NEVER) {
-        pattern->period = 0;
-        return true;
-    }
-    unsigned parts = periods[restart].parts;
-    if (!(pattern->printed & ANY_YEAR) || (pattern->printed & parts) != parts)
-        return error_set(error, "expected the pattern to print %s, or its codes would repeat",
-                         periods[restart].needs);
-
-    /* A fiscal year runs through New Year without a break. */
-    bool fiscal = restart == RESTART_YEARLY && (pattern->printed & FISCAL_YEAR);
-    pattern->period = pattern->printed & (parts | (fiscal ? FISCAL_YEAR : ANY_YEAR));
-    return true;
+    return (pattern->printed & parts) == parts;
 }
 
-/* What a piece other than the counter prints. */
+/* The parts that name a period, or 0 where the pattern prints too little. */
+static unsigned period_parts(const struct pattern *pattern, enum restart restart)
+{
+    const unsigned week = BIT(DATE_WEEK_YEAR) | BIT(DATE_WEEK);
+    unsigned years = pattern->printed & ANY_YEAR;
+    switch (restart) {
+    case RESTART_YEARLY: /* a fiscal year runs through New Year without a break */
+        return years & FISCAL_YEAR ? FISCAL_YEAR
+               : years             ? years
+                                   : pattern->printed & BIT(DATE_WEEK_YEAR);
+    case RESTART_QUARTERLY:
+        years = years & FISCAL_YEAR ? FISCAL_YEAR : years;
+        return years && prints_all(pattern, BIT(DATE_QUARTER)) ? years | BIT(DATE_QUARTER) : 0;
+    case RESTART_MONTHLY:
+        return years && prints_all(pattern, BIT(DATE_MONTH)) ? years | BIT(DATE_MONTH) : 0;
+    case RESTART_WEEKLY:
+        return prints_all(pattern, week) ? week : 0;
+    default:
+        return years && (prints_all(pattern, BIT(DATE_MONTH) | BIT(DATE_DAY)) ||
+                         prints_all(pattern, BIT(DATE_DAY_OF_YEAR)))
+                   ? ~BIT(DATE_HOUR)
+                   : 0;
+    }
+}
+
+bool pattern_restart(struct pattern *pattern, enum restart restart, struct seq_error *error)
+{
+    static const char *const needs[] = {
+        [RESTART_YEARLY] = "a year",
+        [RESTART_QUARTERLY] = "a year and {Q}",
+        [RESTART_MONTHLY] = "a year and {MM}",
+        [RESTART_WEEKLY] = "{ww} and its year, {wyyyy} or {wyy}",
+        [RESTART_DAILY] = "a year, {MM} and {dd} (or {DDD})",
+    };
+
+    pattern->period =
+        restart == RESTART_NEVER ? 0 : pattern->printed & period_parts(pattern, restart);
+    return restart == RESTART_NEVER || pattern->period != 0 ||
+           error_set(error, "expected the pattern to print %s, or its codes would repeat",
+                     needs[restart]);
+}
+
+bool pattern_leaves_open(const struct pattern *pattern, const struct piece *piece)
+{
+    return piece->kind == PIECE_DATE && !(pattern->period & BIT(piece->field->part));
+}
+
+bool pattern_is_plain(const struct pattern *pattern)
+{
+    return pattern->count > 1 && pattern->pieces[pattern->count - 1].kind == PIECE_COUNTER &&
+           pattern->period == pattern->printed;
+}
+
+/* What a piece prints. The counter and a check stay as they are spelt. */
 static const char *print_piece(struct arena *arena, const struct piece *piece,
                                const int date[DATE_PARTS], const char *const *values)
 {
     if (piece->kind != PIECE_DATE)
-        return piece->kind == PIECE_TEXT ? piece->text : values[piece->variable];
+        return piece->kind == PIECE_VARIABLE ? values[piece->variable] : piece->text;
     struct code_form form = {"", "", (int64_t)piece->field->digits};
     return code_format(arena, &form, date[piece->field->part] % (code_largest(form.width) + 1));
+}
+
+static const char *join(struct arena *arena, const char *const *texts, size_t count)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++)
+        length += strlen(texts[i]);
+    char *whole = arena_alloc(arena, length + 1);
+    char *end = whole;
+    for (size_t i = 0; i < count; i++)
+        end = g_stpcpy(end, texts[i]);
+    return whole;
 }
 
 const char *pattern_render(struct arena *arena, const struct pattern *pattern,
                            const int date[DATE_PARTS], const char *const *values,
                            struct code_form *form)
 {
-    g_autoptr(GString) row = g_string_new(NULL);
-    g_autoptr(GString) text = g_string_new(NULL);
-    bool standing = false;
-    *form = (struct code_form){"", "", pattern->width};
-
+    const char **texts = arena_new(arena, const char *, pattern->count);
+    size_t counter = 0;
     for (size_t i = 0; i < pattern->count; i++) {
-        const struct piece *piece = &pattern->pieces[i];
-        if (piece->kind == PIECE_COUNTER) {
-            form->head = arena_strdup(arena, text->str);
-            g_string_truncate(text, 0);
-            g_string_append(row, CODE_COUNTER);
-            continue;
-        }
-        const char *printed = print_piece(arena, piece, date, values);
-        bool stands = piece->kind == PIECE_DATE && !(pattern->period & BIT(piece->field->part));
-        g_string_append(text, printed);
-        g_string_append(row, stands ? piece->field->spelling : printed);
-        standing |= stands;
+        texts[i] = print_piece(arena, &pattern->pieces[i], date, values);
+        counter = pattern->pieces[i].kind == PIECE_COUNTER ? i : counter;
     }
-    form->tail = arena_strdup(arena, text->str);
+    *form = (struct code_form){join(arena, texts, counter),
+                               join(arena, texts + counter + 1, pattern->count - counter - 1),
+                               pattern->width};
+    if (pattern_is_plain(pattern))
+        return form->head;
 
-    bool ordinary = *form->head && !*form->tail && !standing;
-    return ordinary ? form->head : arena_strdup(arena, row->str);
+    for (size_t i = 0; i < pattern->count; i++)
+        if (pattern_leaves_open(pattern, &pattern->pieces[i]))
+            texts[i] = pattern->pieces[i].text;
+    return join(arena, texts, pattern->count);
 }

@@ -3,88 +3,11 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "config/environment.h"
 
 #include <inttypes.h>
 
-static bool syntax_error(struct reader *reader, const yaml_parser_t *parser, const char *text)
-{
-    /* An error in the encoding comes with an offset instead of a line. */
-    size_t line = parser->problem_mark.line;
-    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
-        line += text[i] == '\n';
-
-    const char *hint = "";
-    if (parser->error == YAML_READER_ERROR)
-        hint = " (save the file as UTF-8)";
-    else if (parser->error == YAML_SCANNER_ERROR || parser->error == YAML_COMPOSER_ERROR)
-        hint = " (indent with spaces, not tabs, and quote a value that starts with * % or @)";
-    else if (strstr(parser->context ? parser->context : "", "flow"))
-        hint = " (inside [ ] or { }, quote a value that holds ${...})";
-    return error_set(reader->error, "%s:%zu: not valid YAML: %s%s%s%s", reader->path, line + 1,
-                     parser->problem, parser->context ? " " : "",
-                     parser->context ? parser->context : "", hint);
-}
-
-static bool is_null(const yaml_node_t *node)
-{
-    static const char *const nulls[] = {"", "~", "null", "Null", "NULL", NULL};
-    return node->type == YAML_SCALAR_NODE && node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-           g_strv_contains(nulls, (const char *)node->data.scalar.value);
-}
-
-/* A second document would otherwise be ignored without a word. */
-static bool expect_end(struct reader *reader, yaml_parser_t *parser, const char *text)
-{
-    yaml_document_t rest;
-    if (!yaml_parser_load(parser, &rest))
-        return syntax_error(reader, parser, text);
-    const yaml_node_t *root = yaml_document_get_root_node(&rest);
-    bool ended = !root || is_null(root) ||
-                 error_set(reader->error, "%s:%zu: expected one YAML document; remove this ---",
-                           reader->path, rest.start_mark.line + 1);
-    yaml_document_delete(&rest);
-    return ended;
-}
-
-static bool expect_root(struct reader *reader, struct section *root)
-{
-    *root = (struct section){reader, yaml_document_get_root_node(&reader->document)};
-    return (root->node && root->node->type == YAML_MAPPING_NODE) ||
-           error_set(reader->error,
-                     "%s:%zu: expected keys with values, such as backends:", reader->path,
-                     root->node ? root->node->start_mark.line + 1 : 1);
-}
-
-bool reader_open(struct reader *reader, const char *path, const char *text, size_t length,
-                 struct arena *arena, struct section *root, struct seq_error *error)
-{
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autofree char *folder = g_path_get_dirname(absolute);
-    *reader = (struct reader){
-        .path = path, .folder = arena_strdup(arena, folder), .arena = arena, .error = error};
-
-    yaml_parser_t parser;
-    yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, length);
-    bool loaded =
-        yaml_parser_load(&parser, &reader->document) || syntax_error(reader, &parser, text);
-    bool usable = loaded && expect_end(reader, &parser, text) && expect_root(reader, root);
-    yaml_parser_delete(&parser);
-    if (loaded && !usable)
-        reader_close(reader);
-    return usable;
-}
-
-void reader_close(struct reader *reader)
-{
-    yaml_document_delete(&reader->document);
-}
-
-const char *reader_path(struct reader *reader, const char *path)
-{
-    return g_path_is_absolute(path) ? path
-                                    : arena_printf(reader->arena, "%s/%s", reader->folder, path);
-}
+#define MERGE_KEY "YAML merge keys are not supported; expected each key written out in this entry"
 
 static yaml_node_t *node_at(struct reader *reader, int index)
 {
@@ -106,11 +29,25 @@ static const yaml_node_pair_t *find_pair(struct section section, const char *key
     return NULL;
 }
 
+bool section_is_left_out(struct section section, const char *key)
+{
+    const yaml_node_pair_t *pair = find_pair(section, key);
+    const yaml_node_t *node = pair ? node_at(section.reader, pair->value) : NULL;
+    return section.reader->path && node && node->type == YAML_SCALAR_NODE &&
+           environment_omits((const char *)node->data.scalar.value);
+}
+
+bool section_has(struct section section, const char *key)
+{
+    return find_pair(section, key) && !section_is_left_out(section, key);
+}
+
 /* NULL where the key is absent, or an error came before. */
 static yaml_node_t *find_value(struct section section, const char *key)
 {
-    const yaml_node_pair_t *pair = section.reader->failed ? NULL : find_pair(section, key);
-    return pair ? node_at(section.reader, pair->value) : NULL;
+    if (section.reader->failed || !section_has(section, key))
+        return NULL;
+    return node_at(section.reader, find_pair(section, key)->value);
 }
 
 static void fail_at(struct reader *reader, const yaml_node_t *node, const char *key,
@@ -118,7 +55,9 @@ static void fail_at(struct reader *reader, const yaml_node_t *node, const char *
 {
     /* "password:hunter2" without its space is one long key, which must not reach the log. */
     int shown = (int)strcspn(key, ":=");
-    if (!reader->failed)
+    if (!reader->failed && !reader->path)
+        error_set(reader->error, "%s: %s", key, problem);
+    else if (!reader->failed)
         error_set(reader->error, "%s:%zu: %.*s: %s", reader->path, node->start_mark.line + 1, shown,
                   key, problem);
     reader->failed = true;
@@ -141,6 +80,8 @@ const char **section_keys(struct section section, size_t *count)
     const char **keys = arena_new(section.reader->arena, const char *, *count + 1);
     for (size_t i = 0; i < *count; i++) {
         keys[i] = arena_strdup(section.reader->arena, key_name(section.reader, &pairs[i]));
+        if (strcmp(keys[i], "<<") == 0)
+            section_fail(section, "<<", MERGE_KEY);
         if (find_pair(section, keys[i]) != &pairs[i])
             fail_at(section.reader, node_at(section.reader, pairs[i].key), keys[i],
                     "repeated key; expected it only once");
@@ -167,64 +108,60 @@ void section_allow(struct section section, const char *const *keys,
     }
 }
 
-bool section_has(struct section section, const char *key)
-{
-    return find_pair(section, key) != NULL;
-}
-
 void section_require(struct section section, const char *key)
 {
-    if (!section_has(section, key))
-        section_fail(section, key, "missing key; expected it in the entry that starts here");
-}
-
-/* Replaces each ${NAME} from the environment. Messages quote no value: it may be a secret. */
-static const char *expand(struct reader *reader, const yaml_node_t *node, const char *key)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (const char *p = (const char *)node->data.scalar.value; *p;) {
-        if (!g_str_has_prefix(p, "${")) {
-            bool escaped = g_str_has_prefix(p, "$${");
-            g_string_append_len(text, p + escaped, 1 + escaped);
-            p += escaped ? 3 : 1;
-            continue;
-        }
-        size_t length = strspn(p + 2, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
-        const char *name = arena_strndup(reader->arena, p + 2, length);
-        if (length == 0 || p[2 + length] != '}') {
-            fail_at(reader, node, key, "expected ${NAME}, or $${ for the two characters ${");
-            return NULL;
-        }
-        if (!g_getenv(name)) {
-            fail_at(reader, node, key,
-                    arena_printf(reader->arena, "expected the variable %s to be set", name));
-            return NULL;
-        }
-        g_string_append(text, g_getenv(name));
-        p += length + 3;
-    }
-    if (!g_utf8_validate(text->str, -1, NULL)) {
-        fail_at(reader, node, key, "expected UTF-8 text");
-        return NULL;
-    }
-    return arena_strdup(reader->arena, text->str);
+    if (section_has(section, key))
+        return;
+    if (section_has(section, "<<"))
+        section_fail(section, "<<", MERGE_KEY);
+    section_fail(section, key, "missing key; expected it%s",
+                 section.reader->path ? " in the entry that starts here" : "");
 }
 
 static const char *scalar(struct reader *reader, const yaml_node_t *node, const char *key)
 {
     if (node->type != YAML_SCALAR_NODE)
         fail_at(reader, node, key, "expected a single value; quote one that starts with [ or {");
-    else if (is_null(node))
+    else if (node_is_null(node))
         fail_at(reader, node, key, "expected a value");
     else if (strlen((const char *)node->data.scalar.value) != node->data.scalar.length)
         fail_at(reader, node, key, "expected text without a NUL character");
-    return reader->failed ? NULL : expand(reader, node, key);
+    if (reader->failed)
+        return NULL;
+
+    /* Whoever stores a series must not get to read the server's environment. */
+    const char *text = (const char *)node->data.scalar.value;
+    struct seq_error error;
+    text = reader->path ? environment_expand(reader->arena, text, &error)
+                        : arena_strdup(reader->arena, text);
+    if (!text)
+        fail_at(reader, node, key, error.message);
+    return text;
 }
 
 const char *section_text(struct section section, const char *key)
 {
     const yaml_node_t *node = find_value(section, key);
     return node ? scalar(section.reader, node, key) : NULL;
+}
+
+const char *section_name(struct section section, const char *key, size_t max_characters)
+{
+    const char *name = section_text(section, key);
+    if (name && !text_is_name(name, max_characters))
+        section_fail(section, key, "expected 1 to %zu printable characters", max_characters);
+    return name;
+}
+
+const char *section_own_name(const struct section *entries, size_t index, size_t max_characters)
+{
+    section_require(entries[index], "name");
+    const char *name = section_name(entries[index], "name", max_characters);
+    for (size_t i = 0; name && i < index; i++)
+        if (g_strcmp0(name, section_text(entries[i], "name")) == 0)
+            section_fail(entries[index], "name", "\"%s\" is repeated; expected a name of its own",
+                         name);
+    return name;
 }
 
 const char *section_path(struct section section, const char *key)
@@ -253,11 +190,8 @@ static double parse_duration(const char *text)
     static const struct {
         const char *name;
         int64_t size;
-    } units[] = {{"ms", MILLISECOND},
-                 {"s", SECOND},
-                 {"m", 60 * SECOND},
-                 {"h", 3600 * SECOND},
-                 {"d", 86400 * SECOND}};
+    } units[] = {
+        {"ms", MILLISECOND}, {"s", SECOND}, {"m", 60 * SECOND}, {"h", 3600 * SECOND}, {"d", DAY}};
 
     char *unit = NULL;
     double amount = g_ascii_strtod(text, &unit);
@@ -326,7 +260,7 @@ const char **section_texts(struct section section, const char *key, size_t *coun
     struct reader *reader = section.reader;
     const yaml_node_t *node = find_value(section, key);
     bool list = section_is_list(section, key);
-    *count = !node ? 0 : list ? list_length(node) : !is_null(node);
+    *count = !node ? 0 : list ? list_length(node) : !node_is_null(node);
     const char **texts = arena_new(reader->arena, const char *, *count + 1);
     for (size_t i = 0; i < *count; i++)
         texts[i] = scalar(reader, list ? list_item(reader, node, i) : node, key);
@@ -348,7 +282,7 @@ struct section *section_children(struct section section, const char *key, size_t
     struct reader *reader = section.reader;
     const yaml_node_t *node = find_value(section, key);
     bool list = section_is_list(section, key);
-    if (node && !list && !is_null(node))
+    if (node && !list && !node_is_null(node))
         section_fail(section, key, "expected a list, each entry starting with \"- \"");
 
     *count = node && list ? list_length(node) : 0;

@@ -7,14 +7,14 @@
 #ifndef SEQ_CONFIG_READER_H
 #define SEQ_CONFIG_READER_H
 
-#include "base/arena.h"
+#include "base/json.h"
 
 #include <micro-seq/module.h>
 
 #include <yaml.h>
 
 struct reader {
-    const char *path;
+    const char *path;    /* NULL for JSON */
     const char *folder;  /* absolute; relative paths start here */
     struct arena *arena; /* owns every string that the reader returns */
     yaml_document_t document;
@@ -32,7 +32,12 @@ struct section {
 SEQ_MUST_CHECK bool reader_open(struct reader *reader, const char *path, const char *text,
                                 size_t length, struct arena *arena, struct section *root,
                                 struct seq_error *error);
+/* The same for an object that is in no file, so that errors name only the key. */
+struct section reader_open_json(struct reader *reader, json_t *object, struct arena *arena,
+                                struct seq_error *error);
 void reader_close(struct reader *reader);
+
+bool node_is_null(const yaml_node_t *node);
 
 /* Records an error at the line of `key`, or of the section where it lacks that key. */
 void section_fail(struct section section, const char *key, const char *format, ...)
@@ -46,6 +51,8 @@ void section_allow(struct section section, const char *const *keys,
                    const struct seq_option *options);
 
 bool section_has(struct section section, const char *key);
+/* Whether the key is written, but as a ${NAME:-} without a value. It then counts as absent. */
+bool section_is_left_out(struct section section, const char *key);
 void section_require(struct section section, const char *key);
 
 /* The names of a section's keys, then NULL. */
@@ -53,6 +60,7 @@ const char **section_keys(struct section section, size_t *count);
 
 /* These return NULL or `fallback` where the key is absent. */
 const char *section_text(struct section section, const char *key);
+const char *section_name(struct section section, const char *key, size_t max_characters);
 const char *section_path(struct section section, const char *key);
 int64_t section_integer(struct section section, const char *key, int64_t min, int64_t max,
                         int64_t fallback);
@@ -62,6 +70,9 @@ bool section_boolean(struct section section, const char *key, bool fallback);
 /* Returns an index into `choices`, which ends with NULL. */
 int section_choice(struct section section, const char *key, const char *const *choices,
                    int fallback);
+
+/* The required `name` of entries[index], which no earlier entry may share. */
+const char *section_own_name(const struct section *entries, size_t index, size_t max_characters);
 
 /* One value or a list of them, then NULL. */
 const char **section_texts(struct section section, const char *key, size_t *count);

@@ -1,11 +1,13 @@
-/* The `series` section. */
+/* Reading a series' settings, from the `series` section or as they were stored. */
+#include "base/clock.h"
 #include "base/text.h"
 #include "config/sections.h"
 
 static bool is_variable_name(struct arena *arena, const char *name)
 {
+    const struct date_field *field = date_field_at(arena_printf(arena, "{%s}", name));
     return *name && !name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-")] &&
-           strcmp(name, "n") != 0 && !date_field_at(arena_printf(arena, "{%s}", name));
+           strcmp(name, "n") != 0 && (!field || field->since_1_1);
 }
 
 static void read_variable(struct section vars, const char *name, struct variable *variable)
@@ -43,15 +45,16 @@ static void read_variables(struct section entry, struct series *series)
     }
 }
 
-static GTimeZone *read_zone(struct section entry)
+static GTimeZone *read_zone(struct section entry, const char *name)
 {
-    const char *name = section_text(entry, "timezone");
     if (!name)
         return g_time_zone_new_utc();
 
     /* GLib would take "UTC+8" for a POSIX rule, which lies eight hours to the west. */
     bool posix_rule = g_ascii_isalpha(*name) && !strchr(name, '/') && strpbrk(name, G_CSET_DIGITS);
-    GTimeZone *zone = *name && !posix_rule ? g_time_zone_new_identifier(name) : NULL;
+    /* It would also open any file, which only whoever writes the configuration may ask for. */
+    bool stray_path = !entry.reader->path && (*name == '/' || strstr(name, ".."));
+    GTimeZone *zone = *name && !posix_rule && !stray_path ? g_time_zone_new_identifier(name) : NULL;
     if (!zone)
         section_fail(entry, "timezone",
                      "unknown time zone \"%s\"; expected a name such as Europe/Berlin, or an "
@@ -60,10 +63,9 @@ static GTimeZone *read_zone(struct section entry)
     return zone;
 }
 
-static int read_year_start(struct section entry)
+static int read_year_start(struct section entry, const char *key, const char *text)
 {
     const GDateYear not_a_leap_year = 2001;
-    const char *text = section_text(entry, "year_starts");
     if (!text)
         return 101;
     if (g_regex_match_simple("^[0-9]{2}-[0-9]{2}$", text, 0, 0)) {
@@ -72,8 +74,7 @@ static int read_year_start(struct section entry)
         if (g_date_valid_dmy((GDateDay)day, (GDateMonth)month, not_a_leap_year))
             return month * 100 + day;
     }
-    section_fail(entry, "year_starts",
-                 "expected a month and day that every year has, such as 04-01");
+    section_fail(entry, key, "expected a month and day that every year has, such as 04-01");
     return 101;
 }
 
@@ -91,12 +92,14 @@ static bool can_fit(struct arena *arena, const struct series *series)
 
 static void read_pattern(struct section entry, struct series *series)
 {
-    static const char *const restarts[] = {"yearly", "monthly", "daily", "never", NULL};
+    static const char *const restarts[] = {"yearly",    "monthly", "daily", "never",
+                                           "quarterly", "weekly",  NULL};
 
     struct arena *arena = entry.reader->arena;
     section_require(entry, "pattern");
     int restart = section_choice(entry, "restart", restarts, -1);
-    const char *text = section_text(entry, "pattern");
+    series->texts.restart = restart >= 0 ? restarts[restart] : NULL;
+    const char *text = series->texts.pattern = section_text(entry, "pattern");
     if (!text)
         return;
 
@@ -111,20 +114,65 @@ static void read_pattern(struct section entry, struct series *series)
                      PREFIX_MAX);
 }
 
+/* The keys that the file writes with an underscore, and the API in camel case. */
+struct spellings {
+    const char *year_starts;
+    const char *max_length;
+    const char *max_past;
+    const char *max_future;
+};
+
+static void read_settings(struct section entry, const struct spellings *keys, struct series *series)
+{
+    struct series_texts *texts = &series->texts;
+    read_variables(entry, series);
+    read_pattern(entry, series);
+    texts->timezone = section_text(entry, "timezone");
+    series->zone = read_zone(entry, texts->timezone);
+    texts->year_starts = section_text(entry, keys->year_starts);
+    series->year_starts = read_year_start(entry, keys->year_starts, texts->year_starts);
+
+    int overflow = section_choice(entry, "overflow", OVERFLOW_NAMES, -1);
+    texts->overflow = overflow >= 0 ? OVERFLOW_NAMES[overflow] : NULL;
+    series->refuse_overflow = overflow == 1;
+    series->ledger = section_boolean(entry, "ledger", false);
+    series->start = section_integer(entry, "start", 1, INT64_MAX, 1);
+    series->max_length = section_integer(entry, keys->max_length, 1, 1000, 0);
+    texts->max_past = section_text(entry, keys->max_past);
+    series->max_past = section_duration(entry, keys->max_past, "0d", "36500d", NEVER);
+    texts->max_future = section_text(entry, keys->max_future);
+    series->max_future = section_duration(entry, keys->max_future, "0d", "36500d", NEVER);
+}
+
 void read_series(struct config *config, struct section root)
 {
-    static const char *const keys[] = {"name",    "pattern",     "vars", "timezone",
-                                       "restart", "year_starts", NULL};
+    static const struct spellings in_file = {"year_starts", "max_length", "max_past", "max_future"};
+    static const char *const keys[] = {
+        "name",     "pattern", "vars",       "timezone", "restart",    "year_starts", "ledger",
+        "overflow", "start",   "max_length", "max_past", "max_future", NULL};
 
     struct section *entries = section_children(root, "series", &config->series_count);
     config->series = arena_new(&config->arena, struct series, config->series_count);
     for (size_t i = 0; i < config->series_count; i++) {
-        struct series *series = &config->series[i];
         section_allow(entries[i], keys, NULL);
-        series->name = read_name(entries, i, PREFIX_MAX);
-        read_variables(entries[i], series);
-        read_pattern(entries[i], series);
-        series->zone = read_zone(entries[i]);
-        series->year_starts = read_year_start(entries[i]);
+        config->series[i].name = section_own_name(entries, i, PREFIX_MAX);
+        read_settings(entries[i], &in_file, &config->series[i]);
     }
+}
+
+bool series_from_json(struct arena *arena, const char *name, json_t *settings,
+                      struct series *series, struct seq_error *error)
+{
+    static const struct spellings in_api = {"yearStarts", "maxLength", "maxPast", "maxFuture"};
+
+    *series = (struct series){.name = arena_strdup(arena, name)};
+    struct reader reader;
+    read_settings(reader_open_json(&reader, settings, arena, error), &in_api, series);
+    reader_close(&reader);
+    return !reader.failed;
+}
+
+void series_clear(struct series *series)
+{
+    g_clear_pointer(&series->zone, g_time_zone_unref);
 }

@@ -2,8 +2,6 @@
 #include "base/text.h"
 #include "config/sections.h"
 
-const char *const role_names[] = {"read", "generate", "admin", NULL};
-
 static const char *read_secret_file(struct section entry)
 {
     const char *path = section_path(entry, "secret_file");
@@ -28,7 +26,7 @@ static bool can_be_sent(const char *secret)
            secret[0] != ' ' && secret[length - 1] != ' ';
 }
 
-static const char *read_secret(const struct config *config, struct section entry, size_t index)
+static const char *read_secret(const struct config *config, struct section entry)
 {
     bool in_file = section_has(entry, "secret_file");
     const char *key = in_file ? "secret_file" : "secret";
@@ -38,26 +36,39 @@ static const char *read_secret(const struct config *config, struct section entry
     const char *secret = in_file ? read_secret_file(entry) : section_text(entry, key);
     if (secret && !can_be_sent(secret))
         section_fail(entry, key, "expected one line of UTF-8 text, with no space at either end");
-    for (size_t i = 0; secret && i < index; i++)
+    for (size_t i = 0; secret && i < config->token_count; i++)
         if (g_strcmp0(secret, config->tokens[i].secret) == 0)
             section_fail(entry, key, "expected a secret of its own, but token %s has the same",
                          config->tokens[i].name);
     return secret;
 }
 
+/* Entries may share a name, so that a secret can be changed while keys go on replaying. */
+static struct token read_token(const struct config *config, struct section entry)
+{
+    struct token token = {.name = section_name(entry, "name", AUTHOR_MAX)};
+    section_require(entry, "name");
+    token.secret = read_secret(config, entry);
+    section_require(entry, "role");
+    token.role = (enum role)section_choice(entry, "role", role_names, ROLE_READ);
+    token.match = section_text(entry, "match");
+    token.tenant = section_name(entry, "tenant", TENANT_MAX);
+    return token;
+}
+
 void read_tokens(struct config *config, struct section root)
 {
-    static const char *const keys[] = {"name", "secret", "secret_file", "role", "match", NULL};
+    static const char *const keys[] = {"name",  "secret", "secret_file", "role",
+                                       "match", "tenant", NULL};
 
-    struct section *entries = section_children(root, "tokens", &config->token_count);
-    config->tokens = arena_new(&config->arena, struct token, config->token_count);
-    for (size_t i = 0; i < config->token_count; i++) {
-        struct token *token = &config->tokens[i];
+    size_t count = 0;
+    struct section *entries = section_children(root, "tokens", &count);
+    config->tokens = arena_new(&config->arena, struct token, count);
+    for (size_t i = 0; i < count; i++) {
         section_allow(entries[i], keys, NULL);
-        token->name = read_name(entries, i, AUTHOR_MAX);
-        token->secret = read_secret(config, entries[i], i);
-        section_require(entries[i], "role");
-        token->role = (enum role)section_choice(entries[i], "role", role_names, ROLE_READ);
-        token->match = section_text(entries[i], "match");
+        if (section_is_left_out(entries[i], "secret") && !section_has(entries[i], "secret_file"))
+            continue;
+        config->tokens[config->token_count] = read_token(config, entries[i]);
+        config->token_count++;
     }
 }

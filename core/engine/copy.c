@@ -9,6 +9,7 @@ static void keep(struct arena *arena, const char **const *texts)
 struct seq_row copy_row(struct arena *arena, const struct seq_row *row)
 {
     struct seq_row copy = *row;
+    copy.prefix = row->prefix ? row->prefix : "";
     keep(arena, (const char **[]){&copy.prefix, &copy.seq_name, &copy.remark, &copy.create_time,
                                   &copy.create_by, &copy.update_time, &copy.update_by, NULL});
     return copy;
@@ -22,10 +23,13 @@ struct seq_key copy_key(struct arena *arena, const struct seq_key *key)
     return copy;
 }
 
-struct seq_entry copy_entry(struct arena *arena, const struct seq_entry *entry)
+struct seq_ledger_entry *copy_entry(struct arena *arena, const struct seq_ledger_entry *entry)
 {
-    struct seq_entry copy = *entry;
-    keep(arena, (const char **[]){&copy.kind, &copy.prefix, &copy.first_code, &copy.last_code,
-                                  &copy.key, &copy.by, &copy.reason, &copy.time, NULL});
+    struct seq_ledger_entry *copy = arena_new(arena, struct seq_ledger_entry, 1);
+    struct seq_entry *base = &copy->base;
+    *copy = *entry;
+    keep(arena, (const char **[]){&base->kind, &base->prefix, &base->first_code, &base->last_code,
+                                  &base->key, &base->by, &base->reason, &base->time, &copy->date,
+                                  &copy->ref, &copy->hash, NULL});
     return copy;
 }

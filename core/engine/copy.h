@@ -6,8 +6,9 @@
 
 #include <micro-seq/driver.h>
 
+/* The original's table allows a null prefix, which becomes "". */
 struct seq_row copy_row(struct arena *arena, const struct seq_row *row);
 struct seq_key copy_key(struct arena *arena, const struct seq_key *key);
-struct seq_entry copy_entry(struct arena *arena, const struct seq_entry *entry);
+struct seq_ledger_entry *copy_entry(struct arena *arena, const struct seq_ledger_entry *entry);
 
 #endif

@@ -1,138 +1,192 @@
-/* Deciding a draw. */
-#include "engine/decide.h"
+/* Draws, and the previews, blocks and give-backs that are kinds of them. */
+#include "engine/action.h"
+#include "engine/guards/floors.h"
+#include "engine/guards/neighbours.h"
+#include "engine/guards/register.h"
 #include "engine/keys.h"
-#include "engine/ledger.h"
-#include "engine/overlap.h"
+#include "engine/ledger/entries.h"
+#include "engine/rules.h"
 
 #include <inttypes.h>
 
-static bool check_row(const struct line *line, struct job *job, const struct rule *rule)
+static bool check_row(const struct row_state *row, struct job *job, const struct rule *rule)
 {
-    if (!line->live && !rule->auto_create && line->floor == 0)
+    if (!row->live && !rule->auto_create && row->history.floor == 0)
         return job_fail(job, SEQ_NOT_FOUND,
                         "there is no sequence with prefix %s, and its rule has auto_create: false; "
                         "create it first",
                         job->ask.prefix);
-    if (line->row.sequence < 0 || line->row.code_length > CODE_MAX_STORED_WIDTH)
+    if (row->row.sequence < 0 || row->row.code_length > CODE_MAX_STORED_WIDTH)
         return job_fail(job, SEQ_INTERNAL,
                         "row %" PRId64 " has a negative counter or an impossible width; update it",
-                        line->row.id);
+                        row->row.id);
     return true;
 }
 
-static bool check_route(const struct sheet *sheet, const struct line *line, struct job *job,
-                        const struct rule *rule)
+static bool check_period(struct sheet *sheet, struct row_state *row, struct job *job)
 {
-    const struct backend_config *backends = sheet->config->backends;
-    if (rule->backend != sheet->backend)
-        return job_fail(job, SEQ_WOULD_REPEAT,
-                        "backend %s stores %s as %s, which the rules send to backend %s; give "
-                        "both spellings one rule, or move the row with export and import",
-                        backends[sheet->backend].name, job->ask.prefix, line->row.prefix,
-                        backends[rule->backend].name);
-    if (line->rival_sequence > line_reached(line))
-        return job_fail(job, SEQ_WOULD_REPEAT,
-                        "the rules send %s to backend %s, where it stands at %" PRId64
-                        ", but it has reached %" PRId64 " in backend %s; stop every server and "
-                        "move it with micro-seq export and import",
-                        job->ask.prefix, backends[sheet->backend].name, line_reached(line),
-                        line->rival_sequence, line->rival);
-    return true;
+    const struct limits *limits = &row_details(sheet, row)->limits;
+    if (limits->closed)
+        return job_fail(
+            job, SEQ_EXHAUSTED,
+            "%s is closed; draw for another period, or remove the limit with closed=none",
+            job->ask.prefix);
+    if (!limits->valid_until)
+        return true;
+    GDate utc = clock_day(sheet->now, NULL);
+    struct day_text today = *job->terms.today.text ? job->terms.today : clock_format_day(&utc);
+    return (strcmp(today.text, limits->valid_until) <= 0 &&
+            strcmp(job->terms.day.text, limits->valid_until) <= 0) ||
+           job_fail(job, SEQ_EXHAUSTED,
+                    "%s draws only on and for days up to %s; change its validUntil to go on",
+                    job->ask.prefix, limits->valid_until);
 }
 
-/* Makes `run` the next numbers, as many as the job asks for. */
-static bool check_room(const struct sheet *sheet, const struct line *line, struct job *job,
+static const char *ceiling_advice(struct sheet *sheet, struct row_state *row, int64_t ceiling)
+{
+    if (ceiling == row_details(sheet, row)->limits.max)
+        return "its max; draw fewer, or raise that limit";
+    return ceiling < sheet->traits.max_sequence
+               ? "the limit of its width; draw fewer, or raise codeLength"
+               : "the limit of its column; draw fewer, or use a new prefix";
+}
+
+static bool check_length(struct sheet *sheet, struct job *job, const struct run *run)
+{
+    if (job->terms.max_length == 0)
+        return true;
+    const char *code = code_format(&sheet->arena, &run->form, run->last);
+    int64_t length = g_utf8_strlen(code, -1);
+    return length <= job->terms.max_length ||
+           job_fail(job, SEQ_EXHAUSTED,
+                    "%s would have %" PRId64
+                    " characters, but the max_length of series %s is %" PRId64
+                    "; use shorter vars, or another pattern",
+                    code, length, job->ask.series, job->terms.max_length);
+}
+
+/* Makes `run` the next numbers, as many as the job asks for. A block takes fewer rather than fail.
+ */
+static bool check_room(struct sheet *sheet, struct row_state *row, struct job *job,
                        const struct rule *rule, struct run *run)
 {
-    int64_t reached = line_reached(line);
-    int64_t ceiling = ceiling_of(sheet, rule, run->width);
+    int64_t reached = row_last_number(row, job);
+    int64_t ceiling = row_ceiling(sheet, row, rule, run->form.width);
     int64_t room = MAX(ceiling - reached, 0);
-    int64_t size = job->block ? CLAMP(room, 1, job->ask.size) : job->ask.size;
-    if (size > room)
+    if (room < (job->action->by_cache ? job->errand.fewest : job->ask.count))
         return job_fail(job, SEQ_EXHAUSTED, "%s has %" PRId64 " numbers left below %s",
-                        job->ask.prefix, room,
-                        ceiling < sheet->traits.max_sequence
-                            ? "the limit of its width; draw fewer, or raise codeLength"
-                            : "the limit of its column; draw fewer, or use a new prefix");
+                        job->ask.prefix, room, ceiling_advice(sheet, row, ceiling));
     run->first = reached + 1;
-    run->last = reached + size;
-    return true;
+    run->last = reached + MIN(job->ask.count, room);
+    return check_length(sheet, job, run);
 }
 
-static bool check_overlap(struct sheet *sheet, const struct line *line, struct job *job,
-                          struct run *run)
+static bool check_numbers(struct sheet *sheet, struct row_state *row, struct job *job,
+                          const struct rule *rule, struct run *run)
 {
-    for (const struct line *other = line->family; other; other = other->relative) {
-        struct run passed = {other->row.prefix, other->row.code_length, 1, line_reached(other)};
-        struct run clash;
-        if (other == line || !other->live || !overlap_find(run, &passed, &clash))
-            continue;
-        if (job->block && clash.first > run->first) {
-            run->last = clash.first - 1;
-            continue;
-        }
-        struct code_form form = {job->form.head, "", run->width};
-        return job_fail(job, SEQ_OVERLAP,
-                        "%s is a code that prefix %s has already passed; advance %s to %" PRId64
-                        " to go on after its codes",
-                        code_format(&sheet->arena, &form, clash.first), other->row.prefix,
-                        job->ask.prefix, clash.last);
-    }
-    return true;
+    return check_period(sheet, row, job) && check_room(sheet, row, job, rule, run) &&
+           (rule->allow_overlap || job->terms.prints_no_code ||
+            neighbours_check(sheet, row, job, run));
 }
 
-static void take(struct sheet *sheet, struct line *line, struct job *job, const struct rule *rule,
-                 const struct run *run)
+static void take(struct sheet *sheet, struct row_state *row, struct job *job,
+                 const struct rule *rule, const struct run *run)
 {
-    settle(sheet, line, job, rule);
-    job->answer.form = (struct code_form){job->form.head, job->form.tail, run->width};
+    row_prepare(sheet, row, job, rule, JUMP_UNRECORDED);
+    /* Other requests for this row must not go on from a block that was reserved before. */
+    if (rule->cache > 0 && (job->terms.ledger || job->terms.refuse_overflow))
+        job->answer.former_prefix = job->ask.prefix;
+    job->answer.form = run->form;
     job->answer.first = run->first;
     job->answer.count = run->last - run->first + 1;
 
     if (job->answer.count > 0) {
-        sheet_change(sheet, line);
-        line->row.sequence = run->last;
-        if (!line->is_stored)
-            line->row.version = 1; /* as if created and then drawn from, like the original's */
-        else if (job->by)
-            line->row.update_by = job->by;
+        if (!row->outcome.changed) /* release 1.0 may have made the row since the last scan */
+            shapes_keep(sheet, row->row.prefix);
+        sheet_change(sheet, row);
+        row->row.sequence = run->last;
+        if (!row->is_stored)
+            row->row.version = 1; /* as if created and then drawn from, like the original's */
+        else if (job->caller.name)
+            row->row.update_by = job->caller.name;
         if (rule->ledger)
-            ledger_draw(sheet, line, job);
+            ledger_draw(sheet, row, job);
     }
     if (job->ask.key)
-        keys_record(sheet, job, line, rule->ledger);
+        keys_record(sheet, job, row, rule->ledger);
 }
 
-void decide_draw(struct sheet *sheet, struct job *job)
+static void decide_draw(struct sheet *sheet, struct job *job)
 {
-    struct line *line = find_by_prefix(sheet, job);
-    if (!line || (job->ask.key && keys_replay(sheet, job, line)))
+    struct row_state *row = find_by_prefix(sheet, job);
+    if (!row || (job->ask.key && keys_replay(sheet, job, row)))
         return;
-    /* The cache knows nothing of other spellings' rules, so it gets no numbers for them. */
-    if (job->block && strcmp(line->row.prefix, job->ask.prefix) != 0)
+    struct rule rule = row_rule(sheet, job, row);
+    if (!check_not_held(sheet, job) || !floors_check_route(sheet, row, job, &rule) ||
+        !check_row(row, job, &rule))
+        return;
+    if (!row->live && !rule.allow_overlap && !job->terms.prints_no_code && !alias_check(sheet, job))
         return;
 
-    struct rule rule = sheet_rule(sheet, job, line);
-    if (!check_row(line, job, &rule) || !check_route(sheet, line, job, &rule))
-        return;
-
-    struct run run = {line->row.prefix, line_width(line, job), 1, 0};
-    bool may_overlap = !rule.allow_overlap && !strstr(run.prefix, CODE_COUNTER);
-    if (job->ask.size == 0 || (check_room(sheet, line, job, &rule, &run) &&
-                               (!may_overlap || check_overlap(sheet, line, job, &run))))
-        take(sheet, line, job, &rule, &run);
-    note_use(sheet, line, &rule);
+    struct run run = {{job->terms.form.head, job->terms.form.tail, row_width(row, job)}, 1, 0};
+    if (job->ask.count == 0 || check_numbers(sheet, row, job, &rule, &run))
+        take(sheet, row, job, &rule, &run);
+    row_note_use(sheet, row, &rule);
 }
 
-void decide_give_back(struct sheet *sheet, struct job *job)
+/* Earlier jobs of the group may have changed what this one needs. Mostly it finds all there. */
+static enum seq_outcome load_draw(struct loader *loader, struct job *job)
 {
-    struct line *line = sheet_line(sheet, job->ask.prefix);
+    struct row_state *row = sheet_row(&loader->sheet, job->ask.prefix);
+    if (!row->live)
+        TRY(alias_load(loader, job));
+    if (job->ask.count > 0 && neighbours_ask(loader, job, row, job->ask.count))
+        TRY(neighbours_load(loader));
+    return job->ask.key ? keys_load_voids(loader, job, row) : SEQ_DONE;
+}
+
+/* A block without numbers tells the cache to pass this prefix's draws on to the queue. */
+static void decide_reserve(struct sheet *sheet, struct job *job)
+{
+    struct row_state *row = sheet_row(sheet, job->ask.prefix);
+    const struct details *details = row_details(sheet, row);
+    if (strcmp(row->row.prefix, job->ask.prefix) == 0 && !details->ledger &&
+        !details->refuse_overflow && !limits_are_set(&details->limits))
+        decide_draw(sheet, job);
+}
+
+/* Only if nobody has touched the row since the block was reserved. */
+static void decide_give_back(struct sheet *sheet, struct job *job)
+{
+    struct row_state *row = sheet_row(sheet, job->ask.prefix);
     const struct request *ask = &job->ask;
-    if (!line->live || line->changed || line->row.id != ask->id ||
-        line->row.version != ask->version || line->row.sequence != ask->sequence)
+    if (!row->live || row->outcome.changed || row->row.id != ask->id ||
+        row->row.version != ask->version || row->row.sequence != ask->sequence ||
+        row_reached(row) != ask->sequence)
         return;
-    sheet_change(sheet, line);
-    line->row.sequence -= ask->size;
-    line->floor = 0;
-    note_use(sheet, line, job->rule);
+    sheet_change(sheet, row);
+    row->row.sequence -= job->errand.unused;
+    row->history.floor = 0;
+    row->outcome.given_back = true;
+    row_note_use(sheet, row, &job->rule);
 }
+
+const struct action action_draw = {
+    .shares = true, .makes_rows = true, .draws = true, .load = load_draw, .decide = decide_draw};
+
+/* A draw whose sheet is thrown away. */
+const struct action action_preview = {.worker = WORKER_READER,
+                                      .makes_rows = true,
+                                      .draws = true,
+                                      .load = load_draw,
+                                      .decide = decide_draw};
+
+const struct action action_reserve = {.shares = true,
+                                      .draws = true,
+                                      .by_cache = true,
+                                      .load = load_draw,
+                                      .decide = decide_reserve,
+                                      .answer = answer_with_row};
+
+const struct action action_give_back = {
+    .shares = true, .by_cache = true, .decide = decide_give_back};

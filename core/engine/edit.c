@@ -1,7 +1,11 @@
-/* Deciding create, update, advance, delete and void. */
+/* Create, update, advance and delete. */
+#include "base/scope.h"
 #include "base/text.h"
-#include "engine/decide.h"
-#include "engine/ledger.h"
+#include "engine/action.h"
+#include "engine/guards/database_state.h"
+#include "engine/guards/register.h"
+#include "engine/ledger/entries.h"
+#include "engine/rules.h"
 
 #include <inttypes.h>
 
@@ -12,168 +16,264 @@ static bool check_fits(const struct sheet *sheet, struct job *job)
                     sheet->traits.max_sequence);
 }
 
-static bool check_free(struct job *job, const struct line *wanted)
+static bool check_free(struct job *job, const struct row_state *wanted)
 {
     return !wanted->live || job_fail(job, SEQ_DUPLICATE,
                                      "there is already a sequence with prefix %s", job->ask.prefix);
 }
 
-/* `act` would let codes be given out again. With a ledger, even force does not allow that. */
-static bool check_forced(const struct line *line, struct job *job, const char *act)
+/* The highest number of this prefix, here or in a database that it was routed to before. */
+static int64_t reached_anywhere(const struct row_state *row)
 {
-    if (line->ledger_top >= 0)
+    return MAX(row_reached(row), MAX(row->history.misrouted_at, row->history.foreign.sequence));
+}
+
+/* `act` would let codes be given out again. With a ledger, even force does not allow that. */
+static bool check_forced(const struct row_state *row, struct job *job, const char *act)
+{
+    if (row_has_entries(row))
         return job_fail(job, SEQ_WOULD_REPEAT,
                         "%s has ledger entries, so %s it is refused even with force; use a new "
-                        "prefix",
-                        line->row.prefix, act);
+                        "prefix, or rewind to undo a jump",
+                        row->row.prefix, act);
     return job->ask.force ||
            job_fail(job, SEQ_WOULD_REPEAT,
                     "%s has reached %" PRId64 ", so %s it could repeat codes; send force=true if "
                     "none of them is in use",
-                    line->row.prefix, line_reached(line), act);
+                    row->row.prefix, row_reached(row), act);
+}
+
+/* A jump that only catches up with numbers given out elsewhere must never be rewound. */
+static void keep_numbers_used_elsewhere(struct sheet *sheet, struct row_state *row,
+                                        int64_t sequence)
+{
+    int64_t used = database_state(sheet)->hold ? sequence : reached_anywhere(row);
+    struct details *details = row_details(sheet, row);
+    if (used > MAX(row_reached(row), details->kept)) {
+        details->kept = used;
+        details_save(sheet, row->row.prefix);
+    }
+}
+
+static void set_width(struct sheet *sheet, struct row_state *row, int64_t width, int64_t sequence)
+{
+    struct former_width former = {row->row.code_length, MIN(row->row.sequence, sequence)};
+    if (row->is_stored && width != former.width &&
+        details_add_width(&sheet->arena, row_details(sheet, row), former))
+        details_save(sheet, row->row.prefix);
+    row->row.code_length = width;
 }
 
 /* Applies the job's fields, and sets the counter to `sequence`. */
-static void apply(struct sheet *sheet, struct line *line, struct job *job, int64_t sequence)
+static void apply(struct sheet *sheet, struct row_state *row, struct job *job, int64_t sequence)
 {
     const struct request *ask = &job->ask;
-    struct seq_row *row = &line->row;
-    struct rule rule = sheet_rule(sheet, job, line);
-    settle(sheet, line, job, &rule);
-    sheet_change(sheet, line);
-    line->edited = true;
-    job->answer.former_prefix = arena_strdup(&job->arena, line->stored.prefix);
-    job->answer.former_sequence = line->stored.sequence;
+    struct rule rule = row_rule(sheet, job, row);
+    rule.ledger &= !row->row.deleted; /* an entry would keep its prefix from starting again */
+    row_prepare(sheet, row, job, &rule, JUMP_UNRECORDED);
+    sheet_change(sheet, row);
+    row->outcome.edited = true;
+    job->answer.former_prefix = arena_strdup(&job->arena, row->stored.prefix);
+    job->answer.former_sequence = row->stored.sequence;
 
-    if (line->is_stored) {
-        row->seq_name = ask->seq_name ? ask->seq_name : row->seq_name;
-        row->update_by = job->by;
+    if (row->is_stored) {
+        row->row.seq_name = ask->seq_name ? ask->seq_name : row->row.seq_name;
+        row->row.update_by = job->caller.name;
     }
-    row->remark = ask->remark ? ask->remark : row->remark;
-    row->sort = given_or(ask->sort, row->sort);
-    row->code_length = given_or(ask->code_length, row->code_length);
+    row->row.remark = ask->remark ? ask->remark : row->row.remark;
+    row->row.sort = given_or(ask->sort, row->row.sort);
+    set_width(sheet, row, given_or(ask->code_length, row->row.code_length), sequence);
 
-    int64_t before = row->sequence;
-    row->sequence = sequence;
+    keep_numbers_used_elsewhere(sheet, row, sequence);
+    row->row.sequence = sequence;
     if (rule.ledger)
-        ledger_jump(sheet, line, before, job->by, ask->reason);
-    note_use(sheet, line, &rule);
+        ledger_jump(sheet, row, job->caller.name, ask->reason);
+    row_note_use(sheet, row, &rule);
 }
 
-void decide_create(struct sheet *sheet, struct job *job)
+static void decide_create(struct sheet *sheet, struct job *job)
 {
-    struct line *line = sheet_line(sheet, job->ask.prefix);
-    if (check_free(job, line) && check_fits(sheet, job))
-        apply(sheet, line, job, MAX(line_reached(line), job->ask.sequence));
+    struct row_state *row = sheet_row(sheet, job->ask.prefix);
+    if (check_free(job, row) && check_fits(sheet, job))
+        apply(sheet, row, job, MAX(row_last_number(row, job), job->ask.sequence));
 }
 
-void decide_advance(struct sheet *sheet, struct job *job)
+static void decide_advance(struct sheet *sheet, struct job *job)
 {
-    struct line *line = find_by_prefix(sheet, job);
-    if (line && check_fits(sheet, job))
-        apply(sheet, line, job, MAX(line_reached(line), job->ask.sequence));
+    struct row_state *row = find_by_prefix(sheet, job);
+    if (row && check_fits(sheet, job))
+        apply(sheet, row, job, MAX(row_last_number(row, job), job->ask.sequence));
 }
 
-void decide_delete(struct sheet *sheet, struct job *job)
+/* All but the count of edits belongs to the row, and leaves the prefix with it. */
+static void leave_prefix(struct sheet *sheet, const struct row_state *row)
 {
-    struct line *line = find_existing(sheet, job);
-    if (!line)
+    struct details *details = details_of(sheet, row->stored.prefix);
+    int64_t edits = details->edits;
+    *details = NO_DETAILS;
+    details->edits = edits;
+    details_save(sheet, row->stored.prefix);
+}
+
+static void decide_delete(struct sheet *sheet, struct job *job)
+{
+    struct row_state *row = find_existing(sheet, job);
+    if (!row)
         return;
-    bool risky = line_reached(line) > 0 || line->ledger_top >= 0;
-    if (risky && !check_forced(line, job, "deleting"))
+    bool risky = row_reached(row) > 0 || row_has_entries(row);
+    if (risky && !check_forced(row, job, "deleting"))
         return;
-    line->row.deleted = true;
-    line->forget_keys = true;
-    apply(sheet, line, job, line_reached(line));
+    row->row.deleted = true;
+    row->outcome.forget_keys = true;
+    apply(sheet, row, job, row_reached(row));
+    if (risky)
+        row_take_back(sheet, row);
+    leave_prefix(sheet, row);
 }
 
-static bool check_version(const struct line *line, struct job *job)
+static bool check_version(const struct row_state *row, struct job *job)
 {
     const struct request *ask = &job->ask;
     if (ask->version == ABSENT && (ask->sequence != ABSENT || ask->prefix))
         return job_fail(job, SEQ_NO_VERSION,
                         "version is needed to change sequence or prefix; read the record first");
-    if (ask->version != ABSENT && ask->version != line->row.version)
+    if (ask->version != ABSENT && ask->version != row->row.version)
         return job_fail(job, SEQ_STALE_VERSION,
                         "the record is at version %" PRId64 ", not %" PRId64 "; read it again",
-                        line->row.version, ask->version);
+                        row->row.version, ask->version);
     return true;
 }
 
 /* A series may have made a prefix with white space at its end, which comes back trimmed. */
-static bool is_rename(const struct line *line, const char *prefix)
+static bool is_rename(const struct row_state *row, const char *prefix)
 {
     size_t length = 0;
-    const char *stored = text_trim(line->row.prefix, &length);
+    const char *stored = text_trim(unscoped(row->row.prefix), &length);
+    prefix = unscoped(prefix);
     return prefix && (strlen(prefix) != length || strncmp(prefix, stored, length) != 0);
 }
 
-static bool check_rename(const struct sheet *sheet, const struct line *line,
-                         const struct line *wanted, struct job *job)
+static bool check_rename(const struct sheet *sheet, const struct row_state *row,
+                         const struct row_state *wanted, struct job *job)
 {
-    const struct backend_config *backends = sheet->config->backends;
-    size_t backend = config_rule(sheet->config, job->ask.prefix)->backend;
-    if (!job_may_use(job, job->ask.prefix) || (wanted != line && !check_free(job, wanted)))
+    size_t backend = config_rule(sheet->config, job->ask.prefix).backend;
+    if (!job_may_use(job, job->ask.prefix) || (wanted != row && !check_free(job, wanted)))
         return false;
     return backend == sheet->backend ||
            job_fail(job, SEQ_INVALID,
                     "the rules send prefix %s to backend %s, but this row is in backend %s; "
                     "create it there instead",
-                    job->ask.prefix, backends[backend].name, backends[sheet->backend].name);
+                    job->ask.prefix, sheet->config->backends[backend].name,
+                    sheet_backend_name(sheet));
 }
 
-/* The overlap guard knows codes only by a row's present width. */
-static bool check_width(const struct line *line, struct job *job, bool *risky)
+static void rename_row(struct sheet *sheet, struct row_state *row, const struct row_state *wanted,
+                       const struct job *job)
 {
-    const char *own = line->row.prefix + text_stem_length(line->row.prefix);
-    for (const struct line *other = line->family; other; other = other->relative) {
-        const char *theirs = other->row.prefix + text_stem_length(other->row.prefix);
-        if (other == line || !other->live ||
-            !(g_str_has_prefix(own, theirs) || g_str_has_prefix(theirs, own)))
+    struct details *target = details_of(sheet, job->ask.prefix);
+    struct details moved = *row_details(sheet, row);
+    moved.edits = target->edits;
+    leave_prefix(sheet, row);
+    *target = moved;
+    details_save(sheet, job->ask.prefix);
+
+    row->row.prefix = job->ask.prefix;
+    row->details = target;
+    row->history.foreign = wanted->history.foreign;
+    register_row(sheet, job->terms.prefix_as_seen, job->ask.prefix);
+}
+
+static bool differ_in_trailing_digits(struct sheet *sheet, const char *one, const char *other)
+{
+    if (!sheet->traits.exact) {
+        one = text_fold(&sheet->arena, one);
+        other = text_fold(&sheet->arena, other);
+    }
+    return text_stem_length(one) == text_stem_length(other) &&
+           (g_str_has_prefix(one, other) || g_str_has_prefix(other, one));
+}
+
+/* A server of release 1.0, or any on schema 1, knows a row's codes only by its present width. */
+static bool check_width(struct sheet *sheet, const struct row_state *row, struct job *job,
+                        bool *risky)
+{
+    for (guint i = 0; i < sheet->rows->len; i++) {
+        const struct row_state *other = sheet->rows->pdata[i];
+        if (other == row || !other->live ||
+            !differ_in_trailing_digits(sheet, row->row.prefix, other->row.prefix))
             continue;
-        *risky |= line->ledger_top < 0;
+        *risky = !row_has_entries(row);
         return job->ask.force ||
                job_fail(job, SEQ_WOULD_REPEAT,
                         "after a change of codeLength, prefix %s could repeat codes that %s gave "
                         "out; send force=true to change it anyway",
-                        other->row.prefix, line->row.prefix);
+                        other->row.prefix, row->row.prefix);
     }
     return true;
 }
 
-void decide_update(struct sheet *sheet, struct job *job)
+/* Reads the rows that check_width() looks at, and the records that a new prefix needs. */
+static enum seq_outcome load_update(struct loader *loader, struct job *job)
+{
+    struct arena *arena = &loader->sheet.arena;
+    const struct row_state *row = sheet_row_by_id(&loader->sheet, job->ask.id);
+    if (row && given_or(job->ask.code_length, row->row.code_length) != row->row.code_length) {
+        const char *prefix = row->row.prefix;
+        g_autofree char *nines = g_strnfill(PREFIX_MAX, '9');
+        loader_ask(loader, arena_concat(arena, prefix, "0", NULL),
+                   arena_concat(arena, prefix, nines, NULL));
+        for (size_t length = MAX(text_stem_length(prefix), 1); length < strlen(prefix); length++)
+            loader_ask(loader, arena_strndup(arena, prefix, length), NULL);
+    }
+    if (job->ask.prefix)
+        alias_ask(loader, job->terms.prefix_as_seen, job->ask.prefix);
+    return loader_search(loader);
+}
+
+static void decide_update(struct sheet *sheet, struct job *job)
 {
     const struct request *ask = &job->ask;
-    struct line *line = find_existing(sheet, job);
-    if (!line || !check_version(line, job))
+    struct row_state *row = find_existing(sheet, job);
+    if (!row || !check_version(row, job))
         return;
-    const struct line *wanted =
-        is_rename(line, ask->prefix) ? sheet_line(sheet, ask->prefix) : NULL;
-    if ((wanted && !check_rename(sheet, line, wanted, job)) || !check_fits(sheet, job))
+    const struct row_state *wanted =
+        is_rename(row, ask->prefix) ? sheet_row(sheet, ask->prefix) : NULL;
+    if ((wanted && !check_rename(sheet, row, wanted, job)) || !check_fits(sheet, job))
         return;
 
-    int64_t reached = line_reached(line);
-    bool moves = ask->sequence != ABSENT && ask->sequence != line->row.sequence;
+    int64_t reached = row_reached(row);
+    bool moves = ask->sequence != ABSENT && ask->sequence != row->row.sequence;
     int64_t sequence = moves ? ask->sequence : reached;
     bool lowers = sequence < reached;
-    bool risky = lowers || (wanted && (reached > 0 || line->ledger_top >= 0));
-    bool resizes = given_or(ask->code_length, line->row.code_length) != line->row.code_length;
-    if ((risky && !check_forced(line, job, lowers ? "lowering" : "renaming")) ||
-        (resizes && reached > 0 && !check_width(line, job, &risky)))
+    bool takes_back = lowers || (wanted && (reached > 0 || row_has_entries(row)));
+    bool resizes = given_or(ask->code_length, row->row.code_length) != row->row.code_length;
+    bool risky_width = false;
+    if ((takes_back && !check_forced(row, job, lowers ? "lowering" : "renaming")) ||
+        (resizes && reached > 0 && !check_width(sheet, row, job, &risky_width)))
         return;
 
+    if (takes_back) {
+        row_take_back(sheet, row);
+        row->row.sequence = sequence;
+        details_cut(row_details(sheet, row), sequence);
+        details_save(sheet, row->row.prefix);
+    }
     if (wanted)
-        line->row.prefix = ask->prefix;
-    line->forget_keys = risky;
-    apply(sheet, line, job, wanted && wanted != line ? MAX(sequence, wanted->floor) : sequence);
+        rename_row(sheet, row, wanted, job);
+    row->outcome.forget_keys = takes_back || risky_width;
+    apply(sheet, row, job,
+          wanted && wanted != row ? MAX(sequence, wanted->history.floor) : sequence);
 }
 
-void decide_void(struct sheet *sheet, struct job *job)
-{
-    struct line *line = find_existing(sheet, job);
-    if (line && !sheet_rule(sheet, job, line).ledger)
-        job_fail(job, SEQ_INVALID, "prefix %s keeps no ledger; give it a rule with ledger: true",
-                 job->ask.prefix);
-    else if (line)
-        ledger_void(sheet, line, job);
-}
+/* An edit must respect entries even if the ledger has since been turned off. */
+const struct action action_create = {
+    .makes_rows = true, .needs_ledger = true, .decide = decide_create, .answer = answer_with_row};
+const struct action action_advance = {
+    .makes_rows = true, .needs_ledger = true, .decide = decide_advance, .answer = answer_with_row};
+const struct action action_delete = {
+    .needs_ledger = true, .decide = decide_delete, .answer = answer_with_row};
+const struct action action_update = {.renames = true,
+                                     .needs_ledger = true,
+                                     .load = load_update,
+                                     .decide = decide_update,
+                                     .answer = answer_with_row};

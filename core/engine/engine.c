@@ -1,130 +1,240 @@
-/* Group commit: load, decide, store, commit, publish. */
+/* Group commit: load, decide, save, commit, publish. */
 #include "engine/engine.h"
 
-#include "base/clock.h"
 #include "base/error.h"
-#include "engine/decide.h"
+#include "engine/action.h"
+#include "engine/guards/database_state.h"
+#include "engine/guards/standing.h"
 #include "engine/load.h"
-#include "engine/store.h"
-
-#include <inttypes.h>
+#include "engine/publish.h"
+#include "engine/rules.h"
+#include "engine/save.h"
 
 enum {
     SWEEP_SIZE = 1000
 };
 
-struct writing {
-    struct engine *engine;
-    struct group *group;
-    struct sheet sheet;
-};
-
 void engine_init(struct engine *engine, const struct config *config, size_t backend,
-                 struct strays *strays)
+                 struct misrouted *misrouted, struct witness *witness)
 {
     *engine = (struct engine){.config = config,
                               .backend = backend,
-                              .strays = strays,
+                              .misrouted = misrouted,
+                              .witness = witness,
                               .gate = {.mutex = PTHREAD_MUTEX_INITIALIZER}};
-    memory_init(&engine->memory);
+    recent_rows_init(&engine->recent);
 }
 
 void engine_clear(struct engine *engine)
 {
-    memory_clear(&engine->memory);
+    recent_rows_clear(&engine->recent);
+    g_free(engine->standing.identity);
+    g_free(engine->standing.state);
+    g_free(engine->standing.witness_id);
+}
+
+/* The one place where a job is refused for what its tables lack. */
+static bool check_tables(const struct loader *loader, struct job *job)
+{
+    const struct sheet *sheet = &loader->sheet;
+    size_t home = 0;
+    config_tenant_backend(sheet->config, job->scope, &home);
+    if (*job->scope && !sheet->traits.exact && (!job->action->on_series || home == sheet->backend))
+        return job_fail(
+            job, SEQ_INVALID,
+            "tenant cannot be used on backend %s, which has the original module's table; "
+            "send tenants to another backend",
+            sheet_backend_name(sheet));
+    if (!job->novelty || has_schema_2(&sheet->traits))
+        return true;
+    struct seq_error error;
+    connection_explain_schema(loader->connection, job->novelty, &error);
+    return job_fail(job, SEQ_UNAVAILABLE, "%s", error.message);
+}
+
+/* Gives a job that names its row by id that row's prefix, which the actions go by. */
+static bool resolve_id(struct sheet *sheet, struct job *job)
+{
+    if (job->ask.id == ABSENT || job->action->renames || job->action->by_cache)
+        return true;
+    const struct row_state *row = find_existing(sheet, job);
+    if (row)
+        job->ask.prefix = arena_strdup(&job->arena, row->row.prefix);
+    return row != NULL;
+}
+
+static enum seq_outcome decide_all(struct loader *loader, const struct jobs *jobs)
+{
+    FOR_EACH_JOB (job, jobs) {
+        job->answer = (struct answer){.status = SEQ_OK};
+        if (check_tables(loader, job) && resolve_id(&loader->sheet, job) && job->action->load)
+            TRY(job->action->load(loader, job));
+        /* Loading may have shown that the job needs more than its parameters told. */
+        if (!job_failed(job) && check_tables(loader, job) && job->action->decide)
+            job->action->decide(&loader->sheet, job);
+        if (!job_failed(job) && job->excludes_1_0 && loader->sheet.dirty)
+            database_exclude_1_0(&loader->sheet);
+    }
+    return SEQ_DONE;
+}
+
+static enum seq_outcome answer_all(struct loader *loader, const struct jobs *jobs)
+{
+    FOR_EACH_JOB (job, jobs)
+        if (!job_failed(job) && job->action->answer)
+            TRY(job->action->answer(loader, job));
+    return SEQ_DONE;
 }
 
 /* Only the database knows whether it holds two spellings equal, so it must see each in turn. */
 static bool may_create_twins(const struct sheet *sheet)
 {
     size_t created = 0;
-    for (guint i = 0; !sheet->traits.exact && i < sheet->lines->len; i++) {
-        const struct line *line = sheet->lines->pdata[i];
-        created += line->changed && !line->is_stored;
+    for (guint i = 0; !sheet->traits.exact && i < sheet->rows->len; i++) {
+        const struct row_state *row = sheet->rows->pdata[i];
+        created += row->outcome.changed && !row->is_stored;
     }
     return created > 1;
 }
 
-static enum seq_outcome attempt(void *context, struct link *link, bool *wrote)
+struct writing {
+    struct engine *engine;
+    struct group *group;
+    struct loader loader;
+    int64_t commits; /* the witness's count with this transaction, or 0 if that is not counted */
+};
+
+static enum seq_outcome attempt(void *context, struct connection *connection, bool *wrote)
 {
     struct writing *writing = context;
-    struct sheet *sheet = &writing->sheet;
-    sheet_clear(sheet);
-    sheet_init(sheet, writing->engine->config, writing->engine->backend, &link->traits);
+    struct loader *loader = &writing->loader;
+    struct group *group = writing->group;
+    loader_clear(loader);
+    loader_init(loader, writing->engine, connection);
+    writing->commits = 0;
 
-    TRY(load(writing->engine, link, sheet, writing->group));
-    FOR_EACH_JOB (job, &writing->group->jobs)
-        decide(sheet, job);
-    if (may_create_twins(sheet)) {
-        error_set(&link->error, "this table takes new prefixes one at a time");
-        return SEQ_LOCKED;
-    }
-    TRY(store(link, sheet, wrote));
-    return store_complete_answers(link, sheet, &writing->group->jobs);
-}
-
-static void publish_line(struct engine *engine, const struct line *line)
-{
-    const char *backend = engine->config->backends[engine->backend].name;
-    const struct seq_row *row = &line->row;
-    if (line->went_back) {
-        engine->guard_events[GUARD_WENT_BACK]++;
-        log_write(LOG_WARN,
-                  "backend %s went back: %s stood at %" PRId64 " though %" PRId64
-                  " was given out, so it goes on above that; after a restore, stop every server "
-                  "and advance the sequences",
-                  backend, row->prefix, line->stored.sequence, line->floor);
+    int64_t expected = standing_ask(loader, group->must_write);
+    TRY(load_named_rows(loader, group->jobs.first));
+    group->verdict =
+        group->catching_up || standing_holds(loader, expected) ? GROUP_SERVED : GROUP_MUST_CATCH_UP;
+    if (group->verdict != GROUP_SERVED)
+        return SEQ_DONE;
+    TRY(load_rest(loader, group));
+    TRY(decide_all(loader, &group->jobs));
+    if (may_create_twins(&loader->sheet)) {
+        group->verdict = GROUP_MUST_SPLIT;
+        return SEQ_DONE;
     }
 
-    /* A refused draw leaves a counter that went back as it is, and then the memory must stay. */
-    bool trusted = line->changed || (line->live && row->sequence >= line->floor);
-    if (!line->used || !trusted)
-        return;
-    struct seq_row noted = *row;
-    noted.sequence = row->deleted ? 0 : row->sequence;
-    if (memory_note(&engine->memory, &noted, line->demand, line->near_ceiling))
-        log_write(LOG_WARN,
-                  "sequence %s in backend %s is near its ceiling: at %" PRId64
-                  " it has used 90%% of its width or column",
-                  row->prefix, backend, row->sequence);
+    if (!group->catching_up && (loader->sheet.dirty || group->must_write))
+        writing->commits = standing_count_commit(loader, group->must_write);
+    publish_give_backs(writing->engine, &loader->sheet, writing->commits);
+    TRY(save(connection, &loader->sheet));
+    *wrote = loader->sheet.dirty;
+    return answer_all(loader, &group->jobs);
 }
 
 static void publish(void *context)
 {
-    const struct writing *writing = context;
-    for (guint i = 0; i < writing->sheet.lines->len; i++)
-        publish_line(writing->engine, writing->sheet.lines->pdata[i]);
-    FOR_EACH_JOB (job, &writing->group->jobs) {
-        if (job->answer.status == SEQ_OVERLAP)
-            writing->engine->guard_events[GUARD_OVERLAP]++;
-        else if (job->answer.status == SEQ_WOULD_REPEAT && job->kind == JOB_DRAW)
-            writing->engine->guard_events[GUARD_REROUTED]++;
-    }
+    struct writing *writing = context;
+    if (writing->group->verdict == GROUP_SERVED)
+        publish_commit(writing->engine, &writing->loader.sheet, writing->group, writing->commits);
 }
 
-enum seq_outcome engine_write(struct engine *engine, struct link *link, struct group *group,
-                              int64_t deadline)
+enum seq_outcome engine_write(struct engine *engine, struct connection *connection,
+                              struct group *group, int64_t deadline)
 {
     struct writing writing = {.engine = engine, .group = group};
-    enum seq_outcome outcome =
-        txn_run(&engine->gate, link, deadline, &(struct txn_work){attempt, publish, &writing});
-    sheet_clear(&writing.sheet);
+    group->verdict = GROUP_SERVED;
+    enum seq_outcome outcome = txn_run(&engine->gate, connection, deadline,
+                                       &(struct txn_work){attempt, publish, &writing});
+    loader_clear(&writing.loader);
     return outcome;
 }
 
-static enum seq_outcome sweep(void *context, struct link *link, bool *wrote)
+enum seq_outcome engine_write_patiently(struct engine *engine, struct connection *connection,
+                                        struct group *group)
+{
+    struct writing writing = {.engine = engine, .group = group};
+    enum seq_outcome outcome = txn_run_patiently(&engine->gate, connection,
+                                                 &(struct txn_work){attempt, publish, &writing});
+    loader_clear(&writing.loader);
+    return outcome;
+}
+
+/* Reads use no write transaction, and so hold up no draw. */
+static enum seq_outcome read_job(struct loader *loader, struct job *job)
+{
+    struct group group = {.jobs = {job, job}};
+    job->next = NULL;
+    if (job->action->draws)
+        database_state_ask(&loader->sheet);
+    TRY(load_named_rows(loader, job));
+    TRY(load_rest(loader, &group));
+    TRY(decide_all(loader, &group.jobs));
+    return answer_all(loader, &group.jobs);
+}
+
+enum seq_outcome engine_read(struct engine *engine, struct connection *connection, struct job *job)
+{
+    struct loader loader;
+    loader_init(&loader, engine, connection);
+    enum seq_outcome outcome = read_job(&loader, job);
+    loader_clear(&loader);
+    return outcome;
+}
+
+struct transaction {
+    struct engine *engine;
+    enum seq_outcome (*work)(struct loader *loader, void *context);
+    void *context;
+};
+
+static enum seq_outcome attempt_work(void *context, struct connection *connection, bool *wrote)
+{
+    const struct transaction *transaction = context;
+    struct loader loader;
+    loader_init(&loader, transaction->engine, connection);
+    enum seq_outcome outcome = transaction->work(&loader, transaction->context);
+    if (outcome == SEQ_DONE)
+        outcome = save(connection, &loader.sheet);
+    *wrote = loader.sheet.dirty;
+    loader_clear(&loader);
+    return outcome;
+}
+
+enum seq_outcome engine_transact(struct engine *engine, struct connection *connection,
+                                 enum seq_outcome (*work)(struct loader *loader, void *context),
+                                 void *context)
+{
+    struct transaction transaction = {engine, work, context};
+    return txn_run_patiently(&engine->gate, connection,
+                             &(struct txn_work){attempt_work, NULL, &transaction});
+}
+
+static enum seq_outcome sweep(void *context, struct connection *connection, bool *wrote)
 {
     size_t *removed = context;
-    TRY(link->driver->keys_expire(link->store, clock_unix(), SWEEP_SIZE, removed, &link->error));
+    TRY(DRIVER_CALL(connection, keys_expire, clock_unix(), SWEEP_SIZE, removed));
     *wrote = *removed > 0;
     return SEQ_DONE;
 }
 
-enum seq_outcome engine_sweep(struct engine *engine, struct link *link, bool *more)
+enum seq_outcome engine_sweep(struct engine *engine, struct connection *connection, bool *more)
 {
     size_t removed = 0;
     enum seq_outcome outcome =
-        txn_run(&engine->gate, link, 0, &(struct txn_work){sweep, NULL, &removed});
+        txn_run(&engine->gate, connection, 0, &(struct txn_work){sweep, NULL, &removed});
     *more = outcome == SEQ_DONE && removed == SWEEP_SIZE;
     return outcome;
+}
+
+struct engine_figures engine_figures(const struct engine *engine)
+{
+    struct engine_figures figures = {.retries = engine->gate.retries,
+                                     .near_ceiling = engine->recent.near_ceiling,
+                                     .held = engine->standing.held};
+    for (size_t i = 0; i < GUARD_COUNT; i++)
+        figures.guard_events[i] = engine->guard_events[i];
+    return figures;
 }

@@ -1,14 +1,15 @@
 /*
- * The engine of one backend. It serves jobs over a link that the calling thread owns, and blocks
- * while the database works. Any number of threads may call it.
+ * The engine of one backend. It serves jobs over a connection that the calling thread owns, and
+ * blocks while the database works. Any thread may read; one at a time writes.
  */
 #ifndef SEQ_ENGINE_ENGINE_H
 #define SEQ_ENGINE_ENGINE_H
 
-#include "engine/job.h"
-#include "engine/memory.h"
-#include "engine/strays.h"
+#include "engine/guards/misrouted.h"
+#include "engine/guards/recent_rows.h"
+#include "engine/loader.h"
 #include "engine/txn.h"
+#include "witness/witness.h"
 
 enum guard {
     GUARD_OVERLAP,
@@ -17,30 +18,68 @@ enum guard {
     GUARD_COUNT,
 };
 
+/* How the database stood when recovery_catch_up() last looked. Only the writer touches the texts.
+ */
+struct standing {
+    char *identity;
+    char *state; /* the text of the database's own record */
+    int64_t state_version;
+    char *witness_id;
+    _Atomic int64_t number; /* that the witness gives the database, or 0 */
+    _Atomic bool held;
+    int64_t cache_epoch;
+    bool cache_is_stale; /* set here, and cleared by whoever empties the cache */
+};
+
 struct engine {
     const struct config *config;
     size_t backend;
-    struct strays *strays; /* borrowed */
+    struct misrouted *misrouted; /* these two are borrowed, and may be NULL */
+    struct witness *witness;
     struct txn_gate gate;
-    struct memory memory;
+    struct recent_rows recent;
+    struct standing standing;
     _Atomic int64_t guard_events[GUARD_COUNT];
+    struct log_throttle went_back_log;
 };
 
 void engine_init(struct engine *engine, const struct config *config, size_t backend,
-                 struct strays *strays);
+                 struct misrouted *misrouted, struct witness *witness);
 void engine_clear(struct engine *engine);
 
 /*
- * Serves one edit, or any number of jobs that share, in one transaction. Their answers count only
- * after SEQ_DONE. SEQ_LOCKED also asks for a group to be tried again a prefix at a time.
+ * Serves one job, or any number that share, in one transaction. Their answers count only after
+ * SEQ_DONE, and only if the group's verdict is GROUP_SERVED.
  */
-enum seq_outcome engine_write(struct engine *engine, struct link *link, struct group *group,
-                              int64_t deadline);
+enum seq_outcome engine_write(struct engine *engine, struct connection *connection,
+                              struct group *group, int64_t deadline);
+
+/* The same for the core's own jobs, which have no queue to go back to; see txn_run_patiently(). */
+enum seq_outcome engine_write_patiently(struct engine *engine, struct connection *connection,
+                                        struct group *group);
 
 /* Serves one job that only reads. */
-enum seq_outcome engine_read(struct engine *engine, struct link *link, struct job *job);
+enum seq_outcome engine_read(struct engine *engine, struct connection *connection, struct job *job);
+
+/*
+ * For the core's own work: a transaction that runs `work` on an empty sheet, and then saves it. It
+ * waits for locks as txn_run_patiently() does.
+ */
+enum seq_outcome engine_transact(struct engine *engine, struct connection *connection,
+                                 enum seq_outcome (*work)(struct loader *loader, void *context),
+                                 void *context);
 
 /* Removes some expired keys, and says whether there may be more. */
-enum seq_outcome engine_sweep(struct engine *engine, struct link *link, bool *more);
+enum seq_outcome engine_sweep(struct engine *engine, struct connection *connection, bool *more);
+
+/* What a backend shows of its engine. */
+struct engine_figures {
+    int64_t retries;
+    int64_t guard_events[GUARD_COUNT];
+    int64_t near_ceiling;
+    bool held;
+};
+
+struct engine_figures engine_figures(const struct engine *engine);
 
 #endif

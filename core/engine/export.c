@@ -1,24 +1,28 @@
-#include "base/clock.h"
 #include "engine/copy.h"
+#include "engine/details.h"
+#include "engine/series/stored.h"
 #include "engine/transfer.h"
 
 struct exporter {
-    struct link *link;
+    struct connection *connection;
     record_fn *emit;
     void *context;
     int64_t now;
     bool stopped;
+    enum record_type type;
 
     /* Where the stretch in hand ends. */
     int64_t count;
     int64_t last_id;
     struct seq_key last_key;
+    const char *last_name;
     struct arena arena;
 };
 
-static void emit(struct exporter *exporter, const struct record *record)
+static void emit(struct exporter *exporter, struct record record)
 {
-    exporter->stopped = exporter->stopped || !exporter->emit(exporter->context, record);
+    record.type = exporter->type;
+    exporter->stopped = exporter->stopped || !exporter->emit(exporter->context, &record);
 }
 
 static void pass_row(void *context, const struct seq_row *row, const char *spelling G_GNUC_UNUSED)
@@ -26,65 +30,83 @@ static void pass_row(void *context, const struct seq_row *row, const char *spell
     struct exporter *exporter = context;
     exporter->count++;
     exporter->last_id = row->id;
-    emit(exporter, &(struct record){.type = RECORD_SEQUENCE, .as.row = *row});
+    emit(exporter, (struct record){.as.row = *row});
 }
 
 static void pass_key(void *context, const struct seq_key *key)
 {
     struct exporter *exporter = context;
-    if (++exporter->count == PAGE_MAX) {
-        arena_clear(&exporter->arena);
+    if (++exporter->count == PAGE_MAX)
         exporter->last_key = copy_key(&exporter->arena, key);
-    }
     if (key->expires >= exporter->now)
-        emit(exporter, &(struct record){.type = RECORD_KEY, .as.key = *key});
+        emit(exporter, (struct record){.as.key = *key});
 }
 
-static void pass_entry(void *context, const struct seq_entry *entry)
+static void pass_entry(void *context, const struct seq_ledger_entry *entry)
 {
     struct exporter *exporter = context;
     exporter->count++;
-    exporter->last_id = entry->id;
-    emit(exporter, &(struct record){.type = RECORD_ENTRY, .as.entry = *entry});
+    exporter->last_id = entry->base.id;
+    emit(exporter, (struct record){.as.entry = *entry});
 }
 
-static enum seq_outcome read_stretch(struct exporter *exporter, enum record_type type)
+static void pass_meta(void *context, const struct seq_meta *meta)
 {
-    struct link *link = exporter->link;
+    struct exporter *exporter = context;
+    if (++exporter->count == PAGE_MAX)
+        exporter->last_name = arena_strdup(&exporter->arena, meta->name);
+    emit(exporter, (struct record){.as.meta = *meta});
+}
+
+static enum seq_outcome read_stretch(struct exporter *exporter)
+{
+    struct connection *connection = exporter->connection;
     struct seq_window window = {.ascending = true, .after = exporter->last_id, .limit = PAGE_MAX};
+    struct seq_row_filter rows = {.size = sizeof rows, .window = window};
+    struct seq_ledger_filter entries = {.size = sizeof entries, .window = window};
+    struct seq_meta_filter metas = {.size = sizeof metas,
+                                    .kind = exporter->type == RECORD_SERIES ? META_SERIES
+                                                                            : META_DETAILS,
+                                    .after = exporter->last_name,
+                                    .limit = PAGE_MAX};
+    struct seq_key key = exporter->last_key;
     exporter->count = 0;
-    if (type == RECORD_SEQUENCE) {
-        struct seq_row_filter filter = {.size = sizeof filter, .window = window};
-        return link->driver->rows_list(link->store, &filter, pass_row, exporter, NULL,
-                                       &link->error);
+    switch (exporter->type) {
+    case RECORD_SEQUENCE:
+        return DRIVER_CALL(connection, rows_list, &rows, pass_row, exporter, NULL);
+    case RECORD_KEY:
+        return DRIVER_CALL(connection, keys_list, key.key ? &key : NULL, PAGE_MAX, pass_key,
+                           exporter);
+    case RECORD_ENTRY:
+        return connection_list_entries(connection, &entries, pass_entry, exporter, NULL);
+    default:
+        return connection_list_metas(connection, &metas, pass_meta, exporter);
     }
-    if (type == RECORD_ENTRY) {
-        struct seq_entry_filter filter = {.size = sizeof filter, .window = window};
-        return link->driver->entries_list(link->store, &filter, pass_entry, exporter, NULL,
-                                          &link->error);
-    }
-    return link->driver->keys_list(link->store, exporter->last_key.key ? &exporter->last_key : NULL,
-                                   PAGE_MAX, pass_key, exporter, &link->error);
 }
 
 static enum seq_outcome read_all(struct exporter *exporter)
 {
-    struct link *link = exporter->link;
-    TRY(link->driver->begin(link->store, SEQ_SNAPSHOT, &link->error));
-    for (enum record_type type = 0; type < RECORD_TYPES; type++) {
+    TRY(connection_begin(exporter->connection, SEQ_SNAPSHOT));
+    for (exporter->type = 0; exporter->type < RECORD_TYPES; exporter->type++) {
         exporter->last_id = 0;
-        do
-            TRY(read_stretch(exporter, type));
-        while (exporter->count == PAGE_MAX && !exporter->stopped);
+        exporter->last_name = NULL;
+        do {
+            /* The place where a stretch starts must last until it has been read. */
+            struct arena former = exporter->arena;
+            exporter->arena = (struct arena){0};
+            enum seq_outcome outcome = read_stretch(exporter);
+            arena_clear(&former);
+            TRY(outcome);
+        } while (exporter->count == PAGE_MAX && !exporter->stopped);
     }
     return SEQ_DONE;
 }
 
-enum seq_outcome engine_export(struct link *link, record_fn *emit_record, void *context)
+enum seq_outcome engine_export(struct connection *connection, record_fn *emit_record, void *context)
 {
     struct exporter exporter = {
-        .link = link, .emit = emit_record, .context = context, .now = clock_unix()};
-    enum seq_outcome outcome = link_rollback(link, read_all(&exporter));
+        .connection = connection, .emit = emit_record, .context = context, .now = clock_unix()};
+    enum seq_outcome outcome = connection_rollback(connection, read_all(&exporter));
     arena_clear(&exporter.arena);
     return outcome;
 }

@@ -1,9 +1,15 @@
-#include "base/clock.h"
 #include "base/error.h"
-#include "engine/keys.h"
-#include "engine/ledger.h"
-#include "engine/load.h"
-#include "engine/store.h"
+#include "base/scope.h"
+#include "engine/details.h"
+#include "engine/guards/database_state.h"
+#include "engine/guards/old_rows.h"
+#include "engine/guards/raise.h"
+#include "engine/guards/recovery.h"
+#include "engine/guards/register.h"
+#include "engine/ledger/entries.h"
+#include "engine/ledger/merge.h"
+#include "engine/save.h"
+#include "engine/series/stored.h"
 #include "engine/transfer.h"
 
 #include <inttypes.h>
@@ -14,182 +20,294 @@ enum {
 
 struct importer {
     struct engine *engine;
-    struct link *link;
     const struct record_source *source;
     struct import_tally *tally;
-    struct sheet sheet;
+    GHashTable *chains; /* for ledger_merge() */
+    bool drops_caches;
+    struct loader loader;
     struct record batch[BATCH];
     size_t count;
 };
 
-/* Loads the rows, keys and ledger tops that the batch names. */
+static void ask_for(struct loader *loader, const struct record *record, GArray *keys)
+{
+    struct sheet *sheet = &loader->sheet;
+    const char *prefix = record_prefix(record);
+    shapes_ask(sheet, prefix);
+    if (record->type == RECORD_KEY)
+        g_array_append_val(keys, record->as.key);
+    else if (record->type == RECORD_SERIES)
+        sheet_meta(sheet, META_SERIES, prefix);
+    else
+        loader_ask(loader, prefix, NULL);
+    if (record->type == RECORD_SEQUENCE || record->type == RECORD_DETAILS)
+        details_ask(sheet, prefix);
+    if (record->type == RECORD_SEQUENCE && prefix_as_seen(&sheet->arena, prefix))
+        alias_ask(loader, prefix_as_seen(&sheet->arena, prefix), prefix);
+}
+
 static enum seq_outcome load_batch(struct importer *importer)
 {
-    struct link *link = importer->link;
-    struct sheet *sheet = &importer->sheet;
-    const char **prefixes = arena_new(&sheet->arena, const char *, importer->count);
-    struct seq_key *keys = arena_new(&sheet->arena, struct seq_key, importer->count);
-    struct seq_row_search search = {.size = sizeof search, .prefixes = prefixes};
-    size_t key_count = 0;
-    for (const struct record *each = importer->batch; each < importer->batch + importer->count;
-         each++) {
-        if (each->type == RECORD_KEY)
-            keys[key_count++] = each->as.key;
-        else
-            prefixes[search.prefix_count++] =
-                each->type == RECORD_ENTRY ? each->as.entry.prefix : each->as.row.prefix;
-    }
-    if (search.prefix_count > 0)
-        TRY(link->driver->rows_find(link->store, &search, sheet_add_row, sheet, &link->error));
-    if (key_count > 0)
-        TRY(link->driver->keys_find(link->store, keys, key_count, sheet_add_key, sheet,
-                                    &link->error));
+    struct loader *loader = &importer->loader;
+    g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(struct seq_key));
+    database_state_ask(&loader->sheet);
+    for (size_t i = 0; i < importer->count; i++)
+        ask_for(loader, &importer->batch[i], keys);
+    TRY(loader_search(loader));
+    TRY(loader_find_keys(loader, keys));
 
-    g_autoptr(GPtrArray) lines = g_ptr_array_new();
-    for (size_t i = 0; i < importer->count; i++) {
-        if (importer->batch[i].type != RECORD_ENTRY)
-            continue;
-        struct line *line = sheet_line(sheet, importer->batch[i].as.entry.prefix);
-        if (!line->ledger_read)
-            g_ptr_array_add(lines, line);
-        line->ledger_read = true;
-    }
-    return load_ledger_tops(link, sheet, lines);
+    g_autoptr(GPtrArray) with_entries = g_ptr_array_new();
+    for (size_t i = 0; i < importer->count; i++)
+        if (importer->batch[i].type == RECORD_ENTRY)
+            g_ptr_array_add(with_entries,
+                            sheet_row(&loader->sheet, record_prefix(&importer->batch[i])));
+    return loader_find_ledger_ends(loader, with_entries);
 }
 
-static enum seq_outcome merge_row(struct importer *importer, const struct record *record)
+static enum seq_outcome refuse(struct importer *importer, const char *problem)
 {
-    const struct seq_row *row = &record->as.row;
-    struct sheet *sheet = &importer->sheet;
-    struct line *line = sheet_line(sheet, row->prefix);
-    if (row->sequence > sheet->traits.max_sequence || line->twin) {
-        error_set(&importer->link->error, "line %" PRId64 ": %s", record->line,
-                  line->twin ? "the table has two live rows with this prefix; delete one"
-                             : "sequence is beyond what this table's column holds");
-        return SEQ_FAILED;
-    }
-    if (!line->live) {
-        line->row = *row;
-        line->row.version = 0;
-        sheet_change(sheet, line);
-        importer->tally->added[RECORD_SEQUENCE]++;
-        return SEQ_DONE;
-    }
+    error_set(&importer->loader.connection->error, "%s", problem);
+    return SEQ_FAILED;
+}
 
-    if (row->code_length != line->row.code_length)
+static void merge_into_row(struct importer *importer, struct row_state *row,
+                           const struct record *record)
+{
+    const struct seq_row *given = &record->as.row;
+    struct sheet *sheet = &importer->loader.sheet;
+    if (given->code_length != row->row.code_length) {
         log_write(LOG_WARN,
                   "line %" PRId64 ": %s keeps its codeLength of %" PRId64 ", not %" PRId64,
-                  record->line, row->prefix, line->row.code_length, row->code_length);
-    if (row->sequence > line->row.sequence) {
-        line->row.sequence = row->sequence;
-        sheet_change(sheet, line);
+                  record->line, given->prefix, row->row.code_length, given->code_length);
+        if (details_add_width(&sheet->arena, details_of(sheet, given->prefix),
+                              (struct former_width){given->code_length, given->sequence}))
+            details_save(sheet, given->prefix);
+    }
+    /* The counter may be the end of a reserved block, which must then be neither used nor given
+     * back. */
+    if (given->sequence > 0 && config_rule(sheet->config, given->prefix).cache > 0) {
+        importer->drops_caches = true;
+        sheet_change(sheet, row);
+    }
+    if (given->sequence > row->row.sequence) {
+        row->row.sequence = given->sequence;
+        sheet_change(sheet, row);
         importer->tally->raised++;
     }
+}
+
+static enum seq_outcome merge_row(struct importer *importer, const struct record *record,
+                                  bool *added)
+{
+    const struct seq_row *given = &record->as.row;
+    struct sheet *sheet = &importer->loader.sheet;
+    struct row_state *row = sheet_row(sheet, given->prefix);
+    if (row->twin)
+        return refuse(importer, "the table has two live rows with this prefix; delete one");
+    if (given->sequence > sheet->traits.max_sequence)
+        return refuse(importer, "sequence is beyond what this table's column holds");
+    if (row->live) {
+        merge_into_row(importer, row, record);
+        return SEQ_DONE;
+    }
+    row->row = *given;
+    row->row.version = 0;
+    sheet_change(sheet, row);
+    register_row(sheet, prefix_as_seen(&sheet->arena, given->prefix), given->prefix);
+    *added = true;
     return SEQ_DONE;
 }
 
-static void merge_key(struct importer *importer, const struct seq_key *key)
+static enum seq_outcome merge_key(struct importer *importer, const struct record *record,
+                                  bool *added)
 {
-    struct sheet *sheet = &importer->sheet;
+    const struct seq_key *key = &record->as.key;
+    struct sheet *sheet = &importer->loader.sheet;
     const struct receipt *known = sheet_receipt(sheet, key->scope, key->key);
-    if (key->expires < sheet->now || (known && known->key.expires >= sheet->now))
-        return;
-    keys_put(sheet, key);
-    importer->tally->added[RECORD_KEY]++;
+    *added = key->expires >= sheet->now && (!known || known->key.expires < sheet->now);
+    if (*added)
+        sheet_put_key(sheet, key);
+    return SEQ_DONE;
 }
 
-/* The entry among `entries` that leaves no room for this one, or NULL. */
-static const struct seq_entry *find_rival(const GArray *entries, const struct seq_entry *entry)
+static enum seq_outcome merge_entry(struct importer *importer, const struct record *record,
+                                    bool *added)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        const struct seq_entry *other = &g_array_index(entries, struct seq_entry, i);
-        if (other->first <= entry->last && entry->first <= other->last &&
-            entry_is_void(other) == entry_is_void(entry) &&
-            strcmp(other->prefix, entry->prefix) == 0)
-            return other;
-    }
-    return NULL;
+    return ledger_merge(&importer->loader, importer->chains, record->as.entry, added);
 }
 
-static enum seq_outcome merge_entry(struct importer *importer, const struct record *record)
+static enum seq_outcome merge_details(struct importer *importer, const struct record *record,
+                                      bool *added)
 {
-    struct sheet *sheet = &importer->sheet;
-    struct seq_entry entry = record->as.entry;
-    struct line *line = sheet_line(sheet, entry.prefix);
-    entry.prefix = line->row.prefix;
+    struct sheet *sheet = &importer->loader.sheet;
+    const char *prefix = record->as.meta.name;
+    json_auto_t *json = json_object_from(record->as.meta.value);
+    struct details given;
+    if (!details_from_json(&sheet->arena, json, &given, &importer->loader.connection->error))
+        return SEQ_FAILED;
+    details_merge(&sheet->arena, details_of(sheet, prefix), &given);
+    details_save(sheet, prefix);
+    *added = sheet_meta(sheet, META_DETAILS, prefix)->changed;
+    importer->drops_caches |= *added && config_rule(sheet->config, prefix).cache > 0;
+    if (limits_are_set(&given.limits))
+        database_exclude_1_0(sheet);
+    return SEQ_DONE;
+}
 
-    const struct seq_entry *rival = NULL;
-    if (entry_is_void(&entry) || entry.first <= line->ledger_top) {
-        TRY(load_covering(importer->link, sheet, entry.prefix, entry.first, entry.last));
-        rival = find_rival(sheet->covering, &entry);
-        rival = rival ? rival : find_rival(sheet->entries, &entry);
+/* The one that was changed last stays. */
+static enum seq_outcome merge_series(struct importer *importer, const struct record *record,
+                                     bool *added)
+{
+    const struct seq_meta *given = &record->as.meta;
+    struct sheet *sheet = &importer->loader.sheet;
+    struct meta_state *state = sheet_meta(sheet, META_SERIES, given->name);
+    json_auto_t *theirs = json_object_from(given->value);
+    json_auto_t *ours = json_object_from(state->meta.value);
+    if (json_equal(ours, theirs))
+        return SEQ_DONE;
+    int order = g_strcmp0(json_text_at(&sheet->arena, theirs, "updateTime"),
+                          json_text_at(&sheet->arena, ours, "updateTime"));
+    *added =
+        !state->meta.value || order > 0 || (order == 0 && given->version > state->meta.version);
+    if (!*added) {
+        log_write(LOG_WARN, "line %" PRId64 ": series %s keeps its settings, which are newer",
+                  record->line, given->name);
+        return SEQ_DONE;
     }
-    if (!rival) {
-        g_array_append_val(sheet->entries, entry);
-        line->ledger_top = MAX(line->ledger_top, entry_is_void(&entry) ? 0 : entry.last);
-        importer->tally->added[RECORD_ENTRY]++;
-    } else if (rival->first != entry.first || rival->last != entry.last ||
-               strcmp(rival->kind, entry.kind) != 0 || g_strcmp0(rival->key, entry.key) != 0) {
-        error_set(&importer->link->error,
-                  "line %" PRId64 ": the ledger already has a different %s, from %s to %s; two "
-                  "histories of one prefix cannot be merged",
-                  record->line, rival->kind, rival->first_code, rival->last_code);
+    sheet_put_meta(sheet, state, given->value);
+    state->meta.version = MAX(state->meta.version, given->version);
+    shapes_keep_tenant(sheet, scope_of(&sheet->arena, given->name));
+    return SEQ_DONE;
+}
+
+static bool has_new_fields(struct arena *arena, const char *prefix)
+{
+    struct layout layout = layout_of(arena, unscoped(prefix));
+    for (size_t i = 0; i < layout.count; i++)
+        if (layout.parts[i].date && layout.parts[i].date->since_1_1)
+            return true;
+    return layout.has_check;
+}
+
+static bool misleads_1_0(struct arena *arena, const struct record *record)
+{
+    const char *prefix = record_prefix(record);
+    const struct seq_ledger_entry *entry = &record->as.entry;
+    if (unscoped(prefix) != prefix || record->type != RECORD_ENTRY)
+        return unscoped(prefix) != prefix ||
+               (record->type == RECORD_SEQUENCE && has_new_fields(arena, prefix));
+    return !entry_is(entry, "draw") && !entry_is(entry, "jump") &&
+           !(entry_is(entry, "void") && entry->base.first == entry->base.last);
+}
+
+static enum seq_outcome merge(struct importer *importer, const struct record *record)
+{
+    static enum seq_outcome (*const merges[RECORD_TYPES])(
+        struct importer *, const struct record *, bool *) = {merge_row, merge_key, merge_entry,
+                                                             merge_details, merge_series};
+
+    struct sheet *sheet = &importer->loader.sheet;
+    struct connection *connection = importer->loader.connection;
+    bool excludes = misleads_1_0(&sheet->arena, record);
+    if (!sheet->traits.exact && record->type != RECORD_SERIES &&
+        unscoped(record_prefix(record)) != record_prefix(record))
+        return refuse(importer, "the original module's table takes no tenants");
+    if (!has_schema_2(&sheet->traits) &&
+        (excludes || record->type > RECORD_ENTRY ||
+         (record->type == RECORD_ENTRY && record->as.entry.hash))) {
+        connection_explain_schema(connection, "this record", &connection->error);
         return SEQ_FAILED;
     }
+    if (excludes)
+        database_exclude_1_0(sheet);
+    bool added = false;
+    TRY(merges[record->type](importer, record, &added));
+    importer->tally->added[record->type] += added;
     return SEQ_DONE;
 }
 
-static enum seq_outcome read_batch(struct importer *importer, bool *ended)
+/* Starts a fresh sheet, which owns the batch's strings. */
+static enum seq_outcome read_batch(struct importer *importer, struct connection *connection,
+                                   bool *ended)
 {
     const struct record_source *source = importer->source;
+    loader_clear(&importer->loader);
+    loader_init(&importer->loader, importer->engine, connection);
     for (importer->count = 0; importer->count < BATCH;) {
         struct record *record = &importer->batch[importer->count];
-        TRY(source->next(source->context, &importer->sheet.arena, record, ended,
-                         &importer->link->error));
+        TRY(source->next(source->context, &importer->loader.sheet.arena, record, ended,
+                         &connection->error));
         if (*ended)
             break;
         importer->count++;
         /* Only the database knows which spellings are equal, so it must see each new one. */
-        if (record->type == RECORD_SEQUENCE && !importer->link->traits.exact)
+        if (record->type == RECORD_SEQUENCE && !connection->traits.exact)
             break;
     }
     return SEQ_DONE;
 }
 
-static enum seq_outcome attempt(void *context, struct link *link, bool *wrote)
+static enum seq_outcome attempt(void *context, struct connection *connection, bool *wrote)
 {
     struct importer *importer = context;
     *importer->tally = (struct import_tally){0};
+    g_hash_table_remove_all(importer->chains);
     importer->source->rewind(importer->source->context);
     for (bool ended = false; !ended;) {
-        sheet_clear(&importer->sheet);
-        sheet_init(&importer->sheet, importer->engine->config, importer->engine->backend,
-                   &link->traits);
-        TRY(read_batch(importer, &ended));
+        TRY(read_batch(importer, connection, &ended));
         TRY(load_batch(importer));
-        for (size_t i = 0; i < importer->count; i++) {
-            const struct record *record = &importer->batch[i];
-            if (record->type == RECORD_KEY)
-                merge_key(importer, &record->as.key);
-            else
-                TRY((record->type == RECORD_ENTRY ? merge_entry : merge_row)(importer, record));
+        for (const struct record *record = importer->batch;
+             record < importer->batch + importer->count; record++) {
+            enum seq_outcome outcome = merge(importer, record);
+            if (outcome == SEQ_FAILED)
+                error_set(&connection->error, "line %" PRId64 ": %s", record->line,
+                          connection->error.message);
+            TRY(outcome);
         }
-        TRY(store(link, &importer->sheet, wrote));
+        if (ended && importer->drops_caches)
+            database_drop_caches(&importer->loader.sheet);
+        TRY(save(connection, &importer->loader.sheet));
+        *wrote |= importer->loader.sheet.dirty;
     }
     return SEQ_DONE;
 }
 
-enum seq_outcome engine_import(struct engine *engine, struct link *link,
+static enum seq_outcome witness_rows(struct importer *importer, struct connection *connection)
+{
+    g_autofree struct mark *rows = g_new(struct mark, BATCH);
+    importer->source->rewind(importer->source->context);
+    for (bool ended = false; !ended;) {
+        TRY(read_batch(importer, connection, &ended));
+        size_t count = 0;
+        for (const struct record *record = importer->batch;
+             record < importer->batch + importer->count; record++)
+            if (record->type == RECORD_SEQUENCE && record->as.row.sequence > 0)
+                rows[count++] = (struct mark){.prefix = record->as.row.prefix,
+                                              .sequence = record->as.row.sequence};
+        TRY(raise_imported(importer->engine, connection, rows, count));
+    }
+    return SEQ_DONE;
+}
+
+static enum seq_outcome import(struct importer *importer, struct connection *connection)
+{
+    struct engine *engine = importer->engine;
+    TRY(txn_run_patiently(&engine->gate, connection, &(struct txn_work){attempt, NULL, importer}));
+    importer->tally->committed = true;
+    TRY(recovery_catch_up(engine, connection));
+    TRY(witness_rows(importer, connection));
+    TRY(old_rows_register_all(engine, connection));
+    return recovery_write_sign_of_life(engine, connection);
+}
+
+enum seq_outcome engine_import(struct engine *engine, struct connection *connection,
                                const struct record_source *source, struct import_tally *tally)
 {
+    g_autoptr(GHashTable) chains = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autofree struct importer *importer = g_new(struct importer, 1);
-    *importer = (struct importer){.engine = engine, .link = link, .source = source, .tally = tally};
-    int64_t deadline = clock_now() + link->config->timeout;
-    enum seq_outcome outcome;
-    do
-        outcome =
-            txn_run(&engine->gate, link, deadline, &(struct txn_work){attempt, NULL, importer});
-    while (outcome == SEQ_LOCKED && clock_now() < deadline);
-    sheet_clear(&importer->sheet);
+    *importer =
+        (struct importer){.engine = engine, .source = source, .tally = tally, .chains = chains};
+    enum seq_outcome outcome = import(importer, connection);
+    loader_clear(&importer->loader);
     return outcome;
 }

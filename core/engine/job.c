@@ -1,21 +1,35 @@
 #include "engine/job.h"
 
 #include "base/error.h"
+#include "base/scope.h"
 #include "base/text.h"
+#include "config/config.h"
 
-void job_init(struct job *job, enum job_kind kind)
+void job_init(struct job *job, const struct action *action)
 {
-    *job = (struct job){.kind = kind,
+    *job = (struct job){.action = action,
+                        .scope = "",
                         .ask = {.id = ABSENT,
                                 .version = ABSENT,
-                                .size = ABSENT,
+                                .count = ABSENT,
                                 .length = ABSENT,
                                 .sequence = ABSENT,
                                 .code_length = ABSENT,
                                 .sort = ABSENT,
-                                .current = ABSENT,
-                                .after = ABSENT},
+                                .page = ABSENT,
+                                .page_size = ABSENT,
+                                .after = ABSENT,
+                                .number = ABSENT,
+                                .min_fullness = ABSENT},
+                        .terms = {.form = {"", "", CODE_DEFAULT_WIDTH}, .start = 1},
                         .arena = {(char *)job->space, sizeof job->space, NULL}};
+}
+
+void job_clear(struct job *job)
+{
+    config_release(job->file);
+    g_clear_pointer(&job->tenants, g_ptr_array_unref);
+    arena_clear(&job->arena);
 }
 
 bool job_fail(struct job *job, enum seq_status status, const char *format, ...)
@@ -25,16 +39,37 @@ bool job_fail(struct job *job, enum seq_status status, const char *format, ...)
     va_start(args, format);
     error_vset(&error, format, args);
     va_end(args);
+    scope_hide(error.message);
     job->answer.status = status;
     job->answer.message = arena_strdup(&job->arena, error.message);
     return false;
 }
 
+bool job_covers(const struct job *job, const char *prefix)
+{
+    return text_matches(job->caller.match, unscoped(prefix));
+}
+
 bool job_may_use(struct job *job, const char *prefix)
 {
-    return text_matches(job->match, prefix) ||
-           job_fail(job, SEQ_FORBIDDEN, "token %s may use only the prefixes that match %s", job->by,
-                    job->match);
+    return job_covers(job, prefix) ||
+           job_fail(job, SEQ_FORBIDDEN, "token %s may use only the prefixes that match %s",
+                    job->caller.name, job->caller.match);
+}
+
+struct seq_window job_window(const struct job *job)
+{
+    const struct request *ask = &job->ask;
+    return (struct seq_window){.ascending = ask->after != ABSENT,
+                               .after = given_or(ask->after, 0),
+                               .offset = (ask->page - 1) * ask->page_size,
+                               .limit = ask->page_size};
+}
+
+bool job_page_takes(struct job *job)
+{
+    struct seq_window window = job_window(job);
+    return job->answer.total++ >= window.offset && job->answer.count < window.limit;
 }
 
 void jobs_push(struct jobs *jobs, struct job *job)

@@ -5,56 +5,105 @@
 #ifndef SEQ_ENGINE_JOB_H
 #define SEQ_ENGINE_JOB_H
 
-#include "base/code.h"
-#include "config/config.h"
-
-/* A number that the caller did not give. */
-#define ABSENT INT64_MIN
+#include "base/clock.h"
+#include "config/model.h"
+#include "engine/views.h"
 
 enum {
     DRAW_MAX = 100000, /* codes in one draw, and in one transaction */
     PAGE_MAX = 1000,
 };
 
-enum job_kind {
-    /* These share transactions. */
-    JOB_DRAW,
-    JOB_GIVE_BACK, /* lowers the counter by `size`, if `id`, `version` and `sequence` still hold */
-    /* Each of these has a transaction to itself. */
-    JOB_CREATE,
-    JOB_UPDATE,
-    JOB_ADVANCE,
-    JOB_DELETE,
-    JOB_VOID,
-    /* These only read. */
-    JOB_PREVIEW,
-    JOB_PAGE,
-    JOB_INFO,
-    JOB_LEDGER,
-    JOB_LEDGER_STRETCH, /* without counting the whole */
-};
-
 /* The parameters, already checked. Those not given are NULL, ABSENT or false. */
 struct request {
-    const char *prefix;
+    const char *tenant;
+    const char *prefix; /* with its scope */
     const char *series;
     const char *date;
     const char *backend;
-    const char *seq_name;
     const char *key;
-    const char *code;
-    const char *remark;
-    const char *reason;
     int64_t id;
     int64_t version;
-    int64_t size;
+
+    /* Of a draw or an edit. */
+    int64_t count;
     int64_t length;
+    const char *seq_name;
+    const char *remark;
     int64_t sequence;
     int64_t code_length;
     int64_t sort;
-    int64_t current;
-    int64_t after;
     bool force;
+
+    /* Of the ledger and of limits. The last three may be "none". */
+    const char *code;
+    const char *last_code;
+    const char *reason;
+    const char *ref;
+    const char *head;
+    const char *max;
+    const char *valid_until;
+    const char *closed;
+
+    /* Of a page. */
+    int64_t page;
+    int64_t page_size;
+    int64_t after;
+    int64_t number;
+    int64_t min_fullness;
+    const char *prefix_has;
+    const char *kind;
+    const char *from;
+    const char *to;
+    bool open;
+
+    /* Of a series. `extras` are the variables, as "vars.NAME", and the settings of a definition. */
+    bool dry_run;
+    const char *name;
+    const char *unset;
+    struct seq_param *extras;
+    size_t extra_count;
+};
+
+/* What comes before a variable's name in a parameter's. */
+#define VARIABLE_MARK "vars."
+
+/* How a job's numbers print, and what its series asks of them. */
+struct terms {
+    struct code_form form;      /* its width is that of a new row */
+    int64_t start;              /* the first number of a new row */
+    int64_t max_length;         /* of a code, or 0 */
+    const char *prefix_as_seen; /* where the eye would take the prefix for another; else NULL */
+    const char *key_scope;      /* of a series and its values, without the tenant's; or NULL */
+    const char *key_as_sent;    /* as in struct seq_call */
+    struct day_text day;        /* the document's, and today in the series' zone; or empty */
+    struct day_text today;
+    bool prints_no_code; /* the caller gets a bare number */
+    bool ledger;         /* these two stay with the row */
+    bool refuse_overflow;
+};
+
+/* The rows of a series that a page asks for. */
+struct selection {
+    const char *stored; /* the series' definition, or NULL if the file has it */
+    const char *sample; /* the prefix of one such row, by which the job is routed */
+    const int *date;    /* these two as for series_owns() */
+    const char *const *values;
+};
+
+/* Who asks. */
+struct caller {
+    const char *name;
+    enum role role;
+    const char *match;  /* the prefixes that it may use; NULL for all */
+    const char *tenant; /* the only one that it may know of, or NULL */
+};
+
+/* Of the jobs that the core makes for itself, and for whose answers no caller waits. */
+struct errand {
+    int64_t fewest; /* a block for the cache may be cut down to this many numbers */
+    int64_t unused; /* the numbers that the cache gives back */
+    int64_t margin; /* what `recover` adds to the counter */
 };
 
 struct answer {
@@ -64,41 +113,54 @@ struct answer {
     /* Of a draw or a preview. */
     struct code_form form;
     int64_t first;
-    int64_t count; /* also of `rows` or `entries` */
+    int64_t count; /* also of `views` */
 
-    struct seq_row *rows;
-    struct seq_entry *entries;
+    void *views; /* an array of the kind that the operation answers with */
     int64_t total;
+    bool asks_next_backend;    /* this one does not have the whole answer */
     const char *former_prefix; /* of the row that an edit changed */
     int64_t former_sequence;
 };
 
 struct job {
     struct job *next;
-    enum job_kind kind;
-    struct request ask;
-    struct code_form form;    /* the text around the number, and the width of a new row */
-    const char *series_scope; /* where a series' keys live, whatever the period; or NULL */
-    const struct rule *rule;  /* of ask.prefix, where that names one row */
-    const char *by;
-    enum role role;
-    const char *match; /* the prefixes that the caller may use; NULL for all */
+    const struct action *action;
+    int64_t started;
     int64_t deadline;
-    bool block;    /* a draw for the cache: it takes fewer numbers rather than fail */
-    bool alone;    /* it shares a transaction only with its own prefix */
-    bool internal; /* nobody waits for the answer */
+    bool alone;     /* it shares a transaction only with its own prefix */
+    bool cacheable; /* it has no parameter that a reserved block could not honour */
+    bool has_rule;
+    bool excludes_1_0;   /* release 1.0 would mishandle what it writes */
+    const char *novelty; /* what it uses that needs schema 2, or NULL */
+
+    const char *scope; /* its tenant's */
+    struct caller caller;
+    struct rule rule; /* of ask.prefix, where that names one row */
+    struct request ask;
+    struct terms terms;
+    struct selection selection;
+    struct errand errand;
+    struct config *file; /* held for a job that looks at the file's series; else NULL */
+    GPtrArray *tenants;  /* the names that the backends have given so far, or NULL */
     struct answer answer;
     struct arena arena; /* owns the strings and arrays above */
     int64_t space[16];  /* enough of an arena for the usual draw */
 };
 
 /* Leaves every parameter absent. */
-void job_init(struct job *job, enum job_kind kind);
+void job_init(struct job *job, const struct action *action);
+void job_clear(struct job *job);
 
-/* Returns false, for `return job_fail(...)`. */
+/* Returns false, for `return job_fail(...)`. The message shows prefixes without their scope. */
 bool job_fail(struct job *job, enum seq_status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Fails the job unless its token covers `prefix`. */
+static inline bool job_failed(const struct job *job)
+{
+    return job->answer.status != SEQ_OK;
+}
+
+/* Whether its token may use this stored prefix. The second fails the job if not. */
+bool job_covers(const struct job *job, const char *prefix);
 bool job_may_use(struct job *job, const char *prefix);
 
 /* For a job that has come from another thread: fetching it whole beats missing line by line. */
@@ -109,20 +171,17 @@ static inline void job_prefetch(const struct job *job)
         __builtin_prefetch((const char *)job + offset, 1);
 }
 
-static inline bool job_shares(const struct job *job)
-{
-    return job->kind < JOB_CREATE;
-}
-
-static inline bool job_reads(const struct job *job)
-{
-    return job->kind >= JOB_PREVIEW;
-}
-
 static inline int64_t given_or(int64_t number, int64_t fallback)
 {
     return number == ABSENT ? fallback : number;
 }
+
+/* The stretch of the results that a page asks for. */
+struct seq_window job_window(const struct job *job);
+
+/* Counts one more result of a page that the core filters itself, and says whether the page has it.
+ */
+bool job_page_takes(struct job *job);
 
 /* First in, first out. Starts zeroed. */
 struct jobs {
@@ -146,6 +205,16 @@ struct group {
     struct jobs jobs;
     /* Appends jobs that have come since, and may share the transaction. May be NULL. */
     void (*admit)(struct group *group);
+    bool must_write;  /* even if no job changes anything */
+    bool catching_up; /* its jobs repair a database that has lost commits, so it does not check that
+                       */
+
+    /* Set by the engine where it wrote nothing, and the jobs must be served again. */
+    enum {
+        GROUP_SERVED,
+        GROUP_MUST_SPLIT,    /* a prefix at a time */
+        GROUP_MUST_CATCH_UP, /* after recovery_catch_up() */
+    } verdict;
 };
 
 #endif

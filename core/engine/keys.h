@@ -1,19 +1,36 @@
-/* Idempotency keys: a draw that comes again with its key gets its first answer. Pure. */
+/*
+ * Idempotency keys: a draw that comes again with its key gets its first answer. A key's receipt is
+ * filed under one scope: the series with its values, or else the row's prefix.
+ */
 #ifndef SEQ_ENGINE_KEYS_H
 #define SEQ_ENGINE_KEYS_H
 
-#include "engine/sheet.h"
+#include "engine/loader.h"
 
 /* The `expires` of a key that is kept for good. */
 #define KEY_NEVER_EXPIRES INT64_MAX
 
-/* Returns true if the job's key was known, and then has answered the job. */
-bool keys_replay(struct sheet *sheet, struct job *job, const struct line *line);
+/* A key's scope as it is stored for a tenant's. */
+const char *keys_stored_scope(struct arena *arena, const char *tenant_scope, const char *key_scope);
 
-/* Files the job's answer under its key. */
-void keys_record(struct sheet *sheet, const struct job *job, const struct line *line, bool forever);
+/* Reads the receipts of the jobs that draw. */
+enum seq_outcome keys_load(struct loader *loader, const struct jobs *jobs);
 
-/* Files a receipt, in place of any with the same scope and key. */
-void keys_put(struct sheet *sheet, const struct seq_key *key);
+/* If the job is a replay under a ledger, reads the voids of its numbers for keys_replay(). */
+enum seq_outcome keys_load_voids(struct loader *loader, const struct job *job,
+                                 const struct row_state *row);
+
+/* Returns true if the job's key was known, and then has answered the job. Pure. */
+bool keys_replay(struct sheet *sheet, struct job *job, const struct row_state *row);
+
+/* Files the job's answer under its key. Pure. */
+void keys_record(struct sheet *sheet, const struct job *job, struct row_state *row, bool forever);
+
+/*
+ * Appends to `keys` the receipts of the job's key: the one of its series, in whichever row; or if
+ * there is none, those of every draw from this row.
+ */
+enum seq_outcome keys_trace(struct loader *loader, const struct job *job, struct row_state *row,
+                            GPtrArray *keys);
 
 #endif

@@ -1,19 +1,17 @@
-/* The first step of a transaction: reading, in a few statements, all that `decide` will look at. */
+/* The first step of a transaction: reading, in a few statements, what a group's jobs will look at.
+ */
 #ifndef SEQ_ENGINE_LOAD_H
 #define SEQ_ENGINE_LOAD_H
 
-#include "engine/engine.h"
-#include "engine/sheet.h"
+#include "engine/loader.h"
 
-/* Lets the group grow once its rows are read. */
-enum seq_outcome load(struct engine *engine, struct link *link, struct sheet *sheet,
-                      struct group *group);
+/* Reads the rows that the jobs name, with whatever else has been asked for. */
+enum seq_outcome load_named_rows(struct loader *loader, const struct job *first);
 
-/* Reads the highest number in the ledger of each of these lines. */
-enum seq_outcome load_ledger_tops(struct link *link, struct sheet *sheet, const GPtrArray *lines);
+/* Lets the group grow, and then reads the rows' history, their neighbours and the keys. */
+enum seq_outcome load_rest(struct loader *loader, struct group *group);
 
-/* Fills the sheet's `covering` with the entries that hold any of these numbers. */
-enum seq_outcome load_covering(struct link *link, struct sheet *sheet, const char *prefix,
-                               int64_t first, int64_t last);
+/* Reads a row that no job names, with its history and the end of its ledger. */
+enum seq_outcome load_further_row(struct loader *loader, const char *prefix);
 
 #endif

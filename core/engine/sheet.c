@@ -1,7 +1,5 @@
 #include "engine/sheet.h"
 
-#include "base/clock.h"
-#include "base/text.h"
 #include "engine/copy.h"
 
 static guint hash_key(const void *pointer)
@@ -17,6 +15,19 @@ static gboolean same_key(const void *one, const void *other)
     return strcmp(a->key, b->key) == 0 && strcmp(a->scope, b->scope) == 0;
 }
 
+static guint hash_meta(const void *pointer)
+{
+    const struct seq_meta *meta = pointer;
+    return g_str_hash(meta->name) * 31 + (guchar)*meta->kind;
+}
+
+static gboolean same_meta(const void *one, const void *other)
+{
+    const struct seq_meta *a = one;
+    const struct seq_meta *b = other;
+    return strcmp(a->name, b->name) == 0 && strcmp(a->kind, b->kind) == 0;
+}
+
 void sheet_init(struct sheet *sheet, const struct config *config, size_t backend,
                 const struct seq_traits *traits)
 {
@@ -25,155 +36,173 @@ void sheet_init(struct sheet *sheet, const struct config *config, size_t backend
         .backend = backend,
         .traits = *traits,
         .now = clock_unix(),
-        .lines = g_ptr_array_new(),
-        .by_spelling = g_hash_table_new(g_str_hash, g_str_equal),
-        .by_id = g_hash_table_new(g_int64_hash, g_int64_equal),
-        .families = g_hash_table_new(g_str_hash, g_str_equal),
+        .rows = g_ptr_array_new(),
+        .rows_by_spelling = g_hash_table_new(g_str_hash, g_str_equal),
+        .rows_by_id = g_hash_table_new(g_int64_hash, g_int64_equal),
+        .metas = g_ptr_array_new(),
+        .metas_by_name = g_hash_table_new(hash_meta, same_meta),
         .receipts = g_hash_table_new(hash_key, same_key),
-        .covering = g_array_new(FALSE, FALSE, sizeof(struct seq_entry)),
-        .entries = g_array_new(FALSE, FALSE, sizeof(struct seq_entry)),
+        .searches = g_hash_table_new(g_str_hash, g_str_equal),
+        .covering = g_ptr_array_new(),
+        .settled = g_hash_table_new(g_int64_hash, g_int64_equal),
+        .entries = g_ptr_array_new(),
     };
+    sheet->now_text = clock_format(sheet->now);
 }
 
 void sheet_clear(struct sheet *sheet)
 {
-    if (!sheet->lines)
+    if (!sheet->rows)
         return;
-    g_ptr_array_unref(sheet->lines);
-    g_hash_table_unref(sheet->by_spelling);
-    g_hash_table_unref(sheet->by_id);
-    g_hash_table_unref(sheet->families);
+    g_ptr_array_unref(sheet->rows);
+    g_hash_table_unref(sheet->rows_by_spelling);
+    g_hash_table_unref(sheet->rows_by_id);
+    g_ptr_array_unref(sheet->metas);
+    g_hash_table_unref(sheet->metas_by_name);
     g_hash_table_unref(sheet->receipts);
-    g_array_unref(sheet->covering);
-    g_array_unref(sheet->entries);
+    g_hash_table_unref(sheet->searches);
+    g_clear_pointer(&sheet->rows_in_order, g_tree_unref);
+    g_ptr_array_unref(sheet->covering);
+    g_hash_table_unref(sheet->settled);
+    g_ptr_array_unref(sheet->entries);
     arena_clear(&sheet->arena);
     *sheet = (struct sheet){0};
 }
 
-/* The prefix without its trailing digits; and without case and accents where the table has none. */
-static char *family_name(const struct sheet *sheet, const char *prefix)
+static struct row_state *add_state(struct sheet *sheet, const struct seq_row *row)
 {
-    char *stem = g_strndup(prefix, text_stem_length(prefix));
-    if (sheet->traits.exact)
-        return stem;
-
-    g_autofree char *folded = g_utf8_casefold(stem, -1);
-    g_autofree char *split = g_utf8_normalize(folded, -1, G_NORMALIZE_NFKD);
-    GString *plain = g_string_new(NULL);
-    for (const char *p = split; *p; p = g_utf8_next_char(p))
-        if (!g_unichar_ismark(g_utf8_get_char(p)))
-            g_string_append_unichar(plain, g_utf8_get_char(p));
-    g_free(stem);
-    return g_string_free(plain, FALSE);
+    struct row_state *state = arena_new(&sheet->arena, struct row_state, 1);
+    state->row = copy_row(&sheet->arena, row);
+    state->stored = state->row;
+    state->history.ledger.top = -1;
+    g_ptr_array_add(sheet->rows, state);
+    return state;
 }
 
-static void join_family(struct sheet *sheet, struct line *line)
+static void add_spelling(struct sheet *sheet, const char *spelling, struct row_state *state)
 {
-    g_autofree char *name = family_name(sheet, line->row.prefix);
-    line->family = g_hash_table_lookup(sheet->families, name);
-    if (line->family) {
-        line->relative = line->family->relative;
-        line->family->relative = line;
-    } else {
-        line->family = line;
-        g_hash_table_insert(sheet->families, arena_strdup(&sheet->arena, name), line);
-    }
-}
-
-static struct line *add_line(struct sheet *sheet, const struct seq_row *row)
-{
-    struct line *line = arena_new(&sheet->arena, struct line, 1);
-    line->row = copy_row(&sheet->arena, row);
-    line->row.prefix = row->prefix ? line->row.prefix : "";
-    line->stored = line->row;
-    line->ledger_top = -1;
-    g_ptr_array_add(sheet->lines, line);
-    join_family(sheet, line);
-    return line;
-}
-
-static void add_spelling(struct sheet *sheet, const char *spelling, struct line *line)
-{
-    struct line *known = g_hash_table_lookup(sheet->by_spelling, spelling);
+    struct row_state *known = sheet_find_row(sheet, spelling);
     if (!known) {
-        g_hash_table_insert(sheet->by_spelling, arena_strdup(&sheet->arena, spelling), line);
-    } else if (known != line) {
-        known->twin = line->row.id;
-        line->twin = known->row.id;
+        g_hash_table_insert(sheet->rows_by_spelling, arena_strdup(&sheet->arena, spelling), state);
+    } else if (known != state) {
+        known->twin = state->row.id;
+        state->twin = known->row.id;
     }
 }
 
 void sheet_add_row(void *context, const struct seq_row *row, const char *spelling)
 {
     struct sheet *sheet = context;
-    struct line *line = sheet_line_by_id(sheet, row->id);
-    if (!line) {
-        line = add_line(sheet, row);
-        line->is_stored = true;
-        line->live = !row->deleted;
-        g_hash_table_insert(sheet->by_id, &line->stored.id, line);
+    struct row_state *state = sheet_row_by_id(sheet, row->id);
+    if (!state) {
+        state = add_state(sheet, row);
+        state->is_stored = true;
+        state->live = !row->deleted;
+        g_hash_table_insert(sheet->rows_by_id, &state->stored.id, state);
     }
-    if (line->live)
-        add_spelling(sheet, spelling ? spelling : line->row.prefix, line);
+    if (state->live)
+        add_spelling(sheet, spelling ? spelling : state->row.prefix, state);
 }
 
-struct line *sheet_line(struct sheet *sheet, const char *prefix)
+struct row_state *sheet_find_row(const struct sheet *sheet, const char *prefix)
 {
-    struct line *line = g_hash_table_lookup(sheet->by_spelling, prefix);
-    if (!line) {
-        line = add_line(sheet, &(struct seq_row){.prefix = prefix});
-        add_spelling(sheet, prefix, line);
-    }
-    return line;
+    return g_hash_table_lookup(sheet->rows_by_spelling, prefix);
 }
 
-struct line *sheet_line_by_id(const struct sheet *sheet, int64_t id)
+struct row_state *sheet_row(struct sheet *sheet, const char *prefix)
 {
-    return g_hash_table_lookup(sheet->by_id, &id);
+    struct row_state *state = sheet_find_row(sheet, prefix);
+    if (!state) {
+        state = add_state(sheet, &(struct seq_row){.prefix = prefix});
+        add_spelling(sheet, prefix, state);
+    }
+    return state;
+}
+
+struct row_state *sheet_row_by_id(const struct sheet *sheet, int64_t id)
+{
+    return g_hash_table_lookup(sheet->rows_by_id, &id);
+}
+
+GTree *sheet_rows_in_order(struct sheet *sheet)
+{
+    if (!sheet->rows_in_order)
+        sheet->rows_in_order = g_tree_new((GCompareFunc)strcmp);
+    while (sheet->rows_ordered < sheet->rows->len) {
+        struct row_state *row = sheet->rows->pdata[sheet->rows_ordered++];
+        g_tree_insert(sheet->rows_in_order, (void *)row->row.prefix, row);
+    }
+    return sheet->rows_in_order;
+}
+
+void sheet_change(struct sheet *sheet, struct row_state *row)
+{
+    int64_t version = row->stored.version;
+    if (row->is_stored)
+        row->row.version = version < sheet->traits.max_version ? version + 1 : 0;
+    row->live = row->outcome.changed = sheet->dirty = true;
+}
+
+struct meta_state *sheet_meta(struct sheet *sheet, const char *kind, const char *name)
+{
+    struct meta_state *state =
+        g_hash_table_lookup(sheet->metas_by_name, &(struct seq_meta){.kind = kind, .name = name});
+    if (!state) {
+        state = arena_new(&sheet->arena, struct meta_state, 1);
+        state->meta.kind = arena_strdup(&sheet->arena, kind);
+        state->meta.name = arena_strdup(&sheet->arena, name);
+        g_hash_table_add(sheet->metas_by_name, state);
+        g_ptr_array_add(sheet->metas, state);
+    }
+    return state;
+}
+
+void sheet_add_meta(void *context, const struct seq_meta *meta)
+{
+    struct sheet *sheet = context;
+    struct meta_state *state = sheet_meta(sheet, meta->kind, meta->name);
+    if (state->meta.read_version > 0)
+        return;
+    state->meta.value = arena_strdup(&sheet->arena, meta->value ? meta->value : "");
+    state->meta.version = state->meta.read_version = meta->version;
+}
+
+void sheet_put_meta(struct sheet *sheet, struct meta_state *state, const char *value)
+{
+    state->meta.value = value;
+    state->meta.version = state->meta.read_version + 1;
+    state->changed = has_schema_2(&sheet->traits) && (value || state->meta.read_version > 0);
+    sheet->dirty |= state->changed;
+}
+
+static struct receipt *add_receipt(struct sheet *sheet, struct seq_key key)
+{
+    struct receipt *receipt = arena_new(&sheet->arena, struct receipt, 1);
+    receipt->key = key;
+    g_hash_table_add(sheet->receipts, receipt);
+    return receipt;
 }
 
 void sheet_add_key(void *context, const struct seq_key *key)
 {
     struct sheet *sheet = context;
-    struct receipt *receipt = arena_new(&sheet->arena, struct receipt, 1);
-    receipt->key = copy_key(&sheet->arena, key);
-    g_hash_table_add(sheet->receipts, receipt);
+    if (!sheet_receipt(sheet, key->scope, key->key))
+        add_receipt(sheet, copy_key(&sheet->arena, key));
+}
+
+void sheet_put_key(struct sheet *sheet, const struct seq_key *key)
+{
+    add_receipt(sheet, *key)->changed = sheet->dirty = true;
+}
+
+void sheet_append_entry(struct sheet *sheet, const struct seq_ledger_entry *entry)
+{
+    g_ptr_array_add(sheet->entries,
+                    memcpy(arena_alloc(&sheet->arena, sizeof *entry), entry, sizeof *entry));
+    sheet->dirty = true;
 }
 
 struct receipt *sheet_receipt(const struct sheet *sheet, const char *scope, const char *key)
 {
     return g_hash_table_lookup(sheet->receipts, &(struct seq_key){.scope = scope, .key = key});
-}
-
-void sheet_change(const struct sheet *sheet, struct line *line)
-{
-    int64_t version = line->stored.version;
-    if (line->is_stored)
-        line->row.version = version < sheet->traits.max_version ? version + 1 : 0;
-    line->live = true;
-    line->changed = true;
-}
-
-struct rule sheet_rule(const struct sheet *sheet, const struct job *job, const struct line *line)
-{
-    if (!job->rule)
-        return *config_rule(sheet->config, line->stored.prefix);
-
-    struct rule rule = *job->rule;
-    if (!sheet->traits.exact) {
-        const struct rule *stored = config_rule(sheet->config, line->stored.prefix);
-        rule.backend = stored->backend;
-        rule.refuse_overflow |= stored->refuse_overflow;
-        rule.allow_overlap &= stored->allow_overlap;
-        rule.ledger |= stored->ledger;
-    }
-    return rule;
-}
-
-void sheet_answer_with_row(struct sheet *sheet, struct job *job)
-{
-    const struct line *line = job->ask.id == ABSENT ? sheet_line(sheet, job->ask.prefix)
-                                                    : sheet_line_by_id(sheet, job->ask.id);
-    job->answer.rows = arena_new(&job->arena, struct seq_row, 1);
-    *job->answer.rows = copy_row(&job->arena, &line->row);
 }

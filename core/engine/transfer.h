@@ -8,24 +8,43 @@ enum record_type {
     RECORD_SEQUENCE,
     RECORD_KEY,
     RECORD_ENTRY,
+    RECORD_DETAILS,
+    RECORD_SERIES,
     RECORD_TYPES,
 };
 
+/* Its prefixes, scopes and names are as they are stored: with their tenant's scope. */
 struct record {
     enum record_type type;
     int64_t line; /* of the input, for messages */
     union {
         struct seq_row row;
         struct seq_key key;
-        struct seq_entry entry;
+        struct seq_ledger_entry entry; /* `open` may be ABSENT */
+        struct seq_meta meta;          /* details, or a series */
     } as;
 };
+
+/* The prefix that a record belongs to, or a series' name. */
+static inline const char *record_prefix(const struct record *record)
+{
+    switch (record->type) {
+    case RECORD_SEQUENCE:
+        return record->as.row.prefix;
+    case RECORD_KEY:
+        return record->as.key.prefix;
+    case RECORD_ENTRY:
+        return record->as.entry.base.prefix;
+    default:
+        return record->as.meta.name;
+    }
+}
 
 /* The record is borrowed. Returning false ends the export early. */
 typedef bool record_fn(void *context, const struct record *record);
 
-/* Passes on the live rows, the unexpired keys and the entries, all as of one moment. */
-enum seq_outcome engine_export(struct link *link, record_fn *emit, void *context);
+/* Passes on all that is live and unexpired, as of one moment. */
+enum seq_outcome engine_export(struct connection *connection, record_fn *emit, void *context);
 
 /* Checked records, which may have to be read more than once. */
 struct record_source {
@@ -39,10 +58,15 @@ struct record_source {
 struct import_tally {
     int64_t added[RECORD_TYPES];
     int64_t raised;
+    bool committed;
 };
 
-/* In one transaction. Differences that it leaves as they are go to the log. */
-enum seq_outcome engine_import(struct engine *engine, struct link *link,
+/*
+ * Merges the records in one transaction, and only then applies the witness's marks, so that an
+ * export from before a restore fills the ledger in their place. What it leaves as it is goes to the
+ * log.
+ */
+enum seq_outcome engine_import(struct engine *engine, struct connection *connection,
                                const struct record_source *source, struct import_tally *tally);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "net/socket.h"
 #include "ops/access.h"
+#include "ops/codes.h"
 #include "ops/metrics.h"
 
 #include <event2/bufferevent.h>
@@ -46,6 +47,11 @@ static enum seq_status metrics(const struct seq_host *host, const char *credenti
                                seq_sample_fn *emit, void *context, struct seq_error *error)
 {
     return metrics_collect(service_of(host), credential, emit, context, error);
+}
+
+static void count_unsent(const struct seq_host *host, int64_t change)
+{
+    service_of(host)->reply_bytes += change;
 }
 
 /* Why no further connection can be taken, or NULL. */
@@ -124,9 +130,9 @@ bool frontend_open(struct frontend *frontend, const struct frontend_config *conf
                    struct commons *commons, struct seq_error *error)
 {
     *frontend = (struct frontend){
-        .host = {sizeof frontend->host, SEQ_VERSION, commons->base, op_table,
+        .host = {sizeof frontend->host, SEQ_VERSION, commons->base, op_list(),
                  config->certificate != NULL, submit, status_describe, admits, ready, metrics,
-                 stream_new, stream_finish, stream_closed},
+                 stream_new, stream_finish, stream_closed, codes_next, codes_free, count_unsent},
         .config = config,
         .commons = commons,
         .retry = evtimer_new(commons->base, on_retry, frontend),

@@ -1,6 +1,7 @@
 #include "net/server.h"
 
 #include "base/clock.h"
+#include "config/likeness.h"
 #include "net/frontend.h"
 #include "net/notify.h"
 
@@ -9,6 +10,8 @@
 
 /* How long clients get to read their replies, once the last is ready. */
 #define FAREWELL (2 * SECOND)
+
+#define REPLY_BYTES_MAX (INT64_C(128) * 1024 * 1024)
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
@@ -22,8 +25,24 @@ struct server {
     int64_t leave_at; /* 0 until told to stop */
 };
 
+static void warn_of_series(const struct config *config)
+{
+    for (size_t i = 0; i < config->series_count; i++) {
+        for (size_t j = i; j < config->series_count; j++) {
+            struct arena arena = {0};
+            const char *warning =
+                i == j ? likeness_to_itself(&arena, &config->series[i])
+                       : likeness_of_pair(&arena, &config->series[i], &config->series[j]);
+            if (warning)
+                log_write(LOG_WARN, "%s", warning);
+            arena_clear(&arena);
+        }
+    }
+}
+
 bool server_check(const struct config *config, struct seq_error *error)
 {
+    warn_of_series(config);
     for (size_t i = 0; i < config->frontend_count; i++) {
         SSL_CTX *context = NULL;
         if (!tls_load(&config->frontends[i], &context, error))
@@ -64,13 +83,15 @@ static void reload(struct server *server)
     }
     g_free(tls);
     if (!good) {
-        config_free(fresh);
+        config_release(fresh);
         log_write(LOG_ERROR, "reload refused, so nothing changed: %s", error.message);
         return;
     }
 
     /* A new series may rely on a new rule, which is not in force yet. */
     bool whole = strcmp(fresh->restart_digest, config->restart_digest) == 0;
+    if (whole)
+        warn_of_series(fresh);
     service_reload(server->commons.relay.service, fresh, whole);
     log_write(LOG_ALWAYS, whole ? "reloaded tokens, series and certificates"
                                 : "reloaded tokens and certificates only: the other changes need "
@@ -119,7 +140,7 @@ static int64_t claim_descriptors(const struct config *config)
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
     getrlimit(RLIMIT_NOFILE, &limit);
-    size_t reserved = 16 + 8 * config->backend_count + 2 * config->frontend_count;
+    size_t reserved = 24 + 16 * config->backend_count + 2 * config->frontend_count;
     return MAX((int64_t)MIN(limit.rlim_cur, INT32_MAX) - (int64_t)reserved, 1);
 }
 
@@ -162,7 +183,7 @@ static void close_server(struct server *server, struct config *config)
     if (commons->relay.service)
         service_close(commons->relay.service);
     else
-        config_free(config);
+        config_release(config);
 
     relay_clear(&commons->relay);
     for (size_t i = 0; i < G_N_ELEMENTS(handled_signals); i++)
@@ -177,12 +198,14 @@ bool server_run(struct config *config, const char *module_folder, struct seq_err
                             .module_folder = module_folder,
                             .frontends = g_new0(struct frontend, config->frontend_count)};
     signal(SIGPIPE, SIG_IGN);
+    log_never_wait();
     event_set_log_callback(log_libevent);
 
     bool opened = open_server(&server, error);
     if (opened) {
         struct relay *relay = &server.commons.relay;
-        relay->service = service_open(config, NULL, relay_outlet(relay));
+        relay->service = service_open(config, NULL, MAY_CREATE, relay_outlet(relay));
+        relay->service->reply_bytes_max = REPLY_BYTES_MAX;
         for (size_t i = 0; i < config->frontend_count; i++)
             frontend_start(&server.frontends[i]);
         log_write(LOG_ALWAYS, "ready");

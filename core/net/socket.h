@@ -2,7 +2,7 @@
 #ifndef SEQ_NET_SOCKET_H
 #define SEQ_NET_SOCKET_H
 
-#include "config/config.h"
+#include "config/model.h"
 
 /* Returns a listening, non-blocking descriptor, or -1. */
 int socket_listen(const struct frontend_config *config, struct seq_error *error);

@@ -2,7 +2,7 @@
 #ifndef SEQ_NET_TLS_H
 #define SEQ_NET_TLS_H
 
-#include "config/config.h"
+#include "config/model.h"
 
 #include <openssl/ssl.h>
 

@@ -2,7 +2,7 @@
 #ifndef SEQ_OPS_ACCESS_H
 #define SEQ_OPS_ACCESS_H
 
-#include "config/config.h"
+#include "config/model.h"
 
 /*
  * Finds the credential's token and checks that its role is among the bits of `roles`. Without

@@ -29,14 +29,6 @@ static bool read_number(const struct field *field, const char *text, int64_t *nu
     return true;
 }
 
-static bool read_flag(const struct field *field, const char *text, bool *flag,
-                      struct seq_error *error)
-{
-    *flag = g_ascii_strcasecmp(text, "true") == 0 || strcmp(text, "1") == 0;
-    return *flag || g_ascii_strcasecmp(text, "false") == 0 || strcmp(text, "0") == 0 ||
-           error_set(error, "%s must be true or false", field->shape.name);
-}
-
 static bool is_time(const char *text, enum field_type type)
 {
     static const char plain[] = "2026-08-30 10:00:00";
@@ -71,9 +63,11 @@ bool field_read(const struct field *field, const char *text, void *owner, struct
         return true;
     if (!g_utf8_validate(text, -1, NULL))
         return error_set(error, "%s must be UTF-8 text without a NUL", field->shape.name);
-    if (scalar)
-        return field->type == FIELD_FLAG ? read_flag(field, text, member, error)
-                                         : read_number(field, text, member, error);
+    if (field->type == FIELD_FLAG)
+        return text_to_flag(text, member) ||
+               error_set(error, "%s must be true or false", field->shape.name);
+    if (field->type == FIELD_NUMBER)
+        return read_number(field, text, member, error);
 
     size_t length = strlen(text);
     if (field->type == FIELD_TRIMMED)
@@ -83,23 +77,30 @@ bool field_read(const struct field *field, const char *text, void *owner, struct
     return check_text(field, copy, error);
 }
 
+struct seq_value value_of_text(const char *text, struct arena *arena)
+{
+    if (text && !g_utf8_validate(text, -1, NULL)) {
+        g_autofree char *valid = g_utf8_make_valid(text, -1);
+        text = arena_strdup(arena, valid);
+    }
+    return (struct seq_value){.kind = text ? SEQ_TEXT : SEQ_NULL, .text = text};
+}
+
 static struct seq_value value_of(const struct field *field, const void *owner, struct arena *arena)
 {
     const void *member = (const char *)owner + field->offset;
-    struct seq_value value = {.kind = field->shape.kind, .name = field->shape.name};
-    if (field->type == FIELD_NUMBER)
-        value.number = *(const int64_t *)member;
-    else if (field->type == FIELD_FLAG)
-        value.number = *(const bool *)member;
-    else if (field->type == FIELD_OTHER || !(value.text = *(const char *const *)member))
-        value.kind = SEQ_NULL;
-
-    /* Other programs write to the same tables. */
-    if (value.text && !g_utf8_validate(value.text, -1, NULL)) {
-        g_autofree char *valid = g_utf8_make_valid(value.text, -1);
-        value.text = arena_strdup(arena, valid);
+    switch (field->type) {
+    case FIELD_OTHER:
+        return field->show(owner, arena);
+    case FIELD_FLAG:
+        return (struct seq_value){.kind = SEQ_BOOLEAN, .number = *(const bool *)member};
+    case FIELD_NUMBER:
+        if (field->shape.nullable && *(const int64_t *)member == INT64_MIN)
+            return (struct seq_value){.kind = SEQ_NULL};
+        return (struct seq_value){.kind = SEQ_NUMBER, .number = *(const int64_t *)member};
+    default:
+        return value_of_text(*(const char *const *)member, arena);
     }
-    return value;
 }
 
 struct seq_value field_record(const struct seq_field *const *fields, const void *owner,
@@ -109,7 +110,9 @@ struct seq_value field_record(const struct seq_field *const *fields, const void 
     while (fields[count])
         count++;
     struct seq_value *members = arena_new(arena, struct seq_value, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         members[i] = value_of(field_of(fields[i]), owner, arena);
+        members[i].name = fields[i]->name;
+    }
     return (struct seq_value){.kind = SEQ_RECORD, .items = members, .count = count};
 }

@@ -7,8 +7,9 @@
 #include <micro-seq/operation.h>
 #include <micro-seq/status.h>
 
+/* Each kind of text has the checks of those before it. */
 enum field_type {
-    FIELD_OTHER,   /* no member of a struct */
+    FIELD_OTHER,   /* no plain member of a struct */
     FIELD_TEXT,    /* any text */
     FIELD_FILTER,  /* ... where empty means absent */
     FIELD_FILLED,  /* ... that is not blank */
@@ -16,7 +17,7 @@ enum field_type {
     FIELD_TRIMMED, /* ... once trimmed */
     FIELD_TIME,    /* 2026-08-30 10:00:00 */
     FIELD_MOMENT,  /* RFC 3339 */
-    FIELD_NUMBER,
+    FIELD_NUMBER,  /* INT64_MIN shows as null */
     FIELD_FLAG,
 };
 
@@ -27,16 +28,23 @@ struct field {
     size_t offset;
     int64_t min;
     int64_t max; /* of a number, or of a text's characters */
+    struct seq_value (*show)(const void *owner, struct arena *arena); /* a FIELD_OTHER, or NULL */
+
+    /* Of a parameter. */
+    bool cacheable; /* a block from the cache can honour it; any other bypasses the cache */
+    bool needs_schema_2;
 };
 
-#define TEXT_FIELD(owner, member, name, type, max, nullable, help)                    \
-    {                                                                                 \
-        {name, help, SEQ_TEXT, nullable, NULL}, type, offsetof(owner, member), 0, max \
-    }
-#define NUMBER_FIELD(owner, member, name, min, max, help)                                      \
-    {                                                                                          \
-        {name, help, SEQ_NUMBER, false, NULL}, FIELD_NUMBER, offsetof(owner, member), min, max \
-    }
+/* The start of a field's initialiser. More of its members may follow. */
+#define FIELD_OF(owner, member, name_, kind_, type_, help_)                               \
+    .shape.name = (name_), .shape.help = (help_), .shape.kind = (kind_), .type = (type_), \
+    .offset = offsetof(owner, member)
+#define TEXT_FIELD(owner, member, name, type, max_, help) \
+    FIELD_OF(owner, member, name, SEQ_TEXT, type, help), .max = (max_)
+#define NUMBER_FIELD(owner, member, name, min_, max_, help) \
+    FIELD_OF(owner, member, name, SEQ_NUMBER, FIELD_NUMBER, help), .min = (min_), .max = (max_)
+#define FLAG_FIELD(owner, member, name, help) \
+    FIELD_OF(owner, member, name, SEQ_BOOLEAN, FIELD_FLAG, help)
 #define FIELDS(...) ((const struct seq_field *const[]){__VA_ARGS__, NULL})
 
 static inline const struct field *field_of(const struct seq_field *shape)
@@ -54,5 +62,13 @@ SEQ_MUST_CHECK bool field_read(const struct field *field, const char *text, void
 /* A record of all `fields`, in `arena`. Borrows the owner's text. */
 struct seq_value field_record(const struct seq_field *const *fields, const void *owner,
                               struct arena *arena);
+
+/* Null for NULL. Other programs write to the same tables, so it mends text that is not UTF-8. */
+struct seq_value value_of_text(const char *text, struct arena *arena);
+
+static inline struct seq_value value_of_list(const struct seq_value *items, size_t count)
+{
+    return (struct seq_value){.kind = SEQ_LIST, .items = items, .count = count};
+}
 
 #endif

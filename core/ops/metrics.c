@@ -46,51 +46,55 @@ static void put_histogram(struct collector *collector, const struct histogram *h
 static void collect_requests(struct collector *collector, const struct service *service)
 {
     begin(collector, "micro_seq_requests_total", "counter", "Requests answered.");
-    for (size_t op = 0; op < OP_COUNT; op++) {
-        collector->labels[0] = (struct seq_param){"operation", op_table[op]->name};
+    for (size_t op = 0; op < op_count(); op++) {
+        collector->labels[0] = (struct seq_param){"operation", op_list()[op]->name};
         for (enum seq_status status = 0; status < (enum seq_status)STATUS_COUNT; status++)
             put(collector, "outcome", status_describe(status)->name,
-                (double)service->requests[op][status]);
+                (double)service->figures[op].requests[status]);
     }
     begin(collector, "micro_seq_request_duration_seconds", "histogram",
           "Time from request to reply.");
-    for (size_t op = 0; op < OP_COUNT; op++) {
-        collector->labels[0] = (struct seq_param){"operation", op_table[op]->name};
-        put_histogram(collector, &service->durations[op], duration_bounds, SECOND);
+    for (size_t op = 0; op < op_count(); op++) {
+        collector->labels[0] = (struct seq_param){"operation", op_list()[op]->name};
+        put_histogram(collector, &service->figures[op].durations, duration_bounds, SECOND);
     }
 }
 
-static void put_group_sizes(struct collector *collector, struct backend *backend)
+static void put_group_sizes(struct collector *collector, const struct backend_status *status)
 {
-    put_histogram(collector, &backend->group_sizes, group_size_bounds, 1);
+    put_histogram(collector, status->group_sizes, group_size_bounds, 1);
 }
 
-static void put_retries(struct collector *collector, struct backend *backend)
+static void put_retries(struct collector *collector, const struct backend_status *status)
 {
-    put(collector, NULL, NULL, (double)backend->engine.gate.retries);
+    put(collector, NULL, NULL, (double)status->engine.retries);
 }
 
-static void put_queue_depth(struct collector *collector, struct backend *backend)
+static void put_queue_depth(struct collector *collector, const struct backend_status *status)
 {
-    put(collector, NULL, NULL, (double)backend->waiting);
+    put(collector, NULL, NULL, (double)status->waiting);
 }
 
-static void put_up(struct collector *collector, struct backend *backend)
+static void put_up(struct collector *collector, const struct backend_status *status)
 {
-    struct seq_error problem;
-    put(collector, NULL, NULL, backend_is_up(backend, &problem));
+    put(collector, NULL, NULL, status->up);
 }
 
-static void put_guard_events(struct collector *collector, struct backend *backend)
+static void put_held(struct collector *collector, const struct backend_status *status)
+{
+    put(collector, NULL, NULL, status->engine.held);
+}
+
+static void put_guard_events(struct collector *collector, const struct backend_status *status)
 {
     static const char *const guards[GUARD_COUNT] = {"overlap", "went_back", "rerouted"};
     for (size_t i = 0; i < GUARD_COUNT; i++)
-        put(collector, "guard", guards[i], (double)backend->engine.guard_events[i]);
+        put(collector, "guard", guards[i], (double)status->engine.guard_events[i]);
 }
 
-static void put_near_ceiling(struct collector *collector, struct backend *backend)
+static void put_near_ceiling(struct collector *collector, const struct backend_status *status)
 {
-    put(collector, NULL, NULL, (double)backend->engine.memory.near_ceiling);
+    put(collector, NULL, NULL, (double)status->engine.near_ceiling);
 }
 
 static void collect_backends(struct collector *collector, const struct service *service)
@@ -99,12 +103,13 @@ static void collect_backends(struct collector *collector, const struct service *
         const char *name;
         const char *type;
         const char *help;
-        void (*put)(struct collector *collector, struct backend *backend);
+        void (*put)(struct collector *collector, const struct backend_status *status);
     } metrics[] = {
         {"micro_seq_group_size", "histogram", "Requests in one transaction.", put_group_sizes},
         {"micro_seq_retries_total", "counter", "Transactions tried again.", put_retries},
         {"micro_seq_queue_depth", "gauge", "Requests that wait for the backend.", put_queue_depth},
-        {"micro_seq_backend_up", "gauge", "1 while the backend answers.", put_up},
+        {"micro_seq_backend_up", "gauge", "1 while the backend takes writes.", put_up},
+        {"micro_seq_backend_held", "gauge", "1 while draws wait for micro-seq recover.", put_held},
         {"micro_seq_guard_events_total", "counter", "Repeated codes prevented.", put_guard_events},
         {"micro_seq_sequences_near_ceiling", "gauge",
          "Recently used sequences at 90% or more of their limit.", put_near_ceiling},
@@ -113,9 +118,27 @@ static void collect_backends(struct collector *collector, const struct service *
         begin(collector, metrics[m].name, metrics[m].type, metrics[m].help);
         for (size_t i = 0; i < service->config->backend_count; i++) {
             collector->labels[0] = (struct seq_param){"backend", service->config->backends[i].name};
-            metrics[m].put(collector, service->backends[i]);
+            struct backend_status status = backend_status(service->backends[i]);
+            metrics[m].put(collector, &status);
         }
     }
+}
+
+static void put_unlabelled(struct collector *collector, double value)
+{
+    collector->sample.value = value;
+    collector->emit(collector->context, &collector->sample);
+}
+
+static void collect_process(struct collector *collector, const struct service *service)
+{
+    if (service->commons.witness) {
+        begin(collector, "micro_seq_witness_up", "gauge", "1 while the witness can be written.");
+        put_unlabelled(collector, witness_is_up(service->commons.witness));
+    }
+    begin(collector, "micro_seq_log_lines_dropped_total", "counter",
+          "Log lines that nobody read in time.");
+    put_unlabelled(collector, (double)log_dropped());
 }
 
 enum seq_status metrics_collect(struct service *service, const char *credential,
@@ -125,10 +148,15 @@ enum seq_status metrics_collect(struct service *service, const char *credential,
     enum seq_status status =
         access_check(service->with_tokens, credential, 1U << ROLE_READ | 1U << ROLE_ADMIN,
                      "metrics", &token, error);
+    if (status == SEQ_OK && token && token->tenant) {
+        error_set(error, "token %s acts only for its tenant, and metrics are of all", token->name);
+        return SEQ_FORBIDDEN;
+    }
     if (status == SEQ_OK) {
         struct collector collector = {.emit = emit, .context = context};
         collect_requests(&collector, service);
         collect_backends(&collector, service);
+        collect_process(&collector, service);
     }
     return status;
 }

@@ -1,11 +1,7 @@
 #include "ops/params.h"
 
-#include "base/clock.h"
-#include "ops/series.h"
-
-enum {
-    DEFAULT_PAGE_SIZE = 10
-};
+#include "base/scope.h"
+#include "engine/guards/register.h"
 
 static bool fail_unknown(const struct op *op, const char *name, struct job *job)
 {
@@ -13,90 +9,117 @@ static bool fail_unknown(const struct op *op, const char *name, struct job *job)
     for (const struct seq_field *const *each = op->face.params; *each; each++)
         g_string_append_printf(known, "%s%s", known->len ? ", " : "", (*each)->name);
     return job_fail(job, SEQ_INVALID, "%.64s is no parameter of %s, which takes %s", name,
-                    op->face.name, known->len ? known->str : "none");
+                    op->face.name, known->str);
+}
+
+/* Variables and settings are judged later, by the series. `room` is the most that there can be. */
+static bool keep_extra(struct job *job, const struct seq_param *param, size_t room)
+{
+    struct request *ask = &job->ask;
+    if (!g_utf8_validate(param->name, -1, NULL) || !g_utf8_validate(param->value, -1, NULL))
+        return job_fail(job, SEQ_INVALID, "%.64s must be UTF-8 text without a NUL", param->name);
+    for (size_t i = 0; i < ask->extra_count; i++)
+        if (g_ascii_strcasecmp(ask->extras[i].name, param->name) == 0)
+            return job_fail(job, SEQ_INVALID, "%.64s is given twice", param->name);
+    if (!ask->extras)
+        ask->extras = arena_new(&job->arena, struct seq_param, room);
+    ask->extras[ask->extra_count++] = (struct seq_param){arena_strdup(&job->arena, param->name),
+                                                         arena_strdup(&job->arena, param->value)};
+    return true;
+}
+
+static bool read_one(const struct op *op, const struct field *field, const struct seq_param *param,
+                     size_t count, struct job *job)
+{
+    bool is_variable = g_str_has_prefix(param->name, VARIABLE_MARK);
+    if (field->shape.kind == SEQ_RECORD && !is_variable)
+        return job_fail(job, SEQ_INVALID, "vars must name each variable, as in vars.branch=BER");
+    if (field->type == FIELD_OTHER)
+        return keep_extra(job, param, count);
+    /* Forms send their empty fields too. But an empty tenant must never pass for none. */
+    if (op->naming == BY_EITHER && !*param->value && count > 1 &&
+        strcmp(param->name, "tenant") != 0)
+        return true;
+
+    struct seq_error error;
+    if (!field_read(field, param->value, &job->ask, &job->arena, &error))
+        return job_fail(job, SEQ_INVALID, "%s", error.message);
+    if (field->needs_schema_2 && *param->value && (field->type != FIELD_FLAG || job->ask.open))
+        job->novelty = field->shape.name;
+    return true;
 }
 
 static bool read_each(const struct op *op, const struct seq_param *params, size_t count,
-                      struct job *job, bool *has_variables)
+                      struct job *job)
 {
     unsigned seen = 0;
+    job->cacheable = true;
     for (const struct seq_param *param = params; param < params + count; param++) {
-        bool variable = g_str_has_prefix(param->name, VARIABLE_MARK);
-        int index = field_find(op->face.params, variable ? "vars" : param->name);
+        bool is_variable = g_str_has_prefix(param->name, VARIABLE_MARK);
+        int index = field_find(op->face.params, is_variable ? "vars" : param->name);
         if (index < 0)
             return fail_unknown(op, param->name, job);
-        *has_variables |= variable && param->value;
-        if (variable || !param->value)
+        if (!param->value)
             continue;
+        if (!is_variable && (seen & 1U << index))
+            return job_fail(job, SEQ_INVALID, "%s is given twice", param->name);
+        seen |= is_variable ? 0 : 1U << index;
 
         const struct field *field = field_of(op->face.params[index]);
-        struct seq_error error;
-        if (field->type == FIELD_OTHER)
-            return job_fail(job, SEQ_INVALID,
-                            "vars must name each variable, as in vars.branch=BER");
-        if (seen & 1U << index)
-            return job_fail(job, SEQ_INVALID, "%s is given twice", param->name);
-        seen |= 1U << index;
-        /* Forms send their empty fields too. */
-        if (op->naming == BY_EITHER && !*param->value && count > 1)
-            continue;
-        if (!field_read(field, param->value, &job->ask, &job->arena, &error))
-            return job_fail(job, SEQ_INVALID, "%s", error.message);
+        job->cacheable &= field->cacheable;
+        if (!read_one(op, field, param, count, job))
+            return false;
     }
     return true;
 }
 
-static bool check_naming(const struct op *op, struct job *job, bool has_variables)
+static bool check_naming(const struct op *op, struct job *job)
 {
     const struct request *ask = &job->ask;
-    bool named = ask->prefix || ask->series;
+    bool named = ask->prefix || ask->series || ask->id != ABSENT;
     if (ask->prefix && ask->series)
         return job_fail(job, SEQ_INVALID, "prefix and series exclude each other; give one of them");
-    if (!ask->series && (ask->date || has_variables))
+    if (op->action && !op->action->on_series && !ask->series && (ask->date || ask->extra_count > 0))
         return job_fail(job, SEQ_INVALID, "%s needs a series", ask->date ? "date" : "vars");
-    if (op->naming == BY_PREFIX && !named)
+    if (!named && (op->naming == BY_PREFIX || (op->naming == BY_PREFIX_OR_CODE && !ask->code)))
         return job_fail(job, SEQ_INVALID, NO_PREFIX);
-    if (ask->id == ABSENT && (op->naming == BY_ID || (op->naming == BY_EITHER && !named)))
+    if ((op->naming == BY_ID && ask->id == ABSENT) || (op->naming == BY_EITHER && !named))
         return job_fail(job, SEQ_NO_ID, "id%s is needed to say which sequence",
                         op->naming == BY_ID ? "" : " or prefix");
-    if (op->kind == JOB_DRAW && ask->prefix && strstr(ask->prefix, CODE_COUNTER))
-        return job_fail(job, SEQ_INVALID, "prefix must not hold {n}; draw from its series instead");
+    if (op->naming != BY_ID && op->naming != BY_EITHER && ask->id != ABSENT &&
+        (ask->prefix || ask->series))
+        return job_fail(job, SEQ_INVALID, "id excludes prefix and series; give one of them");
     return true;
 }
 
-static bool check_required(struct job *job)
-{
-    if (job->kind == JOB_ADVANCE && job->ask.sequence == ABSENT)
-        return job_fail(job, SEQ_INVALID, "sequence is needed: the number to advance to");
-    if (job->kind == JOB_VOID && !job->ask.code)
-        return job_fail(job, SEQ_INVALID, "code is needed: the code to void");
-    return true;
-}
-
-static void apply_defaults(struct job *job)
+/* The one place where a tenant becomes a scope. */
+static bool read_tenant(const struct op *op, struct job *job)
 {
     struct request *ask = &job->ask;
-    if (job->kind == JOB_DRAW || job->kind == JOB_PREVIEW) {
-        ask->size = ask->size < 0 ? 1 : ask->size;
-    } else if (job->kind == JOB_LEDGER_STRETCH) {
-        ask->current = 1;
-        ask->size = PAGE_MAX;
-        ask->after = given_or(ask->after, 0);
-    } else {
-        ask->current = MAX(ask->current, 1);
-        ask->size = ask->size < 1 ? DEFAULT_PAGE_SIZE : ask->size;
-    }
-    if (ask->prefix)
-        job->form = code_form_of(&job->arena, ask->prefix, MAX(ask->length, CODE_DEFAULT_WIDTH));
+    const struct caller *caller = &job->caller;
+    if (caller->tenant && ask->tenant && strcmp(caller->tenant, ask->tenant) != 0)
+        return job_fail(job, SEQ_FORBIDDEN, "token %s acts only for tenant %s", caller->name,
+                        caller->tenant);
+    ask->tenant = caller->tenant ? caller->tenant : ask->tenant;
+    job->scope = scope_of_tenant(&job->arena, ask->tenant);
+    ask->prefix = scope_add(&job->arena, job->scope, ask->prefix);
+
+    job->excludes_1_0 = op->excludes_1_0 || ask->tenant;
+    if (op->needs_schema_2 || ask->tenant)
+        job->novelty = op->needs_schema_2 ? op->face.name : "tenant";
+    return true;
 }
 
-bool params_read(const struct config *with_series, const struct op *op,
-                 const struct seq_param *params, size_t count, struct job *job)
+bool params_read(const struct op *op, const struct seq_param *params, size_t count, struct job *job)
 {
-    bool has_variables = false;
-    if (!read_each(op, params, count, job, &has_variables) ||
-        !check_naming(op, job, has_variables) || !check_required(job))
+    if (!read_each(op, params, count, job) || !check_naming(op, job) ||
+        (op->check && !op->check(job)) || !read_tenant(op, job))
         return false;
-    apply_defaults(job);
-    return !job->ask.series || series_resolve(with_series, job, params, count, clock_unix());
+    job->terms.prints_no_code = op->prints_no_code;
+    if (job->ask.prefix) {
+        job->terms.form =
+            code_form_of(&job->arena, job->ask.prefix, MAX(job->ask.length, CODE_DEFAULT_WIDTH));
+        job->terms.prefix_as_seen = prefix_as_seen(&job->arena, job->ask.prefix);
+    }
+    return true;
 }

@@ -2,44 +2,60 @@
 #ifndef SEQ_OPS_RECORDS_H
 #define SEQ_OPS_RECORDS_H
 
+#include "engine/views.h"
 #include "ops/field.h"
 
-#include <micro-seq/driver.h>
-
-struct row_record {
-    struct seq_row row;
-    const char *backend;
-};
-
-struct token_record {
+struct token_view {
     const char *name;
     const char *role;
     const char *match;
+    const char *tenant;
 };
 
-struct backend_record {
+struct backend_view {
     const char *name;
     const char *driver;
     bool up;
     int64_t waiting;
     const char *problem;
+    int64_t schema;
+    bool held;
 };
 
-struct page_record {
+struct key_view {
+    struct seq_key key;
+    const char *tenant;
+};
+
+struct page_view {
     int64_t current;
     int64_t size;
     int64_t offset;
     int64_t total;
+    struct seq_value records;
 };
 
-extern const struct seq_field row_shape;     /* of a row_record */
-extern const struct seq_field entry_shape;   /* of a seq_entry */
-extern const struct seq_field key_shape;     /* of a seq_key */
-extern const struct seq_field backend_shape; /* of a backend_record */
-extern const struct seq_field token_shape;   /* of a token_record */
+/* The shape of a record, and the size of the view that it shows. */
+struct record_shape {
+    struct seq_field shape; /* first, so that the two convert */
+    size_t view_size;
+};
 
-/* Of a page_record. The last member, `records`, is left for the caller to fill in. */
-extern const struct seq_field row_page_shape;
-extern const struct seq_field entry_page_shape;
+extern const struct record_shape row_shape, entry_shape, audit_shape, series_shape, tenant_shape,
+    backend_shape, token_shape;
+
+/* For exported files: a row without what its rule and details say, and a key. */
+extern const struct record_shape stored_row_shape, key_shape;
+
+/* Of a page_view. The last member lists the records. */
+extern const struct seq_field row_page_shape, entry_page_shape, series_page_shape,
+    tenant_page_shape;
+
+/* A variable's values, for the map of a series' variables. */
+extern const struct seq_field variable_shape;
+
+/* The records of an array of views, in `arena`. `shape` is that of a record_shape. */
+struct seq_value records_of(const struct seq_field *shape, const void *views, size_t count,
+                            struct arena *arena);
 
 #endif

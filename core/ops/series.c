@@ -1,21 +1,13 @@
 #include "ops/series.h"
 
+#include "base/scope.h"
 #include "base/text.h"
-
-static const struct series *find_series(const struct config *config, struct job *job)
-{
-    for (size_t i = 0; i < config->series_count; i++)
-        if (strcmp(config->series[i].name, job->ask.series) == 0)
-            return &config->series[i];
-    job_fail(job, SEQ_NOT_FOUND, "there is no series named %s", job->ask.series);
-    return NULL;
-}
+#include "engine/action.h"
 
 static bool check_value(struct job *job, const char *name, const struct variable *variable,
                         const char *value)
 {
-    if (!g_utf8_validate(value, -1, NULL) || text_is_blank(value) || text_has_control(value) ||
-        strstr(value, CODE_COUNTER))
+    if (text_is_blank(value) || text_has_control(value) || strstr(value, CODE_COUNTER))
         return job_fail(job, SEQ_INVALID, "vars.%s must be printable text, without {n}", name);
     if (!variable->values)
         return text_matches(variable->glob, value) ||
@@ -28,100 +20,178 @@ static bool check_value(struct job *job, const char *name, const struct variable
                     list);
 }
 
-static bool read_value(const struct series *series, struct job *job, const char *name,
-                       const char *value, const char **values)
+static bool read_values(const struct series *series, struct job *job, const char **values)
 {
-    for (size_t i = 0; i < series->variable_count; i++) {
-        if (g_ascii_strcasecmp(name, series->variable_names[i]) != 0)
-            continue;
-        if (values[i])
-            return job_fail(job, SEQ_INVALID, "vars.%s is given twice", name);
-        values[i] = value;
-        return check_value(job, series->variable_names[i], &series->variables[i], value);
-    }
-    return job_fail(job, SEQ_INVALID, "vars.%s is no variable of series %s", name, series->name);
-}
-
-static bool read_values(const struct series *series, struct job *job,
-                        const struct seq_param *params, size_t count, const char **values)
-{
-    for (size_t i = 0; i < count; i++)
-        if (params[i].value && g_str_has_prefix(params[i].name, VARIABLE_MARK) &&
-            !read_value(series, job, params[i].name + strlen(VARIABLE_MARK), params[i].value,
-                        values))
+    for (size_t given = 0; given < job->ask.extra_count; given++) {
+        const char *name = job->ask.extras[given].name + strlen(VARIABLE_MARK);
+        size_t i = 0;
+        while (i < series->variable_count &&
+               g_ascii_strcasecmp(name, series->variable_names[i]) != 0)
+            i++;
+        if (i == series->variable_count)
+            return job_fail(job, SEQ_INVALID, "vars.%s is no variable of series %s", name,
+                            series->name);
+        values[i] = job->ask.extras[given].value;
+        if (!check_value(job, series->variable_names[i], &series->variables[i], values[i]))
             return false;
-    for (size_t i = 0; i < series->variable_count; i++)
-        if (!values[i])
-            return job_fail(job, SEQ_INVALID, "vars.%s is needed for series %s",
-                            series->variable_names[i], series->name);
+    }
     return true;
 }
 
-/* Returns the moment as the series' zone counts it, or NULL. A bare date belongs to no zone. */
-static GDateTime *read_date(const struct series *series, const char *text, int64_t now)
+/* A bare date belongs to no zone, and stands for its first hour. */
+static bool read_day(const struct series *series, const char *text, GDate *day, int *hour)
 {
-    if (text && strlen(text) == strlen("2026-12-31") && text[4] == '-' && text[7] == '-') {
-        g_autofree char *midnight = g_strconcat(text, "T00:00:00Z", NULL);
-        return g_date_time_new_from_iso8601(midnight, NULL);
-    }
-    g_autofree char *upper = text ? g_ascii_strup(text, -1) : NULL;
-    g_autoptr(GDateTime) moment =
-        text ? g_date_time_new_from_iso8601(upper, NULL) : g_date_time_new_from_unix_utc(now);
-    return moment ? g_date_time_to_timezone(moment, series->zone) : NULL;
+    *hour = 0;
+    if (clock_parse_day(text, day))
+        return true;
+    g_autofree char *upper = g_ascii_strup(text, -1);
+    g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(upper, NULL);
+    g_autoptr(GDateTime) local = moment ? g_date_time_to_timezone(moment, series->zone) : NULL;
+    if (local)
+        *day = series_day_at(series, g_date_time_to_unix(local), hour);
+    return local != NULL;
 }
 
-static void split_date(const struct series *series, GDateTime *moment, int date[DATE_PARTS])
+/* Only for what would make a row: the records of any year may be read. */
+static bool check_distance(const struct series *series, struct job *job, const GDate *today,
+                           const GDate *day)
 {
-    g_date_time_get_ymd(moment, &date[DATE_YEAR], &date[DATE_MONTH], &date[DATE_DAY]);
-    date[DATE_HOUR] = g_date_time_get_hour(moment);
-    bool before_start = date[DATE_MONTH] * 100 + date[DATE_DAY] < series->year_starts;
-    date[DATE_FISCAL_START] = date[DATE_YEAR] - before_start;
-    date[DATE_FISCAL_END] = date[DATE_FISCAL_START] + (series->year_starts != 101);
+    int64_t ahead = g_date_days_between(today, day) * DAY;
+    if (!job->action->makes_rows || (ahead <= series->max_future && -ahead <= series->max_past))
+        return true;
+    return job_fail(
+        job, SEQ_INVALID,
+        "date %s is more than %s %s today, which the %s of series %s forbids; check its year",
+        job->terms.day.text, ahead > 0 ? series->texts.max_future : series->texts.max_past,
+        ahead > 0 ? "after" : "before", ahead > 0 ? "max_future" : "max_past", series->name);
+}
+
+static bool read_date(const struct series *series, struct job *job, int date[DATE_PARTS])
+{
+    int hour = 0;
+    GDate today = series_day_at(series, clock_unix(), &hour);
+    GDate day = today;
+    if (job->ask.date && !read_day(series, job->ask.date, &day, &hour))
+        return job_fail(job, SEQ_INVALID,
+                        "date must be a real day such as 2026-12-31, or a time with its offset "
+                        "such as 2026-12-31T16:30:00Z, not \"%s\"",
+                        job->ask.date);
+    series_date_parts(series, &day, hour, date);
+    job->terms.today = clock_format_day(&today);
+    job->terms.day = clock_format_day(&day);
+    return check_distance(series, job, &today, &day);
 }
 
 /* Tabs keep it apart from every prefix. The format is stored, and so must stay. */
 static const char *key_scope(const struct series *series, struct arena *arena,
                              const char *const *values)
 {
-    const char *scope = arena_printf(arena, "\t%s", series->name);
+    const char *scope = arena_concat(arena, "\t", series->name, NULL);
     for (size_t i = 0; i < series->pattern.count; i++)
         if (series->pattern.pieces[i].kind == PIECE_VARIABLE)
             scope =
-                arena_printf(arena, "%s\t%s", scope, values[series->pattern.pieces[i].variable]);
+                arena_concat(arena, scope, "\t", values[series->pattern.pieces[i].variable], NULL);
     return scope;
 }
 
-static bool has_one_counter(const char *prefix, const struct code_form *form)
+static size_t count_fields(const char *text)
 {
-    const char *counter = strstr(prefix, CODE_COUNTER);
-    return !counter || (prefix != form->head && !strstr(counter + 1, CODE_COUNTER));
+    size_t count = 0;
+    for (; (text = strchr(text, '{')); text++)
+        count +=
+            g_str_has_prefix(text, CODE_COUNTER) || date_field_at(text) || check_digit_at(text);
+    return count;
 }
 
-bool series_resolve(const struct config *config, struct job *job, const struct seq_param *params,
-                    size_t count, int64_t now)
+/* The guards read a row's codes off its prefix, so no value may pass for a field there. */
+static bool values_spell_field(const struct series *series, const char *prefix,
+                               const struct code_form *form)
 {
-    const struct series *series = find_series(config, job);
-    if (!series)
-        return false;
-    const char **values = arena_new(&job->arena, const char *, series->variable_count);
-    if (!read_values(series, job, params, count, values))
-        return false;
-    g_autoptr(GDateTime) moment = read_date(series, job->ask.date, now);
-    if (!moment)
-        return job_fail(job, SEQ_INVALID,
-                        "date must be a real day such as 2026-12-31, or a time with its offset "
-                        "such as 2026-12-31T16:30:00Z, not \"%s\"",
-                        job->ask.date);
+    if (prefix == form->head)
+        return strstr(prefix, CODE_COUNTER) != NULL;
+    return count_fields(form->head) + count_fields(form->tail) > series->pattern.has_check;
+}
 
-    int date[DATE_PARTS];
-    split_date(series, moment, date);
-    const char *prefix = pattern_render(&job->arena, &series->pattern, date, values, &job->form);
-    if (text_is_longer(prefix, PREFIX_MAX) || !has_one_counter(prefix, &job->form))
+/* NULL where that is the prefix itself. */
+static const char *render_as_seen(struct arena *arena, const struct series *series,
+                                  const int date[DATE_PARTS], const char *const *values,
+                                  const char *prefix)
+{
+    if (g_str_is_ascii(prefix) && !strchr(prefix, ' '))
+        return NULL;
+    const char **trimmed = arena_new(arena, const char *, series->variable_count);
+    for (size_t i = 0; i < series->variable_count; i++) {
+        size_t length = 0;
+        const char *start = text_trim(text_as_seen(arena, values[i]), &length);
+        trimmed[i] = arena_strndup(arena, start, length);
+    }
+    struct code_form form;
+    const char *seen =
+        text_as_seen(arena, pattern_render(arena, &series->pattern, date, trimmed, &form));
+    return strcmp(seen, prefix) != 0 ? seen : NULL;
+}
+
+static void take_settings(const struct series *series, struct job *job)
+{
+    const struct pattern *pattern = &series->pattern;
+    job->terms.start = series->start;
+    job->terms.max_length = series->max_length;
+    job->terms.ledger = series->ledger;
+    job->terms.refuse_overflow = series->refuse_overflow;
+    job->cacheable &= !series->ledger && !series->refuse_overflow && series->max_length == 0 &&
+                      pattern->period == pattern->printed;
+    job->excludes_1_0 |= pattern->since_1_1;
+    if (!job->novelty && (pattern->since_1_1 || series->ledger || series->refuse_overflow))
+        job->novelty = pattern->since_1_1 ? "a field of this series' pattern"
+                                          : "a series' own ledger or overflow";
+}
+
+static bool resolve_row(const struct series *series, struct job *job, const int date[DATE_PARTS],
+                        const char *const *values)
+{
+    struct arena *arena = &job->arena;
+    for (size_t i = 0; i < series->variable_count; i++)
+        if (!values[i])
+            return job_fail(job, SEQ_INVALID, "vars.%s is needed for series %s",
+                            series->variable_names[i], series->name);
+    const char *prefix = pattern_render(arena, &series->pattern, date, values, &job->terms.form);
+    if (text_is_longer(prefix, PREFIX_MAX) || values_spell_field(series, prefix, &job->terms.form))
         return job_fail(job, SEQ_INVALID,
-                        "vars make the prefix of series %s longer than %d characters, or spell {n}",
+                        "vars make the prefix of series %s longer than %d characters, or spell a "
+                        "field such as {n}",
                         series->name, PREFIX_MAX);
-    job->ask.prefix = prefix;
-    if (job->ask.key && job->kind == JOB_DRAW)
-        job->series_scope = key_scope(series, &job->arena, values);
+
+    job->ask.prefix = scope_add(arena, job->scope, prefix);
+    job->terms.prefix_as_seen =
+        scope_add(arena, job->scope, render_as_seen(arena, series, date, values, prefix));
+    job->terms.key_scope = job->ask.key ? key_scope(series, arena, values) : NULL;
+    take_settings(series, job);
+    return true;
+}
+
+static void resolve_selection(const struct series *series, struct job *job,
+                              const int date[DATE_PARTS], const char *const *values)
+{
+    struct arena *arena = &job->arena;
+    size_t size = DATE_PARTS * sizeof *date;
+    struct code_form form;
+    const char *sample = pattern_render(arena, &series->pattern, date,
+                                        series_sample_values(arena, series, values), &form);
+    job->selection.sample = scope_add(arena, job->scope, sample);
+    job->selection.date = job->ask.date ? memcpy(arena_alloc(arena, size), date, size) : NULL;
+    job->selection.values = values;
+}
+
+bool series_resolve(const struct series *series, struct job *job)
+{
+    if (!series)
+        return job_fail(job, SEQ_NOT_FOUND, "there is no series named %s", job->ask.series);
+    int date[DATE_PARTS];
+    const char **values = arena_new(&job->arena, const char *, series->variable_count);
+    if (!read_values(series, job, values) || !read_date(series, job, date))
+        return false;
+    if (!job->action->lists_rows)
+        return resolve_row(series, job, date, values);
+    resolve_selection(series, job, date, values);
     return true;
 }

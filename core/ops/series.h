@@ -1,17 +1,13 @@
-/* From a series, a date and variables to the prefix of a row. */
+/* From a series, a date and variables to the prefix of a row. Pure, but for the clock. */
 #ifndef SEQ_OPS_SERIES_H
 #define SEQ_OPS_SERIES_H
 
 #include "engine/job.h"
 
-/* What comes before a variable's name in a parameter's. */
-#define VARIABLE_MARK "vars."
-
 /*
- * Sets the job's prefix, form and key scope from its `series` and `date`, and from the variables
- * among `params`. Without a date it renders for `now`, in Unix time. Else fails the job.
+ * Sets the job's prefix and terms from its `date` and variables, or for a page its selection; else
+ * fails it. The job keeps no pointer into the series, which may be NULL if there is none.
  */
-SEQ_MUST_CHECK bool series_resolve(const struct config *config, struct job *job,
-                                   const struct seq_param *params, size_t count, int64_t now);
+bool series_resolve(const struct series *series, struct job *job);
 
 #endif

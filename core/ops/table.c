@@ -1,120 +1,205 @@
 #include "ops/table.h"
 
 #include "base/text.h"
+#include "ops/checks.h"
 #include "ops/records.h"
 #include "ops/render.h"
 
-#define TEXT(member, name, type, max, help) \
-    TEXT_FIELD(struct request, member, name, type, max, false, help)
+#define TEXT(...) TEXT_FIELD(struct request, __VA_ARGS__)
 #define NUMBER(...) NUMBER_FIELD(struct request, __VA_ARGS__)
+#define FLAG(...) FLAG_FIELD(struct request, __VA_ARGS__)
+#define SETTING(name_, kind_, help_) .shape = {.name = (name_), .help = (help_), .kind = (kind_)}
+#define OR_NONE(member, name, kind, help) \
+    FIELD_OF(struct request, member, name, kind, FIELD_FILTER, help), .max = 40
+#define CACHEABLE .cacheable = true
+#define SCHEMA_2 .needs_schema_2 = true
 #define ANY (ABSENT + 1)
 
 /* clang-format off */
 static const struct field
-    prefix = TEXT(prefix, "prefix", FIELD_TRIMMED, PREFIX_MAX, "The text before the number"),
-    series = TEXT(series, "series", FIELD_FILTER, PREFIX_MAX, "A series, in place of prefix"),
-    date = TEXT(date, "date", FIELD_FILTER, 64, "For a series: 2026-12-31 or an RFC 3339 time"),
-    vars = {.shape = {"vars", "The values of a series' variables", SEQ_RECORD, false, NULL}},
-    backend = TEXT(backend, "backend", FIELD_FILTER, PREFIX_MAX, "The backend to ask"),
-    id = NUMBER(id, "id", ANY, INT64_MAX, "The record's id"),
-    version = NUMBER(version, "version", ANY, INT64_MAX, "The version that you last read"),
-    seq_name = TEXT(seq_name, "seqName", FIELD_TEXT, SEQ_NAME_MAX, "A name for people"),
-    length = NUMBER(length, "length", ANY, CODE_MAX_WIDTH, "The width of a new sequence, from 4"),
-    key = TEXT(key, "key", FIELD_FILLED, KEY_MAX, "The same key gets the same codes again"),
-    size = NUMBER(size, "size", ANY, DRAW_MAX, "How many codes; 1 by default"),
-    step = NUMBER(size, "size", 1, DRAW_MAX, "How many numbers; 1 by default"),
-    sequence = NUMBER(sequence, "sequence", 0, INT64_MAX, "The last number that counts as used"),
-    code_length = NUMBER(code_length, "codeLength", 1, CODE_MAX_WIDTH, "The least digits printed"),
-    sort = NUMBER(sort, "sort", INT32_MIN, INT32_MAX, "A number for your own ordering"),
-    remark = TEXT(remark, "remark", FIELD_TEXT, REMARK_MAX, "A note"),
-    reason = TEXT(reason, "reason", FIELD_FILTER, REMARK_MAX, "Why, for the ledger"),
-    code = TEXT(code, "code", FIELD_FILTER, 512, "A whole code"),
-    force = {{"force", "Allow a change that could repeat codes", SEQ_BOOLEAN, false, NULL},
-             FIELD_FLAG, offsetof(struct request, force), 0, 0},
-    current = NUMBER(current, "current", ANY, INT64_MAX / PAGE_MAX, "The page, from 1"),
-    page_size = NUMBER(size, "size", ANY, PAGE_MAX, "Records on a page; 10 by default"),
-    after = NUMBER(after, "after", 0, INT64_MAX, "Only entries above this id, oldest first"),
-    prefix_has = TEXT(prefix, "prefix", FIELD_FILTER, PREFIX_MAX, "The prefix contains this"),
-    name_has = TEXT(seq_name, "seqName", FIELD_FILTER, SEQ_NAME_MAX, "The name contains this"),
-    sequence_is = NUMBER(sequence, "sequence", ANY, INT64_MAX, "The counter equals this"),
-    width_is = NUMBER(code_length, "codeLength", ANY, INT64_MAX, "The width equals this"),
-    key_is = TEXT(key, "key", FIELD_FILTER, KEY_MAX, "The draw had this key");
+    tenant = {TEXT(tenant, "tenant", FIELD_PREFIX, TENANT_MAX, "Whom to act for"), CACHEABLE},
+    prefix = {TEXT(prefix, "prefix", FIELD_TRIMMED, PREFIX_MAX, "The text before the number"), CACHEABLE},
+    series = {TEXT(series, "series", FIELD_FILTER, PREFIX_MAX, "A series, in place of prefix"), CACHEABLE},
+    date = {TEXT(date, "date", FIELD_FILTER, 64, "For a series: 2026-12-31 or an RFC 3339 time"), CACHEABLE},
+    vars = {SETTING("vars", SEQ_RECORD, "The values of a series' variables"), CACHEABLE},
+    backend = {TEXT(backend, "backend", FIELD_FILTER, PREFIX_MAX, "The backend to ask")},
+    id = {NUMBER(id, "id", ANY, INT64_MAX, "The record's id")},
+    version = {NUMBER(version, "version", ANY, INT64_MAX, "The version that you last read")},
+
+    seq_name = {TEXT(seq_name, "seqName", FIELD_TEXT, SEQ_NAME_MAX, "A name for people"), CACHEABLE},
+    length = {NUMBER(length, "length", ANY, CODE_MAX_WIDTH, "The width of a new sequence, from 4"), CACHEABLE},
+    key = {TEXT(key, "key", FIELD_FILLED, KEY_MAX, "The same key gets the same codes again")},
+    size = {NUMBER(count, "size", ANY, DRAW_MAX, "How many codes; 1 by default"), CACHEABLE},
+    step = {NUMBER(count, "size", 1, DRAW_MAX, "How many numbers; 1 by default"), CACHEABLE},
+    sequence = {NUMBER(sequence, "sequence", 0, INT64_MAX, "The last number that counts as used")},
+    code_length = {NUMBER(code_length, "codeLength", 1, CODE_MAX_WIDTH, "The least digits printed")},
+    sort = {NUMBER(sort, "sort", INT32_MIN, INT32_MAX, "A number for your own ordering")},
+    remark = {TEXT(remark, "remark", FIELD_TEXT, REMARK_MAX, "A note")},
+    force = {FLAG(force, "force", "Allow a change that could repeat codes")},
+
+    reason = {TEXT(reason, "reason", FIELD_FILTER, REMARK_MAX, "Why, for the ledger")},
+    code = {TEXT(code, "code", FIELD_FILTER, 512, "A whole code")},
+    last_code = {TEXT(last_code, "lastCode", FIELD_FILTER, 512, "The last code of a range")},
+    draw_key = {TEXT(key, "key", FIELD_FILTER, KEY_MAX, "The draw's key, in place of code")},
+    ref = {TEXT(ref, "ref", FIELD_FILTER, REMARK_MAX, "The document that has the number")},
+    head = {TEXT(head, "head", FIELD_FILTER, 100, "The head that an earlier audit gave")},
+    max = {OR_NONE(max, "max", SEQ_NUMBER, "The highest number to draw, or none")},
+    valid_until = {OR_NONE(valid_until, "validUntil", SEQ_TEXT, "The last day to draw on and for, or none")},
+    closed = {OR_NONE(closed, "closed", SEQ_BOOLEAN, "Whether it draws no more")},
+
+    current = {NUMBER(page, "current", ANY, INT64_MAX / PAGE_MAX, "The page, from 1")},
+    page_size = {NUMBER(page_size, "size", ANY, PAGE_MAX, "Records on a page; 10 by default")},
+    after = {NUMBER(after, "after", 0, INT64_MAX, "Only entries above this id, oldest first")},
+    prefix_has = {TEXT(prefix_has, "prefix", FIELD_FILTER, PREFIX_MAX, "The prefix contains this")},
+    seq_name_has = {TEXT(seq_name, "seqName", FIELD_FILTER, SEQ_NAME_MAX, "The name contains this")},
+    sequence_is = {NUMBER(sequence, "sequence", ANY, INT64_MAX, "The counter equals this")},
+    width_is = {NUMBER(code_length, "codeLength", ANY, INT64_MAX, "The width equals this")},
+    min_fullness = {NUMBER(min_fullness, "minFullness", 0, INT32_MAX, "At least this many per cent are used")},
+    key_is = {TEXT(key, "key", FIELD_FILTER, KEY_MAX, "The draw had this key")},
+    number = {NUMBER(number, "number", 1, INT64_MAX, "The entry holds this number")},
+    kind = {TEXT(kind, "kind", FIELD_FILTER, 64, "draw, jump, void, confirm, rewind or limit"), SCHEMA_2},
+    from = {TEXT(from, "from", FIELD_FILTER, 64, "The first day, such as 2026-01-01"), SCHEMA_2},
+    to = {TEXT(to, "to", FIELD_FILTER, 64, "The last day"), SCHEMA_2},
+    open_only = {FLAG(open, "open", "Only draws with a number neither confirmed nor voided"), SCHEMA_2},
+
+    series_name = {TEXT(name, "name", FIELD_TRIMMED, PREFIX_MAX, "The series")},
+    name_has = {TEXT(name, "name", FIELD_FILTER, PREFIX_MAX, "The name contains this")},
+    unset = {TEXT(unset, "unset", FIELD_FILTER, 1000, "Settings to restore, with commas between")},
+    dry_run = {FLAG(dry_run, "dryRun", "Only check, and store nothing")},
+    pattern = {SETTING("pattern", SEQ_TEXT, "Such as INV-{yyyy}-{n:5}")},
+    allowed = {.shape = {.name = "vars", .help = "What each variable may be: a list, or a glob",
+                         .kind = SEQ_RECORD, .members = FIELDS(&variable_shape)}},
+    zone = {SETTING("timezone", SEQ_TEXT, "Such as Europe/Berlin; UTC by default")},
+    restart = {SETTING("restart", SEQ_TEXT, "yearly, quarterly, monthly, weekly, daily or never")},
+    year_starts = {SETTING("yearStarts", SEQ_TEXT, "The first day of the fiscal year, such as 04-01")},
+    ledger = {SETTING("ledger", SEQ_BOOLEAN, "Keep a ledger for its rows")},
+    overflow = {SETTING("overflow", SEQ_TEXT, "widen or refuse")},
+    start = {SETTING("start", SEQ_NUMBER, "The first number of each new row")},
+    max_length = {SETTING("maxLength", SEQ_NUMBER, "The most characters in a code")},
+    max_past = {SETTING("maxPast", SEQ_TEXT, "How far back a date may lie, such as 400d")},
+    max_future = {SETTING("maxFuture", SEQ_TEXT, "How far ahead a date may lie, such as 1d")};
 
 static const struct seq_field
-    one_code = {NULL, "A code", SEQ_TEXT, false, NULL},
-    codes = {NULL, "Consecutive codes", SEQ_LIST, false, FIELDS(&one_code)},
-    number = {NULL, "The last number drawn", SEQ_NUMBER, false, NULL},
-    nothing = {NULL, "Nothing", SEQ_NULL, true, NULL},
-    entries = {NULL, "Ledger entries, oldest first", SEQ_LIST, false, FIELDS(&entry_shape)},
-    backends = {NULL, "The backends, as configured", SEQ_LIST, false, FIELDS(&backend_shape)};
+    one_code = {.help = "A code", .kind = SEQ_TEXT},
+    codes = {.help = "Consecutive codes", .kind = SEQ_LIST, .members = FIELDS(&one_code)},
+    one_number = {.help = "The last number drawn", .kind = SEQ_NUMBER},
+    nothing = {.help = "Nothing", .kind = SEQ_NULL, .nullable = true},
+    entries = {.help = "Ledger entries, oldest first", .kind = SEQ_LIST, .members = FIELDS(&entry_shape.shape)},
+    backends = {.help = "The backends, as configured", .kind = SEQ_LIST, .members = FIELDS(&backend_shape.shape)};
 
+#define TAKES(...) FIELDS(__VA_ARGS__, &tenant.shape)
 #define SERIES &series.shape, &date.shape, &vars.shape
+#define SERIES_OR_ID SERIES, &id.shape, &backend.shape
+#define PAGING &current.shape, &page_size.shape
 #define COLUMNS &seq_name.shape, &sequence.shape, &code_length.shape, &sort.shape, &remark.shape
+#define SETTINGS &pattern.shape, &allowed.shape, &zone.shape, &restart.shape, &year_starts.shape, \
+                 &ledger.shape, &overflow.shape, &start.shape, &max_length.shape, &max_past.shape, \
+                 &max_future.shape
+#define ENTRY_FILTERS &prefix.shape, &code.shape, &key_is.shape, PAGING, &after.shape, &backend.shape, \
+                      SERIES, &kind.shape, &number.shape, &from.shape, &to.shape, &open_only.shape, &id.shape
+#define WRITES SEQ_OP_WRITES
 #define DRAWS (SEQ_OP_WRITES | SEQ_OP_DRAWS)
 #define ADMIN (1U << ROLE_ADMIN)
 #define READ (1U << ROLE_READ | ADMIN)
 #define GENERATE (1U << ROLE_GENERATE | ADMIN)
 #define ANYONE (1U << ROLE_READ | GENERATE)
+#define NEW_IN_1_1 .needs_schema_2 = true, .excludes_1_0 = true
 
-static const struct op ops[OP_COUNT] = {
+static const struct op ops[] = {
     {{"next", "Draw one code", "/sequence/next", "NEXT", DRAWS,
-      FIELDS(&prefix.shape, &length.shape, &seq_name.shape, &key.shape, SERIES), 1, &one_code},
-     JOB_DRAW, BY_PREFIX, GENERATE, .render = render_code},
+      TAKES(&prefix.shape, &length.shape, &seq_name.shape, &key.shape, SERIES), 1, &one_code},
+     &action_draw, BY_PREFIX, GENERATE, .check = check_draw, .render = render_code},
     {{"generate", "Draw consecutive codes", "/sequence/generate", "NEXT", DRAWS,
-      FIELDS(&prefix.shape, &size.shape, &length.shape, &seq_name.shape, &key.shape, SERIES), 1,
-      &codes},
-     JOB_DRAW, BY_PREFIX, GENERATE, .render = render_codes},
+      TAKES(&prefix.shape, &size.shape, &length.shape, &seq_name.shape, &key.shape, SERIES), 1, &codes},
+     &action_draw, BY_PREFIX, GENERATE, .check = check_draw, .render = render_codes},
     {{"increment", "Draw, and return the last number", NULL, NULL, DRAWS,
-      FIELDS(&prefix.shape, &step.shape), 2, &number},
-     JOB_DRAW, BY_PREFIX, GENERATE, .render = render_number},
+      TAKES(&prefix.shape, &step.shape), 2, &one_number},
+     &action_draw, BY_PREFIX, GENERATE, .prints_no_code = true, .check = check_draw, .render = render_number},
     {{"preview", "Show the likely next code", "/sequence/preview", "PEEK", 0,
-      FIELDS(&prefix.shape, SERIES), 1, &one_code},
-     JOB_PREVIEW, BY_PREFIX, ANYONE, .render = render_code},
+      TAKES(&prefix.shape, SERIES), 1, &one_code},
+     &action_preview, BY_PREFIX, ANYONE, .check = check_draw, .render = render_code},
     {{"page", "List sequences, newest first", "/sequence/page", "LIST", SEQ_OP_LENIENT,
-      FIELDS(&current.shape, &page_size.shape, &name_has.shape, &prefix_has.shape,
-             &sequence_is.shape, &width_is.shape, &backend.shape), 0, &row_page_shape},
-     JOB_PAGE, BY_NOTHING, READ, .render = render_page},
+      TAKES(PAGING, &seq_name_has.shape, &prefix_has.shape, &sequence_is.shape, &width_is.shape,
+            &backend.shape, SERIES, &min_fullness.shape), 0, &row_page_shape},
+     &action_page, BY_NOTHING, READ, .check = check_page, .render = render_page},
     {{"info", "Show a sequence", "/sequence/info", "SHOW", SEQ_OP_LENIENT,
-      FIELDS(&prefix.shape, &id.shape, &backend.shape, SERIES), 1, &row_shape},
-     JOB_INFO, BY_EITHER, READ, .render = render_record},
-    {{"create", "Create a sequence", "/sequence/create", "CREATE", SEQ_OP_WRITES,
-      FIELDS(&prefix.shape, COLUMNS, SERIES), 1, &row_shape},
-     JOB_CREATE, BY_PREFIX, ADMIN, .render = render_record},
-    {{"update", "Edit a sequence", "/sequence/update", "UPDATE", SEQ_OP_WRITES | SEQ_OP_LENIENT,
-      FIELDS(&id.shape, &version.shape, &prefix.shape, COLUMNS, &force.shape, &backend.shape), 0,
-      &row_shape},
-     JOB_UPDATE, BY_ID, ADMIN, .render = render_record},
-    {{"advance", "Raise a counter to at least a number", "/sequence/advance", "ADVANCE",
-      SEQ_OP_WRITES, FIELDS(&prefix.shape, &sequence.shape, &reason.shape, SERIES), 2, &row_shape},
-     JOB_ADVANCE, BY_PREFIX, ADMIN, .render = render_record},
-    {{"delete", "Delete a sequence", "/sequence/delete", "DELETE", SEQ_OP_WRITES,
-      FIELDS(&id.shape, &force.shape, &backend.shape), 0, &nothing},
-     JOB_DELETE, BY_ID, ADMIN, .render = render_nothing},
-    {{"ledger", "List ledger entries", "/ledger/page", "LEDGER", 0,
-      FIELDS(&prefix.shape, &code.shape, &key_is.shape, &current.shape, &page_size.shape,
-             &after.shape, &backend.shape, SERIES), 1, &entry_page_shape},
-     JOB_LEDGER, BY_PREFIX, READ, .render = render_page},
+      TAKES(&prefix.shape, &id.shape, &backend.shape, SERIES), 1, &row_shape.shape},
+     &action_info, BY_EITHER, READ, .render = render_record},
+    {{"create", "Create a sequence", "/sequence/create", "CREATE", WRITES,
+      TAKES(&prefix.shape, COLUMNS, SERIES), 1, &row_shape.shape},
+     &action_create, BY_PREFIX, ADMIN, .render = render_record},
+    {{"update", "Edit a sequence", "/sequence/update", "UPDATE", WRITES | SEQ_OP_LENIENT,
+      TAKES(&id.shape, &version.shape, &prefix.shape, COLUMNS, &force.shape, &backend.shape), 0,
+      &row_shape.shape},
+     &action_update, BY_ID, ADMIN, .render = render_record},
+    {{"advance", "Raise a counter to at least a number", "/sequence/advance", "ADVANCE", WRITES,
+      TAKES(&prefix.shape, &sequence.shape, &reason.shape, SERIES_OR_ID), 2, &row_shape.shape},
+     &action_advance, BY_PREFIX, ADMIN, .check = check_advance, .render = render_record},
+    {{"delete", "Delete a sequence", "/sequence/delete", "DELETE", WRITES,
+      TAKES(&id.shape, &force.shape, &backend.shape), 0, &nothing},
+     &action_delete, BY_ID, ADMIN, .render = render_nothing},
+    {{"ledger", "List ledger entries", "/ledger/page", "LEDGER", 0, TAKES(ENTRY_FILTERS), 1, &entry_page_shape},
+     &action_ledger, BY_PREFIX_OR_CODE, READ, GENERATE, .check = check_ledger, .render = render_page},
     {{"ledger_export", "Export ledger entries", "/ledger/export", NULL, SEQ_OP_CONTINUES,
-      FIELDS(&prefix.shape, &code.shape, &key_is.shape, &current.shape, &page_size.shape,
-             &after.shape, &backend.shape, SERIES), 1, &entries},
-     JOB_LEDGER_STRETCH, BY_PREFIX, READ, .render = render_records},
-    {{"void", "Record that a code will not be used", "/ledger/void", "VOID", SEQ_OP_WRITES,
-      FIELDS(&prefix.shape, &code.shape, &reason.shape, SERIES), 2, &entry_shape},
-     JOB_VOID, BY_PREFIX, GENERATE, .render = render_record},
+      TAKES(ENTRY_FILTERS), 1, &entries},
+     &action_ledger_export, BY_PREFIX_OR_CODE, READ, GENERATE, .check = check_ledger_export, .render = render_records},
+    {{"void", "Record that a code will not be used", "/ledger/void", "VOID", WRITES,
+      TAKES(&prefix.shape, &code.shape, &reason.shape, &last_code.shape, &draw_key.shape, SERIES_OR_ID), 2,
+      &entry_shape.shape},
+     &action_void, BY_PREFIX, GENERATE, .check = check_code_or_key, .render = render_record},
     {{"backends", "Show the state of the backends", "/backend/list", "BACKENDS", 0,
-      (const struct seq_field *const[]){NULL}, 0, &backends},
-     JOB_INFO, BY_NOTHING, READ, .local = true, .render = render_backends},
-    {{"token", "Show the caller's token", "/token/info", "WHOAMI", 0,
-      (const struct seq_field *const[]){NULL}, 0, &token_shape},
-     JOB_INFO, BY_NOTHING, ANYONE, .local = true, .render = render_token},
-};
+      FIELDS(&tenant.shape), 0, &backends},
+     NULL, BY_NOTHING, READ, .render = render_backends},
+    {{"token", "Show the caller's token", "/token/info", "WHOAMI", 0, FIELDS(&tenant.shape), 0, &token_shape.shape},
+     NULL, BY_NOTHING, ANYONE, .render = render_token},
 
-const struct seq_op *const op_table[OP_COUNT + 1] = {
-    &ops[0].face, &ops[1].face, &ops[2].face,  &ops[3].face,  &ops[4].face,  &ops[5].face,
-    &ops[6].face, &ops[7].face, &ops[8].face,  &ops[9].face,  &ops[10].face, &ops[11].face,
-    &ops[12].face, &ops[13].face, &ops[14].face, NULL,
+    {{"confirm", "Record that a code is on a document", "/ledger/confirm", "CONFIRM", WRITES,
+      TAKES(&prefix.shape, &code.shape, &ref.shape, &draw_key.shape, SERIES_OR_ID), 2, &entry_shape.shape},
+     &action_confirm, BY_PREFIX, GENERATE, NEW_IN_1_1, .check = check_code_or_key, .render = render_record},
+    {{"rewind", "Take back a jump that was a mistake", "/ledger/rewind", "REWIND", WRITES,
+      TAKES(&prefix.shape, &sequence.shape, &reason.shape, SERIES_OR_ID), 2, &entry_shape.shape},
+     &action_rewind, BY_PREFIX, ADMIN, NEW_IN_1_1, .check = check_rewind, .render = render_record},
+    {{"limit", "Set a sequence's highest number or last day, or close it", "/sequence/limit", "LIMIT", WRITES,
+      TAKES(&prefix.shape, &max.shape, &valid_until.shape, &closed.shape, &reason.shape, SERIES_OR_ID), 1,
+      &row_shape.shape},
+     &action_limit, BY_PREFIX, ADMIN, NEW_IN_1_1, .render = render_record},
+    {{"audit", "Account for every number of a sequence", "/ledger/audit", "AUDIT", 0,
+      TAKES(&prefix.shape, &head.shape, SERIES_OR_ID), 1, &audit_shape.shape},
+     &action_audit, BY_PREFIX, READ, SCHEMA_2, .check = check_audit, .render = render_record},
+
+    {{"series_page", "List series", "/series/page", "SERIES", 0,
+      TAKES(&name_has.shape, PAGING), 0, &series_page_shape},
+     &action_series_page, BY_NOTHING, ANYONE, .check = check_page, .render = render_page},
+    {{"series_info", "Show a series", "/series/info", "DESCRIBE", 0, TAKES(&series_name.shape), 1, &series_shape.shape},
+     &action_series_info, BY_NOTHING, ANYONE, .check = check_series_name, .render = render_record},
+    {{"define", "Store a series, or change one", "/series/define", "DEFINE", WRITES,
+      TAKES(&series_name.shape, SETTINGS, &version.shape, &unset.shape, &dry_run.shape), 1, &series_shape.shape},
+     &action_define, BY_NOTHING, ADMIN, SCHEMA_2, .check = check_series_name, .render = render_record},
+    {{"undefine", "Remove a stored series, but not its rows", "/series/undefine", "UNDEFINE", WRITES,
+      TAKES(&series_name.shape), 1, &nothing},
+     &action_undefine, BY_NOTHING, ADMIN, SCHEMA_2, .check = check_series_name, .render = render_nothing},
+    {{"tenants", "List tenants", "/tenant/page", "TENANTS", 0, TAKES(&name_has.shape, PAGING), 0, &tenant_page_shape},
+     &action_tenants, BY_NOTHING, READ, .check = check_page, .render = render_page},
 };
 /* clang-format on */
+
+static const struct seq_op *faces[G_N_ELEMENTS(ops) + 1];
+
+__attribute__((constructor)) static void list_faces(void)
+{
+    for (size_t i = 0; i < op_count(); i++)
+        faces[i] = &ops[i].face;
+}
+
+const struct seq_op *const *op_list(void)
+{
+    return faces;
+}
+
+size_t op_count(void)
+{
+    return G_N_ELEMENTS(ops);
+}
 
 size_t op_index(const struct op *op)
 {
@@ -123,7 +208,7 @@ size_t op_index(const struct op *op)
 
 const struct seq_op *op_named(const char *name)
 {
-    for (size_t i = 0; i < OP_COUNT; i++)
+    for (size_t i = 0; i < op_count(); i++)
         if (strcmp(ops[i].face.name, name) == 0)
             return &ops[i].face;
     return NULL;

@@ -2,34 +2,40 @@
 #ifndef SEQ_OPS_TABLE_H
 #define SEQ_OPS_TABLE_H
 
-#include "engine/job.h"
+#include "engine/action.h"
 #include "ops/field.h"
 
 /* How an operation says which row it means. */
 enum naming {
-    BY_NOTHING, /* any `prefix` is a filter */
-    BY_PREFIX,  /* or by series */
+    BY_NOTHING,
+    BY_PREFIX, /* or by series; or by id, where it has that parameter */
+    BY_PREFIX_OR_CODE,
     BY_ID,
-    BY_EITHER,
+    BY_EITHER, /* by prefix or id, on a route of the original's, whose forms send empty fields */
 };
 
 struct service;
 
 struct op {
-    struct seq_op face; /* first, so that the two convert */
-    enum job_kind kind;
+    struct seq_op face;          /* first, so that the two convert */
+    const struct action *action; /* NULL if it is answered without a backend */
     enum naming naming;
-    unsigned roles; /* a bit for each that may use it */
-    bool local;     /* answered without a backend */
-    struct seq_value (*render)(struct service *service, size_t backend, struct job *job);
+    unsigned roles;           /* a bit for each that may use it */
+    unsigned roles_when_open; /* further ones that may, with open=true */
+    bool prints_no_code;
+    bool needs_schema_2;
+    bool excludes_1_0;
+
+    /* Checks what no single parameter can tell, and fills in defaults. May be NULL. */
+    bool (*check)(struct job *job);
+    /* Turns the answer of a job that succeeded into a value of the `result`, in the job's arena. */
+    struct seq_value (*render)(struct service *service, const struct seq_field *result,
+                               struct job *job);
 };
 
-enum {
-    OP_COUNT = 15
-};
-
-/* Ends with NULL. */
-extern const struct seq_op *const op_table[OP_COUNT + 1];
+/* All of them, then NULL. */
+const struct seq_op *const *op_list(void);
+size_t op_count(void);
 
 static inline const struct op *op_of(const struct seq_op *face)
 {

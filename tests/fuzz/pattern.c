@@ -7,8 +7,8 @@ static const char *const names[] = {"branch", "x"};
 static const char *const values[] = {"BER", "7"};
 
 /* In the order of date_part. They differ in every part. */
-static const int dates[][DATE_PARTS] = {{2026, 2027, 2026, 12, 31, 23},
-                                        {2099, 2100, 2100, 1, 2, 0}};
+static const int dates[][DATE_PARTS] = {{2026, 2027, 2026, 12, 31, 23, 4, 53, 2026, 365},
+                                        {2099, 2100, 2100, 1, 2, 0, 1, 52, 2099, 2}};
 
 static void check_pieces(const struct pattern *pattern, const char *text)
 {
@@ -24,10 +24,9 @@ static void check_pieces(const struct pattern *pattern, const char *text)
             continue;
         }
         REQUIRE(piece->kind != PIECE_TEXT || !strpbrk(piece->text, "{}"));
-        g_autofree char *spelling =
-            piece->kind == PIECE_VARIABLE
-                ? g_strconcat("{", names[piece->variable], "}", NULL)
-                : g_strdup(piece->kind == PIECE_TEXT ? piece->text : piece->field->spelling);
+        g_autofree char *spelling = piece->kind == PIECE_VARIABLE
+                                        ? g_strconcat("{", names[piece->variable], "}", NULL)
+                                        : g_strdup(piece->text);
         REQUIRE(strncmp(text, spelling, strlen(spelling)) == 0);
         text += strlen(spelling);
     }
@@ -78,7 +77,7 @@ static void check_pattern(struct arena *arena, const char *text, size_t variable
     }
     check_pieces(&pattern, text);
     check_rows(arena, &pattern);
-    for (enum restart restart = RESTART_YEARLY; restart <= RESTART_NEVER; restart++) {
+    for (enum restart restart = RESTART_YEARLY; restart <= RESTART_WEEKLY; restart++) {
         struct pattern narrowed = pattern;
         if (!pattern_restart(&narrowed, restart, &error)) {
             check_message(&error);

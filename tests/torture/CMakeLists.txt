@@ -8,21 +8,27 @@ set(here ${CMAKE_CURRENT_BINARY_DIR})
 
 # The writes stay atomic, but other servers get in between them and the read.
 seq_mutate(${here}/no-isolation.c ${core}/engine/engine.c
-    "TRY(store(link, sheet, wrote));"
-    "TRY(link_rollback(link, SEQ_DONE));
-    TRY(link->driver->begin(link->store, SEQ_WRITE, &link->error));
-    TRY(store(link, sheet, wrote));")
+    "TRY(save(connection, &loader->sheet));"
+    "TRY(connection_rollback(connection, SEQ_DONE));
+    TRY(connection_begin(connection, SEQ_WRITE));
+    TRY(save(connection, &loader->sheet));")
 seq_mutate(${here}/no-version-guard.c ${core}/engine/txn.c "written != count" "false")
 
 # These two move COMMIT behind the replies.
 seq_mutate(${here}/no-commit.c ${core}/engine/txn.c
-    "link->driver->commit(link->store, &link->error)" "SEQ_DONE")
-seq_mutate(${here}/late-commit.c ${core}/backend/worker.c
-    "backend_finish(backend, group);"
-    "backend_finish(backend, group);
-    if (outcome == SEQ_DONE && lane == &backend->writer && lane->link.store) {
-        lane_begin_work(lane, clock_now() + backend->config->timeout);
-        lane_end_work(lane, lane->link.driver->commit(lane->link.store, &lane->link.error));
+    "connection_commit(connection)" "commits_late ? SEQ_DONE : connection_commit(connection)"
+    "#include \"base/error.h\"" "#include \"base/error.h\"\n_Thread_local bool commits_late;")
+seq_mutate(${here}/late-commit.c ${core}/backend/serve.c
+    "enum seq_outcome outcome = run(worker, &batch, margin);"
+    "extern _Thread_local bool commits_late;
+    commits_late = true;
+    enum seq_outcome outcome = run(worker, &batch, margin);
+    commits_late = false;"
+    "answers_deliver(backend, group);"
+    "answers_deliver(backend, group);
+    if (outcome == SEQ_DONE && worker->role == WORKER_WRITER && worker->connection.store) {
+        worker_begin_work(worker, clock_now() + backend->config->timeout);
+        worker_end_work(worker, connection_commit(&worker->connection));
     }")
 
 # A mutant lies beside the real program, to find the same modules. It is never installed.

@@ -34,5 +34,5 @@ seq_add_mutant(mutex the_mutex_admits
     "#include \"base/error.h\""
     "#include \"base/error.h\"\n#define pthread_mutex_lock (void)\n#define pthread_mutex_unlock (void)")
 seq_add_mutant(isolation isolation_stops
-    "link->driver->begin(link->store, SEQ_WRITE, &link->error)" "SEQ_DONE")
+    "connection_begin(connection, SEQ_WRITE)" "SEQ_DONE")
 seq_add_mutant(version-guard the_version_guard_stops "written != count" "false")

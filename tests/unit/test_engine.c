@@ -3,7 +3,8 @@
 #include "unit.h"
 
 #include "base/clock.h"
-#include "engine/engine.h"
+#include "engine/action.h"
+#include "engine/guards/recovery.h"
 
 static struct backend_config backend = {.name = "main", .driver = &fake_driver, .timeout = SECOND};
 static struct config config = {.backends = &backend, .backend_count = 1};
@@ -22,13 +23,18 @@ static int set_up(void **state G_GNUC_UNUSED)
 {
     late_count = 0;
     fake = (struct fake){0};
-    engine_init(&engine, &config, 0, strays_new(&config));
+    engine_init(&engine, &config, 0, NULL, NULL);
+    struct connection connection;
+    connection_init(&connection, &backend);
+    assert_int_equal(connection_reopen(&connection, MAY_CREATE), SEQ_DONE);
+    assert_int_equal(recovery_catch_up(&engine, &connection), SEQ_DONE);
+    connection_close(&connection);
+    fake.commits = fake.steps = 0;
     return 0;
 }
 
 static int tear_down(void **state G_GNUC_UNUSED)
 {
-    strays_free(engine.strays);
     engine_clear(&engine);
     return 0;
 }
@@ -40,23 +46,22 @@ static enum seq_outcome draw_group(const char *const *prefixes, size_t count, in
     g_autofree struct job *jobs = g_new(struct job, count);
     struct group group = {.admit = admit};
     for (size_t i = 0; i < count; i++) {
-        job_init(&jobs[i], JOB_DRAW);
+        job_init(&jobs[i], &action_draw);
         jobs[i].ask.prefix = prefixes[i];
-        jobs[i].ask.size = 1;
-        jobs[i].form = (struct code_form){prefixes[i], "", 4};
+        jobs[i].ask.count = 1;
+        jobs[i].terms.form = (struct code_form){prefixes[i], "", 4};
         jobs[i].rule = config_rule(&config, prefixes[i]);
         jobs_push(i + late_count < count ? &group.jobs : &latecomers, &jobs[i]);
     }
-    struct link link;
-    link_init(&link, &backend);
-    link_open(&link);
-    link_inspect(&link);
-    enum seq_outcome outcome = engine_write(&engine, &link, &group, clock_now() + patience);
-    link_close(&link);
+    struct connection connection;
+    connection_init(&connection, &backend);
+    connection_reopen(&connection, MAY_CREATE);
+    enum seq_outcome outcome = engine_write(&engine, &connection, &group, clock_now() + patience);
+    connection_close(&connection);
     for (size_t i = 0; i < count; i++) {
         const struct answer *answer = &jobs[i].answer;
         numbers[i] = answer->status == SEQ_OK ? answer->first : -(int64_t)answer->status;
-        arena_clear(&jobs[i].arena);
+        job_clear(&jobs[i]);
     }
     return outcome;
 }

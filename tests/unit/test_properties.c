@@ -3,7 +3,7 @@
 
 #include "base/code.h"
 #include "common/words.h"
-#include "engine/overlap.h"
+#include "engine/guards/overlap.h"
 
 #include <inttypes.h>
 
@@ -87,12 +87,17 @@ TEST(quoted_words_read_back_as_they_were)
     }
 }
 
+struct other {
+    const char *prefix;
+    int64_t width;
+    int64_t last;
+};
+
 /* The definition of overlap, tried on one number. */
-static bool prints_alike(const struct run *own, int64_t number, const struct run *other)
+static bool prints_alike(const struct run *own, int64_t number, const struct other *other)
 {
     struct arena scratch = {0};
-    const char *code =
-        code_format(&scratch, &(struct code_form){own->prefix, "", own->width}, number);
+    const char *code = code_format(&scratch, &own->form, number);
     struct code_form form;
     int64_t theirs = 0;
     bool alike = code_parse(&scratch, other->prefix, code, &form, &theirs) && theirs >= 1 &&
@@ -113,41 +118,55 @@ static void note_ask(void *context, const char *low, const char *high)
         strcmp(search->prefix, low) >= 0 && strcmp(search->prefix, high ? high : low) <= 0;
 }
 
+static bool is_asked_for(const struct run *own, int64_t number, const char *prefix)
+{
+    struct search search = {prefix, false};
+    struct run part = *own;
+    assert_true(run_narrow(&part, code_digits(number, own->form.width)));
+    overlap_ask_plain(code_format(&arena, &part.form, part.first),
+                      code_format(&arena, &part.form, part.last), note_ask, &search);
+    return search.asked;
+}
+
 /* Returns whether they overlap. */
-static bool check_pair(const struct run *own, const struct run *other)
+static bool check_pair(const struct run *own, const struct other *other)
 {
     int64_t first = 0;
     for (int64_t back = 0; back <= own->last - own->first; back++)
         first = prints_alike(own, own->last - back, other) ? own->last - back : first;
 
-    struct run clash;
-    assert_int_equal(overlap_find(own, other, &clash), first > 0);
+    struct layout layout = layout_of(&arena, other->prefix);
+    struct printed printed = {&layout, other->width, other->last};
+    assert_int_equal(overlap_first(own, &printed), first);
     if (first == 0)
         return false;
-    assert_int_equal(clash.first, first);
-    assert_true(prints_alike(own, clash.last, other));
-
-    struct search search = {other->prefix, false};
-    overlap_ask_shorter(own->prefix, note_ask, &search);
-    overlap_ask_longer(own, note_ask, &search);
-    assert_true(search.asked);
+    int64_t last = overlap_last(&own->form, first, &printed);
+    assert_true(last >= first && prints_alike(own, last, other));
+    if (last < code_largest(code_digits(first, own->form.width)))
+        assert_false(prints_alike(own, last + 1, other));
+    assert_true(strstr(other->prefix, CODE_COUNTER) || is_asked_for(own, first, other->prefix));
     return true;
 }
 
 TEST(overlap_is_found_exactly_and_its_row_is_asked_for)
 {
     static const char *const digits[] = {"0", "1", "9"};
+    static const char *const tails[] = {"", "", "", "1", "{check:luhn}", "{check:gs1}"};
     int overlaps = 0;
     for (int i = 0; i < 20000; i++) {
         bool huge = i % 4 == 0;
         int64_t last = MAX(huge ? any_number() : between(1, 1200), 1);
         int64_t first = last - between(0, 30);
-        struct run own = {arena_printf(&arena, "A%s", any_text(digits, 3, 2)),
-                          between(1, huge ? 21 : 4), MAX(first, 1), last};
-        struct run other = {arena_printf(&arena, "A%s", any_text(digits, 3, 2)),
-                            between(1, huge ? 21 : 4), 1, huge ? any_number() : between(0, 20000)};
-        if (strcmp(own.prefix, other.prefix) != 0)
-            overlaps += check_pair(&own, &other);
+        const char *own_tail = tails[between(0, 5)];
+        const char *tail = tails[between(0, 5)];
+        struct run own = {{arena_printf(&arena, "A%s", any_text(digits, 3, 2)), own_tail,
+                           between(1, huge ? 21 : 4)},
+                          MAX(first, 1),
+                          last};
+        struct other other = {
+            arena_printf(&arena, "A%s%s%s", any_text(digits, 3, 2), *tail ? "{n}" : "", tail),
+            between(1, huge ? 21 : 4), huge ? any_number() : between(0, 20000)};
+        overlaps += check_pair(&own, &other);
     }
     assert_true(overlaps > 500);
 }

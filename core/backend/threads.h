@@ -1,0 +1,71 @@
+/* What a backend's own threads share. */
+#ifndef SEQ_BACKEND_THREADS_H
+#define SEQ_BACKEND_THREADS_H
+
+#include "backend/backend.h"
+#include "backend/cache.h"
+#include "backend/worker.h"
+
+struct backend {
+    const struct backend_config *config;
+    const struct backend_commons *commons;
+    struct engine engine;
+    struct cache cache;
+    struct worker workers[WORKER_ROLES];
+    pthread_t watchdog;
+
+    _Atomic int64_t waiting;
+    struct histogram group_sizes;
+    _Atomic int64_t schema;
+    _Atomic int64_t generation; /* rises when the writer has reconnected, perhaps to another host */
+    _Atomic int64_t last_answer; /* when the database last answered the writer */
+    _Atomic bool scan_due;       /* for misrouted rows */
+    _Atomic bool up;
+    struct log_throttle trouble_log;
+
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t changed;
+    bool tried;
+    bool outage_logged;
+    bool closing;
+    enum seq_outcome trouble;
+    struct seq_error problem;
+};
+
+/* The threads' main functions, whose argument is the worker. */
+void *writer_main(void *worker);
+void *reader_main(void *worker);
+
+/* In answers.c. */
+
+/* How an outcome reads after "backend main", such as "is locked". */
+const char *outcome_state(enum seq_outcome outcome);
+
+/* Fails jobs for what became of their transaction. */
+void answers_fail(const struct backend *backend, const struct jobs *jobs, enum seq_outcome outcome,
+                  const char *cause);
+
+/* Passes answered jobs on: the cache's own to the cache, the others to the outlet. */
+void answers_deliver(struct backend *backend, struct jobs *jobs);
+
+/* The same for jobs whose time is up. Each keeps the error of its last attempt, if it had one. */
+void answers_expire(struct backend *backend, struct jobs *jobs);
+
+/* Queues each job for the worker that its action names. */
+void answers_enqueue(struct backend *backend, struct jobs *jobs);
+
+/* Records how the writer fares, from SEQ_DONE for up. */
+void answers_set_state(struct backend *backend, enum seq_outcome outcome, const char *problem);
+
+/* In serve.c. */
+
+/* Connects the worker, or returns the outcome that is to describe the backend. */
+enum seq_outcome serve_connect(struct worker *worker, enum license license);
+
+/* Fails all that the worker has queued, for the error of its connection. */
+void serve_fail_queue(struct worker *worker, enum seq_outcome outcome);
+
+/* Serves the worker's next group, if there is one. Sets `must_catch_up` if its verdict is that. */
+enum seq_outcome serve_next(struct worker *worker, bool *must_catch_up);
+
+#endif

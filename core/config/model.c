@@ -1,0 +1,50 @@
+#include "config/model.h"
+
+#include "base/scope.h"
+#include "base/text.h"
+
+const char *const role_names[] = {"read", "generate", "admin", NULL};
+
+bool config_tenant_backend(const struct config *config, const char *scoped, size_t *index)
+{
+    if (config->tenant_count == 0 || unscoped(scoped) == scoped)
+        return false;
+    struct arena arena = {0};
+    const char *tenant = scope_tenant(&arena, scoped);
+    size_t i = 0;
+    while (i < config->tenant_count && !text_matches(config->tenants[i].match, tenant))
+        i++;
+    arena_clear(&arena);
+    if (i < config->tenant_count)
+        *index = config->tenants[i].backend;
+    return i < config->tenant_count;
+}
+
+struct rule config_rule(const struct config *config, const char *prefix)
+{
+    size_t i = 0;
+    while (i < config->rule_count && !text_matches(config->rules[i].match, unscoped(prefix)))
+        i++;
+    struct rule rule = i < config->rule_count ? config->rules[i] : DEFAULT_RULE;
+    config_tenant_backend(config, prefix, &rule.backend);
+    return rule;
+}
+
+bool config_find_backend(const struct config *config, const char *name, size_t *index)
+{
+    for (size_t i = 0; i < config->backend_count; i++) {
+        if (g_strcmp0(config->backends[i].name, name) == 0) {
+            *index = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+const struct series *config_find_series(const struct config *config, const char *name)
+{
+    for (size_t i = 0; i < config->series_count; i++)
+        if (strcmp(config->series[i].name, name) == 0)
+            return &config->series[i];
+    return NULL;
+}

@@ -1,0 +1,107 @@
+#include "engine/guards/floors.h"
+
+#include "engine/details.h"
+#include "engine/engine.h"
+
+#include <inttypes.h>
+
+static void raise_floor(struct row_history *history, int64_t sequence, int64_t width)
+{
+    if (sequence > history->floor) {
+        history->floor = sequence;
+        history->floor_width = width;
+    }
+}
+
+/* Schema 1 counts no edits, so there any newer version of the same row has to pass for one. */
+static enum seq_outcome load_from_recent_rows(struct loader *loader, struct row_state *row)
+{
+    struct sheet *sheet = &loader->sheet;
+    struct recent_row known;
+    if (!recent_rows_find(&loader->engine->recent, row->row.prefix, &known) ||
+        known.sequence <= row->row.sequence)
+        return SEQ_DONE;
+
+    bool explained = edit_explains(row_details(sheet, row)->edits, known.edits);
+    if (!has_schema_2(&sheet->traits)) {
+        if (!sheet_row_by_id(sheet, known.id))
+            loader_ask_id(loader, known.id);
+        TRY(loader_search(loader));
+        const struct row_state *former = sheet_row_by_id(sheet, known.id);
+        explained =
+            former && recent_row_is_older(&known, &former->stored, sheet->traits.max_version);
+    }
+    if (!explained)
+        raise_floor(&row->history, known.sequence, known.width);
+    return SEQ_DONE;
+}
+
+static bool is_below_mark(struct loader *loader, struct row_state *row, struct mark *mark)
+{
+    return witness_find_mark(loader->engine->witness, row->row.prefix, mark) &&
+           mark->sequence > row->row.sequence &&
+           !edit_explains(row_details(&loader->sheet, row)->edits, mark->edits);
+}
+
+static void load_from_witness(struct loader *loader, struct row_state *row)
+{
+    struct engine *engine = loader->engine;
+    struct arena *arena = &loader->sheet.arena;
+    struct mark mark;
+    if (!is_below_mark(loader, row, &mark))
+        return;
+    /* Another process may have given numbers back while we waited for the row. */
+    witness_follow(engine->witness);
+    if (!is_below_mark(loader, row, &mark))
+        return;
+
+    if (mark.database == engine->standing.number) {
+        raise_floor(&row->history, mark.sequence, mark.width);
+        return;
+    }
+    struct witnessed other = {.backend = "?", .address = "?"};
+    witness_find_database(engine->witness, &(struct witnessed){.number = mark.database}, arena,
+                          &other);
+    row->history.foreign = mark;
+    row->history.foreign_in = arena_printf(arena, "backend %s at %s", other.backend, other.address);
+}
+
+enum seq_outcome floors_load(struct loader *loader, struct row_state *row)
+{
+    struct row_history *history = &row->history;
+    if (history->loaded)
+        return SEQ_DONE;
+    history->loaded = true;
+    history->misrouted_in =
+        misrouted_find(loader->engine->misrouted, row->row.prefix, &history->misrouted_at);
+    load_from_witness(loader, row);
+    return load_from_recent_rows(loader, row);
+}
+
+bool floors_check_route(const struct sheet *sheet, const struct row_state *row, struct job *job,
+                        const struct rule *rule)
+{
+    const struct row_history *history = &row->history;
+    const char *backend = sheet_backend_name(sheet);
+    if (rule->backend != sheet->backend)
+        return job_fail(job, SEQ_WOULD_REPEAT,
+                        "backend %s stores %s as %s, which the rules send to backend %s; give "
+                        "both spellings one rule, or move the row with export and import",
+                        backend, job->ask.prefix, row->row.prefix,
+                        sheet->config->backends[rule->backend].name);
+    if (history->misrouted_at > row_reached(row))
+        return job_fail(job, SEQ_WOULD_REPEAT,
+                        "the rules send %s to backend %s, where it stands at %" PRId64
+                        ", but it has reached %" PRId64 " in backend %s; stop every server and "
+                        "move it with micro-seq export and import",
+                        job->ask.prefix, backend, row_reached(row), history->misrouted_at,
+                        history->misrouted_in);
+    if (history->foreign.sequence > row_reached(row))
+        return job_fail(job, SEQ_WOULD_REPEAT,
+                        "%s stands at %" PRId64 " in backend %s, but reached %" PRId64
+                        " in another database (%s); correct the configuration, move it with "
+                        "micro-seq export and import, or go on above it with micro-seq recover",
+                        job->ask.prefix, row_reached(row), backend, history->foreign.sequence,
+                        history->foreign_in);
+    return true;
+}

@@ -1,0 +1,23 @@
+/*
+ * A row's floor: how far its prefix is known to have got, whatever its counter says. The witness
+ * and this process's recent rows know it, and so may another backend. On the thread of the loader.
+ */
+#ifndef SEQ_ENGINE_GUARDS_FLOORS_H
+#define SEQ_ENGINE_GUARDS_FLOORS_H
+
+#include "engine/loader.h"
+
+/* Fills in the row's history, but for its ledger. Its details must have been read. */
+enum seq_outcome floors_load(struct loader *loader, struct row_state *row);
+
+/* Fails a draw whose prefix has got further in another database than in this one. Pure. */
+bool floors_check_route(const struct sheet *sheet, const struct row_state *row, struct job *job,
+                        const struct rule *rule);
+
+/* The one rule by which a counter may stand below a mark: it was taken back on purpose since. */
+static inline bool edit_explains(int64_t edits_now, int64_t edits_at_mark)
+{
+    return edits_now > edits_at_mark;
+}
+
+#endif

@@ -1,0 +1,274 @@
+#include "engine/guards/neighbours.h"
+
+#include "base/scope.h"
+#include "base/text.h"
+#include "engine/action.h"
+#include "engine/engine.h"
+#include "engine/guards/register.h"
+#include "engine/rules.h"
+
+#include <inttypes.h>
+
+/* A prefix, or a range of them, that was asked for. */
+struct place {
+    const char *low;
+    const char *high;
+    struct place *next;
+};
+
+struct neighbour {
+    struct row_state *row;
+    struct layout layout;
+    struct neighbour *next;
+};
+
+/* The neighbours of one run. A prefix has several where its jobs differ in date or width. */
+struct search {
+    struct run run;
+    bool has_shapes; /* a guess comes before the shapes are read, and so lacks their places */
+    struct place *places;
+    struct neighbour *neighbours;
+    guint rows_seen; /* how many rows the sheet had when the neighbours were gathered */
+    struct search *next;
+};
+
+struct asking {
+    struct loader *loader;
+    const char *scope;
+    const char *own;       /* prefix, which is no neighbour of itself */
+    struct search *search; /* or NULL */
+};
+
+static void ask(void *context, const char *low, const char *high)
+{
+    const struct asking *asking = context;
+    struct arena *arena = &asking->loader->sheet.arena;
+    if (!high && g_strcmp0(low, asking->own) == 0)
+        return;
+    struct place *place = arena_new(arena, struct place, 1);
+    place->low = arena_concat(arena, asking->scope, low, NULL);
+    place->high = high ? arena_concat(arena, asking->scope, high, NULL) : NULL;
+    loader_ask(asking->loader, place->low, place->high);
+    if (asking->search) {
+        place->next = asking->search->places;
+        asking->search->places = place;
+    }
+}
+
+static void ask_for_run(struct loader *loader, const struct job *job, struct search *search,
+                        bool by_shape)
+{
+    struct sheet *sheet = &loader->sheet;
+    struct asking asking = {loader, job->scope, unscoped(job->ask.prefix), search};
+    const struct run *run = &search->run;
+    if (by_shape && !shapes_exist(sheet, job->scope))
+        return;
+    for (int64_t digits = code_digits(run->first, run->form.width);
+         digits <= code_digits(run->last, run->form.width); digits++) {
+        struct run part = *run;
+        if (!run_narrow(&part, digits))
+            continue;
+        if (by_shape)
+            shapes_ask_rows(sheet, job->scope, run_mask(&sheet->arena, &part), ask, &asking);
+        else
+            overlap_ask_plain(code_format(&sheet->arena, &part.form, part.first),
+                              code_format(&sheet->arena, &part.form, part.last), ask, &asking);
+    }
+}
+
+static struct search *find_search(const struct sheet *sheet, const struct job *job,
+                                  const struct run *run)
+{
+    struct search *search = g_hash_table_lookup(sheet->searches, job->ask.prefix);
+    for (; search; search = search->next) {
+        const struct run *known = &search->run;
+        if (known->first <= run->first && known->last >= run->last &&
+            known->form.width == run->form.width && strcmp(known->form.head, run->form.head) == 0 &&
+            strcmp(known->form.tail, run->form.tail) == 0)
+            break;
+    }
+    return search;
+}
+
+/* Returns NULL where the job's codes need no neighbours, or cannot be printed at all. */
+static struct search *search_for(struct loader *loader, const struct job *job, int64_t width,
+                                 int64_t reached, int64_t demand)
+{
+    struct sheet *sheet = &loader->sheet;
+    if (job->terms.prints_no_code || (job->rule.allow_overlap && sheet->traits.exact) ||
+        reached < 0 || reached == INT64_MAX || width > CODE_MAX_STORED_WIDTH)
+        return NULL;
+    struct run run = {{job->terms.form.head, job->terms.form.tail, width},
+                      reached + 1,
+                      reached + MIN(demand, INT64_MAX - reached)};
+    struct search *search = find_search(sheet, job, &run);
+    if (search)
+        return search;
+
+    search = arena_new(&sheet->arena, struct search, 1);
+    *search =
+        (struct search){.run = run, .next = g_hash_table_lookup(sheet->searches, job->ask.prefix)};
+    g_hash_table_insert(sheet->searches, (void *)job->ask.prefix, search);
+    ask_for_run(loader, job, search, false);
+    return search;
+}
+
+void neighbours_guess(struct loader *loader, const struct job *job, int64_t demand)
+{
+    struct recent_row known;
+    if (recent_rows_find(&loader->engine->recent, job->ask.prefix, &known) && known.width > 0)
+        search_for(loader, job, known.width, known.sequence,
+                   MAX(demand, known.pace + known.pace / 2));
+}
+
+bool neighbours_ask(struct loader *loader, const struct job *job, const struct row_state *row,
+                    int64_t demand)
+{
+    struct search *search =
+        search_for(loader, job, row_width(row, job), row_last_number(row, job), demand);
+    if (!search || search->has_shapes)
+        return false;
+    ask_for_run(loader, job, search, true);
+    search->has_shapes = true;
+    return true;
+}
+
+void neighbours_ask_for_code(struct loader *loader, const char *scope, const char *code)
+{
+    struct asking asking = {.loader = loader, .scope = scope};
+    overlap_ask_plain(code, code, ask, &asking);
+    shapes_ask_rows(&loader->sheet, scope, code, ask, &asking);
+}
+
+enum seq_outcome neighbours_load(struct loader *loader)
+{
+    struct sheet *sheet = &loader->sheet;
+    TRY(loader_search(loader));
+    for (guint i = 0; i < sheet->rows->len; i++) {
+        const struct row_state *row = sheet->rows->pdata[i];
+        if (!row->details)
+            details_ask(sheet, row->row.prefix);
+    }
+    return loader_search(loader);
+}
+
+static void add_neighbour(struct sheet *sheet, struct search *search, struct row_state *row)
+{
+    struct neighbour *neighbour = arena_new(&sheet->arena, struct neighbour, 1);
+    *neighbour = (struct neighbour){row, layout_of(&sheet->arena, unscoped(row->row.prefix)),
+                                    search->neighbours};
+    if (!sheet->traits.exact)
+        layout_fold(&sheet->arena, &neighbour->layout);
+    search->neighbours = neighbour;
+}
+
+static void gather_range(struct sheet *sheet, struct search *search, const struct place *place)
+{
+    for (GTreeNode *node = g_tree_lower_bound(sheet_rows_in_order(sheet), place->low);
+         node && strcmp(g_tree_node_key(node), place->high) <= 0; node = g_tree_node_next(node))
+        add_neighbour(sheet, search, g_tree_node_value(node));
+}
+
+/* Among them are rows that do not exist yet, but that an earlier job of the group may create. */
+static void gather(struct sheet *sheet, struct search *search)
+{
+    if (search->rows_seen == sheet->rows->len)
+        return;
+    search->rows_seen = sheet->rows->len;
+    search->neighbours = NULL;
+    /* Only the database knows which rows its collation put in which place. */
+    for (guint i = 0; !sheet->traits.exact && i < sheet->rows->len; i++)
+        add_neighbour(sheet, search, sheet->rows->pdata[i]);
+    for (const struct place *place = search->places; sheet->traits.exact && place;
+         place = place->next) {
+        struct row_state *row = place->high ? NULL : sheet_find_row(sheet, place->low);
+        if (row)
+            add_neighbour(sheet, search, row);
+        else if (place->high)
+            gather_range(sheet, search, place);
+    }
+}
+
+struct clash {
+    const struct row_state *row; /* NULL if there is none */
+    int64_t first;
+    struct printed printed;
+};
+
+static struct clash first_clash(struct sheet *sheet, const struct search *search,
+                                const struct row_state *own, struct run run)
+{
+    struct clash clash = {0};
+    for (const struct neighbour *each = search->neighbours; each; each = each->next) {
+        if (each->row == own || !each->row->live)
+            continue;
+        const struct details *details = row_details(sheet, each->row);
+        for (size_t i = 0; i <= details->width_count; i++) {
+            struct printed printed = {&each->layout, each->row->row.code_length,
+                                      row_reached(each->row)};
+            if (i > 0)
+                printed = (struct printed){&each->layout, details->widths[i - 1].width,
+                                           details->widths[i - 1].reached};
+            int64_t first = overlap_first(&run, &printed);
+            if (first > 0 && (!clash.row || first < clash.first))
+                clash = (struct clash){each->row, first, printed};
+        }
+    }
+    return clash;
+}
+
+/* The number to advance to, so that the same draw gets past all of these neighbours. */
+static int64_t way_out(struct sheet *sheet, const struct search *search,
+                       const struct row_state *own, struct run run, int64_t count,
+                       struct clash clash)
+{
+    int64_t clear = 0;
+    while (clash.row &&
+           (clear = overlap_last(&run.form, clash.first, &clash.printed)) <= INT64_MAX - count)
+        clash = first_clash(sheet, search, own, (struct run){run.form, clear + 1, clear + count});
+    return clear;
+}
+
+/* Between two check digits the search may have to try every number, so a block is kept short. */
+static void shorten_block(const struct search *search, const struct job *job, struct run *run)
+{
+    const struct check_digit *check = NULL;
+    bool has_checks = code_find_check(run->form.tail, &check) != NULL;
+    for (const struct neighbour *each = search->neighbours; each; each = each->next)
+        has_checks |= each->layout.has_check;
+    if (has_checks && run->last - run->first >= MAX(DRAW_MAX, job->errand.fewest))
+        run->last = run->first + MAX(DRAW_MAX, job->errand.fewest) - 1;
+}
+
+bool neighbours_check(struct sheet *sheet, const struct row_state *row, struct job *job,
+                      struct run *run)
+{
+    struct search *search = find_search(sheet, job, run);
+    if (!search || !search->has_shapes)
+        return job_fail(job, SEQ_INTERNAL, "the neighbours of %s were not read; nothing was spent",
+                        job->ask.prefix);
+    gather(sheet, search);
+    if (!search->neighbours)
+        return true;
+
+    bool is_block = job->action->by_cache;
+    if (is_block)
+        shorten_block(search, job, run);
+    struct run compared = *run;
+    if (!sheet->traits.exact)
+        compared.form =
+            (struct code_form){text_fold(&sheet->arena, run->form.head),
+                               text_fold(&sheet->arena, run->form.tail), run->form.width};
+    struct clash clash = first_clash(sheet, search, row, compared);
+    if (clash.row && is_block && clash.first - run->first >= job->errand.fewest)
+        run->last = clash.first - 1;
+    else if (clash.row)
+        return job_fail(job, SEQ_OVERLAP,
+                        "%s is a code that prefix %s has already passed; advance %s to %" PRId64
+                        " to go on after its codes",
+                        code_format(&sheet->arena, &run->form, clash.first), clash.row->row.prefix,
+                        job->ask.prefix,
+                        way_out(sheet, search, row, compared,
+                                is_block ? job->errand.fewest : job->ask.count, clash));
+    return true;
+}

@@ -1,0 +1,46 @@
+/*
+ * Overlap: two rows that print the same code, as A1 with 0001 and A with 10001 do. This is the
+ * arithmetic; neighbours.h finds the rows to apply it to. Pure.
+ */
+#ifndef SEQ_ENGINE_GUARDS_OVERLAP_H
+#define SEQ_ENGINE_GUARDS_OVERLAP_H
+
+#include "base/code.h"
+
+/* The codes of one form for the numbers from `first` to `last`. */
+struct run {
+    struct code_form form;
+    int64_t first;
+    int64_t last;
+};
+
+/* What a row counts as having printed: 1 to `last` at a width, on each date that it leaves open. */
+struct printed {
+    const struct layout *layout;
+    int64_t width;
+    int64_t last;
+};
+
+/* In a mask, which stands for several codes, this is any digit. */
+#define ANY_DIGIT '\x01'
+
+/* Narrows a run to the numbers that print in exactly `digits` digits. False if none is left. */
+bool run_narrow(struct run *run, int64_t digits);
+
+/* A mask that fits every code of a narrowed run. */
+char *run_mask(struct arena *arena, const struct run *run);
+
+/* The first number of the run whose code has been printed, or 0. */
+int64_t overlap_first(const struct run *run, const struct printed *printed);
+
+/* Given such a number, the one after which the form's codes of that length are free again. */
+int64_t overlap_last(const struct code_form *form, int64_t first, const struct printed *printed);
+
+/* `high` is NULL to ask for the one prefix `low`. The strings last for the call. */
+typedef void overlap_ask_fn(void *context, const char *low, const char *high);
+
+/* Asks for each prefix without {n} that could print a code from `first` to `last`, of one length.
+ */
+void overlap_ask_plain(const char *first, const char *last, overlap_ask_fn *ask, void *context);
+
+#endif

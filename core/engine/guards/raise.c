@@ -1,0 +1,210 @@
+#include "engine/guards/raise.h"
+
+#include "engine/action.h"
+#include "engine/guards/floors.h"
+#include "engine/guards/register.h"
+#include "engine/ledger/entries.h"
+#include "engine/rules.h"
+
+enum {
+    BATCH = 500
+};
+
+static void decide_raise(struct sheet *sheet, struct job *job)
+{
+    struct row_state *row = sheet_row(sheet, job->ask.prefix);
+    if (row->history.floor <= row->row.sequence)
+        return;
+    struct rule rule = row_rule(sheet, job, row);
+    row_prepare(sheet, row, job, &rule, JUMP_RECOVERED);
+    row_note_use(sheet, row, &rule);
+}
+
+static void decide_adopt(struct sheet *sheet, struct job *job)
+{
+    struct row_history *history = &sheet_row(sheet, job->ask.prefix)->history;
+    if (history->foreign.sequence > history->floor) {
+        history->floor = MIN(history->foreign.sequence, sheet->traits.max_sequence);
+        history->floor_width = history->foreign.width;
+    }
+    decide_raise(sheet, job);
+}
+
+static void decide_margin(struct sheet *sheet, struct job *job)
+{
+    struct row_state *row = sheet_row(sheet, job->ask.prefix);
+    if (!row->live)
+        return;
+    struct rule rule = row_rule(sheet, job, row);
+    row_prepare(sheet, row, job, &rule, JUMP_UNRECORDED);
+    sheet_change(sheet, row);
+    row->row.sequence +=
+        MIN(job->errand.margin, sheet->traits.max_sequence - MAX(row->row.sequence, 0));
+    if (rule.ledger)
+        ledger_jump(sheet, row, NULL, JUMP_MARGIN);
+    row_note_use(sheet, row, &rule);
+}
+
+static void decide_vouch(struct sheet *sheet, struct job *job)
+{
+    struct row_state *row = sheet_row(sheet, job->ask.prefix);
+    if (!row->live)
+        return;
+    struct rule rule = row_rule(sheet, job, row);
+    row_prepare(sheet, row, job, &rule, JUMP_IMPORTED);
+    /* A counter above the imported one may hold a block that its cache is yet to give back. */
+    row->outcome.vouched = row->row.sequence == job->ask.sequence;
+    /* It may lie inside an older jump, which a rewind could otherwise take back. */
+    if (rule.ledger && !row->outcome.vouched && job->ask.sequence > row_details(sheet, row)->kept) {
+        row->details->kept = job->ask.sequence;
+        details_save(sheet, row->row.prefix);
+    }
+}
+
+static const struct action action_raise = {.shares = true, .decide = decide_raise};
+static const struct action action_adopt = {.shares = true, .decide = decide_adopt};
+static const struct action action_margin = {.shares = true, .decide = decide_margin};
+static const struct action action_vouch = {.shares = true, .decide = decide_vouch};
+
+static struct job *add_job(struct jobs *jobs, const struct action *action, const char *prefix)
+{
+    struct job *job = g_new(struct job, 1);
+    job_init(job, action);
+    job->ask.prefix = arena_strdup(&job->arena, prefix);
+    job->terms.prefix_as_seen = prefix_as_seen(&job->arena, prefix);
+    jobs_push(jobs, job);
+    return job;
+}
+
+/* Frees the jobs. They are written only if `outcome` is SEQ_DONE so far. */
+static enum seq_outcome write_jobs(struct engine *engine, struct connection *connection,
+                                   struct jobs *jobs, enum seq_outcome outcome)
+{
+    struct group all = {.jobs = *jobs, .catching_up = true};
+    if (outcome == SEQ_DONE && jobs->first)
+        outcome = engine_write_patiently(engine, connection, &all);
+    for (struct job *job; (job = jobs_pop(jobs));) {
+        job->next = NULL;
+        if (outcome == SEQ_DONE && all.verdict == GROUP_MUST_SPLIT)
+            outcome = engine_write_patiently(
+                engine, connection, &(struct group){.jobs = {job, job}, .catching_up = true});
+        job_clear(job);
+        g_free(job);
+    }
+    return outcome;
+}
+
+static bool concerns(const struct engine *engine, const struct raising *raising,
+                     const struct mark *mark)
+{
+    return mark->database == engine->standing.number ||
+           (raising->takes_foreign &&
+            config_rule(engine->config, mark->prefix).backend == engine->backend);
+}
+
+static void note_foreign(GArray *databases, int64_t number)
+{
+    for (guint i = 0; i < databases->len; i++)
+        if (g_array_index(databases, int64_t, i) == number)
+            return;
+    g_array_append_val(databases, number);
+}
+
+/* Most rows are not behind, and reading them outside a transaction holds up no other server. */
+static enum seq_outcome find_behind(struct loader *loader, struct raising *raising,
+                                    struct mark *marks, size_t listed, struct jobs *jobs)
+{
+    struct sheet *sheet = &loader->sheet;
+    size_t count = 0;
+    for (size_t i = 0; i < listed; i++) {
+        if (!concerns(loader->engine, raising, &marks[i]))
+            continue;
+        marks[count++] = marks[i];
+        loader_ask(loader, marks[i].prefix, NULL);
+        details_ask(sheet, marks[i].prefix);
+    }
+    raising->marks += (int64_t)count;
+    if (loader->connection->store) {
+        connection_progress(loader->connection);
+        TRY(loader_search(loader));
+    }
+
+    for (const struct mark *mark = marks; mark < marks + count; mark++) {
+        if (mark->sequence <= sheet_row(sheet, mark->prefix)->row.sequence ||
+            edit_explains(details_of(sheet, mark->prefix)->edits, mark->edits))
+            continue;
+        raising->raised++;
+        if (raising->foreign_databases && mark->database != loader->engine->standing.number)
+            note_foreign(raising->foreign_databases, mark->database);
+        if (!raising->dry_run)
+            add_job(jobs, raising->takes_foreign ? &action_adopt : &action_raise, mark->prefix);
+    }
+    return SEQ_DONE;
+}
+
+enum seq_outcome raise_to_marks(struct engine *engine, struct connection *connection,
+                                struct raising *raising)
+{
+    g_autoptr(GString) after = g_string_new(NULL);
+    g_autofree struct mark *marks = g_new(struct mark, BATCH);
+    enum seq_outcome outcome = SEQ_DONE;
+    for (size_t count = BATCH; count == BATCH && outcome == SEQ_DONE;) {
+        struct loader loader;
+        struct jobs jobs = {0};
+        loader_init(&loader, engine, connection);
+        count = witness_list_marks(engine->witness, after->str, &loader.sheet.arena, marks, BATCH);
+        raising->marks_anywhere += (int64_t)count;
+        g_string_assign(after, count > 0 ? marks[count - 1].prefix : "");
+        outcome = write_jobs(engine, connection, &jobs,
+                             find_behind(&loader, raising, marks, count, &jobs));
+        loader_clear(&loader);
+    }
+    return outcome;
+}
+
+struct widening {
+    const struct engine *engine;
+    int64_t margin;
+    int64_t *count;
+    struct jobs jobs;
+    int64_t last_id;
+    int64_t seen;
+};
+
+static void add_margin_job(void *context, const struct seq_row *row,
+                           const char *spelling G_GNUC_UNUSED)
+{
+    struct widening *widening = context;
+    widening->last_id = row->id;
+    widening->seen++;
+    if (!row->prefix || !g_utf8_validate(row->prefix, -1, NULL) ||
+        config_rule(widening->engine->config, row->prefix).backend != widening->engine->backend)
+        return;
+    add_job(&widening->jobs, &action_margin, row->prefix)->errand.margin = widening->margin;
+    ++*widening->count;
+}
+
+enum seq_outcome raise_by_margin(struct engine *engine, struct connection *connection,
+                                 int64_t margin, int64_t *count)
+{
+    struct widening widening = {.engine = engine, .margin = margin, .count = count};
+    do {
+        struct seq_row_filter filter = {
+            .size = sizeof filter,
+            .window = {.ascending = true, .after = widening.last_id, .limit = BATCH}};
+        widening.seen = 0;
+        enum seq_outcome listed =
+            DRIVER_CALL(connection, rows_list, &filter, add_margin_job, &widening, NULL);
+        TRY(write_jobs(engine, connection, &widening.jobs, listed));
+    } while (widening.seen == BATCH);
+    return SEQ_DONE;
+}
+
+enum seq_outcome raise_imported(struct engine *engine, struct connection *connection,
+                                const struct mark *rows, size_t count)
+{
+    struct jobs jobs = {0};
+    for (size_t i = 0; i < count; i++)
+        add_job(&jobs, &action_vouch, rows[i].prefix)->ask.sequence = rows[i].sequence;
+    return write_jobs(engine, connection, &jobs, SEQ_DONE);
+}

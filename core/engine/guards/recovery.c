@@ -1,0 +1,302 @@
+#include "engine/guards/recovery.h"
+
+#include "base/error.h"
+#include "engine/guards/database_state.h"
+#include "engine/guards/raise.h"
+#include "engine/guards/standing.h"
+
+#include <inttypes.h>
+
+static const struct backend_config *config_of(const struct engine *engine)
+{
+    return &engine->config->backends[engine->backend];
+}
+
+static bool is_known(struct engine *engine)
+{
+    struct arena arena = {0};
+    struct witnessed found;
+    witness_follow(engine->witness);
+    bool known = witness_find_database(engine->witness,
+                                       &(struct witnessed){.backend = config_of(engine)->name},
+                                       &arena, &found) ||
+                 witness_find_database(
+                     engine->witness,
+                     &(struct witnessed){.address = connection_address(config_of(engine), &arena)},
+                     &arena, &found);
+    arena_clear(&arena);
+    return known;
+}
+
+enum license recovery_license(struct engine *engine)
+{
+    return config_of(engine)->create && !is_known(engine) ? MAY_CREATE : MAY_MIGRATE;
+}
+
+void recovery_explain_missing(struct engine *engine, struct seq_error *error)
+{
+    if (is_known(engine))
+        error_set(error,
+                  "%s, though the witness has seen this backend in use; put it back, or run "
+                  "micro-seq recover to go on above the numbers given out, or recover --forget to "
+                  "start again",
+                  error->message);
+    else if (!config_of(engine)->create)
+        error_set(
+            error,
+            "%s, and create is false; put it back, or run micro-seq recover --forget to start anew",
+            error->message);
+}
+
+/* One look at the database, and what it found. */
+struct look {
+    struct arena arena;
+    const char *witness_id;
+    struct witnessed database; /* as the witness is to remember it */
+    struct database_state state;
+    struct seq_meta state_record;
+    bool lost; /* commits of this witness */
+    bool owes; /* the marks have yet to be applied */
+
+    /* They have been applied, when the database had this identity and this hold. */
+    const char *paid_identity;
+    const char *paid_hold;
+};
+
+/* A database without an identity counts as an older copy of the last one at its address. */
+static bool identify(struct loader *loader, struct look *look)
+{
+    const struct backend_config *config = config_of(loader->engine);
+    struct witnessed wanted = {
+        .identity = arena_strdup(&look->arena, database_state(&loader->sheet)->identity),
+        .address = connection_address(config, &look->arena)};
+    look->database = wanted;
+    bool known =
+        witness_find_database(loader->engine->witness, &wanted, &look->arena, &look->database);
+    look->database.backend = config->name;
+    return known;
+}
+
+static json_t *others_among(const GPtrArray *records, const char *own_id)
+{
+    json_t *others = json_object();
+    for (guint i = 0; i < records->len; i++) {
+        const struct seq_meta *record = &((const struct meta_state *)records->pdata[i])->meta;
+        json_auto_t *value = json_object_from(record->value);
+        if (g_strcmp0(record->name, own_id) != 0)
+            json_object_set(others, record->name, json_object_get(value, "name"));
+    }
+    return others;
+}
+
+/* `recover` has been through this loss if the database has seen more recoveries than the witness.
+ */
+static void hold(struct sheet *sheet, struct look *look, json_t *others)
+{
+    struct database_state *state = database_state(sheet);
+    json_auto_t *remembered = json_object_from(look->database.others);
+    if (state->recoveries > look->database.recoveries ||
+        json_object_size(others) + json_object_size(remembered) == 0)
+        return;
+    /* A hold that came back with the backup is an old one, to which others have long added. */
+    if (!state->hold || state->recoveries < look->database.recoveries) {
+        g_autofree char *name = g_uuid_string_random();
+        state->hold = arena_strdup(&sheet->arena, name);
+        state->recoveries = look->database.recoveries;
+        database_state_save(sheet);
+    }
+
+    const char *id = NULL;
+    json_t *name = NULL;
+    json_object_foreach (remembered, id, name) {
+        if (json_object_get(others, id))
+            continue;
+        json_object_set(others, id, name);
+        sheet_put_meta(sheet, sheet_meta(sheet, META_WITNESS, id),
+                       json_take_text(&sheet->arena, json_pack("{sO}", "name", name)));
+    }
+}
+
+/* Says in the witness's own record that the database has all its marks. */
+static void sign(struct loader *loader, struct look *look, struct meta_state *own)
+{
+    struct sheet *sheet = &loader->sheet;
+    const char *value = json_take_text(
+        &sheet->arena, json_pack("{ss ss*}", "name", witness_name(loader->engine->witness), "added",
+                                 database_state(sheet)->hold));
+    if (!own->meta.value) /* so that the other servers learn of it */
+        database_state_save(sheet);
+    if (look->lost || !own->meta.value ||
+        (database_state(sheet)->hold && strcmp(value, own->meta.value) != 0)) {
+        sheet_put_meta(sheet, own, value);
+        own->meta.version = MAX(own->meta.version, look->database.commits + 1);
+    }
+    look->database.commits = own->meta.version;
+}
+
+static void keep_state(struct sheet *sheet, struct look *look)
+{
+    look->state = *database_state(sheet);
+    look->state.identity = look->database.identity =
+        arena_strdup(&look->arena, look->state.identity);
+    look->state.hold = arena_strdup(&look->arena, look->state.hold);
+    look->state_record = database_state_ask(sheet)->meta;
+    look->state_record.value = arena_strdup(&look->arena, look->state_record.value);
+}
+
+static enum seq_outcome take_look(struct loader *loader, void *context)
+{
+    struct look *look = context;
+    struct sheet *sheet = &loader->sheet;
+    g_autoptr(GPtrArray) records = g_ptr_array_new();
+    witness_follow(loader->engine->witness);
+    database_state_ask(sheet);
+    struct meta_state *own =
+        look->witness_id ? sheet_meta(sheet, META_WITNESS, look->witness_id) : NULL;
+    TRY(loader_search(loader));
+    TRY(loader_list_metas(loader, META_WITNESS, "", records));
+
+    struct database_state *state = database_state(sheet);
+    bool known = identify(loader, look);
+    if (!state->identity) {
+        g_autofree char *random = g_uuid_string_random();
+        state->identity = arena_strdup(&sheet->arena, known ? look->database.identity : random);
+        database_state_save(sheet);
+    }
+
+    json_t *others = others_among(records, look->witness_id);
+    look->lost = known && own && own->meta.version < look->database.commits;
+    if (look->lost)
+        hold(sheet, look, others);
+    look->database.others = json_take_text(&look->arena, others);
+
+    bool paid = g_strcmp0(look->paid_identity, state->identity) == 0 &&
+                g_strcmp0(look->paid_hold, state->hold) == 0;
+    look->owes =
+        known && !paid &&
+        (look->lost || (own && state->hold && !witness_has_added(own->meta.value, state->hold)));
+    if (own && !look->owes)
+        sign(loader, look, own);
+    keep_state(sheet, look);
+    return SEQ_DONE;
+}
+
+static void replace(char **text, const char *with)
+{
+    g_free(*text);
+    *text = g_strdup(with);
+}
+
+static void note_hold(struct engine *engine, bool held)
+{
+    if (held && !engine->standing.held)
+        log_write(
+            LOG_ERROR,
+            "backend %s is held: its database has lost commits, and other servers have used it; "
+            "start them all, then run micro-seq recover",
+            config_of(engine)->name);
+    else if (!held && engine->standing.held)
+        log_write(LOG_WARN, "backend %s is no longer held", config_of(engine)->name);
+    engine->standing.cache_is_stale |= held;
+    engine->standing.held = held;
+}
+
+static void take_standing(struct engine *engine, struct look *look)
+{
+    struct standing *standing = &engine->standing;
+    look->database.recoveries = look->state.recoveries;
+    standing->number = witness_note_database(engine->witness, &look->database);
+
+    bool is_another = standing->identity && strcmp(standing->identity, look->state.identity) != 0;
+    if (is_another &&
+        standing->number > 0) /* the witness has these marks, unless it was told to forget */
+        recent_rows_forget(&engine->recent, NULL);
+    standing->cache_is_stale |=
+        is_another || (standing->identity && standing->cache_epoch != look->state.cache_epoch);
+    standing->cache_epoch = look->state.cache_epoch;
+    standing->state_version = look->state_record.version;
+    replace(&standing->identity, look->state.identity);
+    replace(&standing->state, look->state_record.value);
+    replace(&standing->witness_id, look->witness_id);
+}
+
+static enum seq_outcome apply_marks(struct engine *engine, struct connection *connection,
+                                    struct look *look)
+{
+    struct raising raising = {0};
+    engine->standing.number = look->database.number;
+    TRY(raise_to_marks(engine, connection, &raising));
+    log_write(LOG_WARN, "backend %s %s; %" PRId64 " counters were raised to the witness's marks",
+              config_of(engine)->name,
+              look->lost ? "is older than the witness" : "has been restored", raising.raised);
+    look->paid_identity = look->state.identity;
+    look->paid_hold = look->state.hold;
+    return SEQ_DONE;
+}
+
+/* The hold comes first and the count last, so that a crash in between leaves the loss in sight. */
+static enum seq_outcome catch_up(struct engine *engine, struct connection *connection,
+                                 struct look *look)
+{
+    witness_prepare(engine->witness);
+    look->witness_id = witness_id(engine->witness, &look->arena);
+    do {
+        TRY(engine_transact(engine, connection, take_look, look));
+        note_hold(engine, look->state.hold != NULL);
+        if (look->owes)
+            TRY(apply_marks(engine, connection, look));
+    } while (look->owes);
+    take_standing(engine, look);
+    return SEQ_DONE;
+}
+
+enum seq_outcome recovery_catch_up(struct engine *engine, struct connection *connection)
+{
+    if (!has_schema_2(&connection->traits))
+        return recovery_recognise(engine, connection);
+    struct look look = {0};
+    enum seq_outcome outcome = catch_up(engine, connection, &look);
+    arena_clear(&look.arena);
+    return outcome;
+}
+
+enum seq_outcome recovery_recognise(struct engine *engine, struct connection *connection)
+{
+    struct look look = {0};
+    struct loader loader;
+    loader_init(&loader, engine, connection);
+    database_state_ask(&loader.sheet);
+    enum seq_outcome outcome = connection->store ? loader_search(&loader) : SEQ_DONE;
+    if (outcome == SEQ_DONE) {
+        engine->standing.number = identify(&loader, &look) ? look.database.number : 0;
+        engine->standing.held = database_state(&loader.sheet)->hold != NULL;
+    }
+    loader_clear(&loader);
+    arena_clear(&look.arena);
+    return outcome;
+}
+
+enum seq_outcome recovery_is_due(struct engine *engine, struct connection *connection, bool *due)
+{
+    struct loader loader;
+    loader_init(&loader, engine, connection);
+    int64_t expected = standing_ask(&loader, false);
+    loader_ask_id(&loader, 0); /* so that even schema 1 is asked something */
+    enum seq_outcome outcome = loader_search(&loader);
+    *due = outcome == SEQ_DONE && !standing_holds(&loader, expected);
+    loader_clear(&loader);
+    return outcome;
+}
+
+enum seq_outcome recovery_write_sign_of_life(struct engine *engine, struct connection *connection)
+{
+    if (!has_schema_2(&connection->traits))
+        return engine_sweep(engine, connection, &(bool){false});
+    for (;;) {
+        struct group nobody = {.must_write = true};
+        TRY(engine_write_patiently(engine, connection, &nobody));
+        if (nobody.verdict == GROUP_SERVED)
+            return SEQ_DONE;
+        TRY(recovery_catch_up(engine, connection));
+    }
+}

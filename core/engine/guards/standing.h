@@ -1,0 +1,30 @@
+/*
+ * Noticing that a database has lost commits. Each witness has a small record in the database, whose
+ * version every write transaction raises: it counts that witness's commits. The witness's file has
+ * the same count, so a lower one in the database means a restore. Writer's thread.
+ */
+#ifndef SEQ_ENGINE_GUARDS_STANDING_H
+#define SEQ_ENGINE_GUARDS_STANDING_H
+
+#include "engine/engine.h"
+
+/* A witness's record is named by its id. */
+#define META_WITNESS "witness"
+
+/*
+ * Asks for the records that the two below look at, and returns the count that the file has. It must
+ * be read first, since another process may commit and raise both at any time.
+ */
+int64_t standing_ask(struct loader *loader, bool must_write);
+
+/* False if anything has changed that recovery_catch_up() must see before another number leaves. */
+bool standing_holds(struct loader *loader, int64_t expected);
+
+/* Whether a witness's record says that it has added its marks under this hold, which may be NULL.
+ */
+bool witness_has_added(const char *record, const char *hold);
+
+/* Has the sheet count this commit, and returns the count; or 0 without a witness. */
+int64_t standing_count_commit(struct loader *loader, bool must_write);
+
+#endif

@@ -1,0 +1,145 @@
+/*
+ * The audit of one row. It reads the entries twice in one snapshot, a stretch at a time: in the
+ * order in which they were written, to follow the hashes; and by number, to give each number its
+ * state.
+ */
+#include "base/scope.h"
+#include "engine/action.h"
+#include "engine/ledger/entries.h"
+#include "engine/ledger/tally.h"
+#include "engine/load.h"
+#include "engine/rules.h"
+
+#include <inttypes.h>
+
+enum {
+    STRETCH = 5000
+};
+
+struct chain {
+    struct job *job;
+    struct audit_view *audit;
+    char head[65];
+    bool met_earlier_head;
+    int64_t lowest; /* number in any entry */
+    int64_t last_id;
+    int64_t seen;
+};
+
+static void report(struct chain *chain, const struct seq_entry *entry)
+{
+    chain->audit->problem = arena_printf(
+        &chain->job->arena,
+        "entry %" PRId64 " (%s %s%s%s) does not match its hash: it was changed or added, or "
+        "an entry just before it was removed or moved",
+        entry->id, entry->kind, entry->first_code, entry->last > entry->first ? " to " : "",
+        entry->last > entry->first ? entry->last_code : "");
+}
+
+static void follow(void *context, const struct seq_ledger_entry *entry)
+{
+    struct chain *chain = context;
+    chain->last_id = entry->base.id;
+    chain->seen++;
+    if (entry->base.first > 0)
+        chain->lowest = MIN(chain->lowest, entry->base.first);
+    if (!entry->hash) {
+        chain->audit->unsealed++;
+        return;
+    }
+    if (!chain->audit->problem) {
+        entry_hash(entry, chain->head, chain->head);
+        if (strcmp(chain->head, entry->hash) != 0)
+            report(chain, &entry->base);
+    }
+    g_strlcpy(chain->head, entry->hash, sizeof chain->head);
+    chain->met_earlier_head |=
+        chain->job->ask.head && g_ascii_strcasecmp(chain->job->ask.head, entry->hash) == 0;
+}
+
+static enum seq_outcome follow_chain(struct loader *loader, const char *prefix, struct chain *chain)
+{
+    do {
+        struct seq_ledger_filter filter = {
+            .size = sizeof filter,
+            .prefix = prefix,
+            .window = {.ascending = true, .after = chain->last_id, .limit = STRETCH}};
+        chain->seen = 0;
+        TRY(connection_list_entries(loader->connection, &filter, follow, chain, NULL));
+    } while (chain->seen == STRETCH);
+
+    struct audit_view *audit = chain->audit;
+    struct job *job = chain->job;
+    if (!audit->problem && job->ask.head && !chain->met_earlier_head)
+        audit->problem = arena_printf(
+            &job->arena,
+            "no entry has the earlier head %s: the ledger was cut short or written anew",
+            job->ask.head);
+    audit->intact = !audit->problem;
+    audit->head = *chain->head ? arena_strdup(&job->arena, chain->head) : NULL;
+    return SEQ_DONE;
+}
+
+struct descent {
+    struct tally tally;
+    struct seq_entry position;
+    int64_t seen;
+};
+
+static void descend(void *context, const struct seq_ledger_entry *entry)
+{
+    struct descent *descent = context;
+    descent->position = (struct seq_entry){.id = entry->base.id, .last = entry->base.last};
+    descent->seen++;
+    tally_add(&descent->tally, entry);
+}
+
+static enum seq_outcome count_numbers(struct loader *loader, const char *prefix, struct job *job,
+                                      struct audit_view *audit)
+{
+    struct descent descent = {.position = {.id = INT64_MAX, .last = INT64_MAX}};
+    tally_init(&descent.tally, audit->since, audit->sequence);
+    enum seq_outcome outcome = SEQ_DONE;
+    do {
+        struct seq_entry below = descent.position;
+        struct seq_ledger_filter filter = {
+            .size = sizeof filter, .prefix = prefix, .window = {.limit = STRETCH}, .below = &below};
+        descent.seen = 0;
+        outcome = connection_list_entries(loader->connection, &filter, descend, &descent, NULL);
+    } while (outcome == SEQ_DONE && descent.seen == STRETCH);
+    tally_finish(&descent.tally, &job->arena, audit);
+    return outcome;
+}
+
+static enum seq_outcome audit_row(struct loader *loader, struct job *job)
+{
+    struct sheet *sheet = &loader->sheet;
+    TRY(load_further_row(loader, job->ask.prefix));
+    struct row_state *row = find_existing(sheet, job);
+    if (!row)
+        return SEQ_DONE;
+    TRY(load_further_row(loader, row->row.prefix));
+
+    struct audit_view *audit = job->answer.views = arena_new(&job->arena, struct audit_view, 1);
+    audit->prefix = arena_strdup(&job->arena, unscoped(row->row.prefix));
+    audit->tenant = job->ask.tenant;
+    audit->sequence = MAX(row->row.sequence, row->history.ledger.top);
+    struct chain chain = {.job = job, .audit = audit, .lowest = INT64_MAX};
+    TRY(follow_chain(loader, row->row.prefix, &chain));
+    audit->since = chain.lowest < INT64_MAX ? chain.lowest : row_details(sheet, row)->start;
+    return count_numbers(loader, row->row.prefix, job, audit);
+}
+
+/* The row is read again inside the snapshot, so that its counter fits the entries. */
+static enum seq_outcome read_audit(struct loader *outer, struct job *job)
+{
+    struct connection *connection = outer->connection;
+    TRY(connection_begin(connection, SEQ_SNAPSHOT));
+    struct loader loader;
+    loader_init(&loader, outer->engine, connection);
+    enum seq_outcome outcome = connection_rollback(connection, audit_row(&loader, job));
+    loader_clear(&loader);
+    return outcome;
+}
+
+const struct action action_audit = {.worker = WORKER_AUDITOR, .answer = read_audit};

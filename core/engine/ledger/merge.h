@@ -1,0 +1,16 @@
+/* Merging an export's entries into a ledger. Two histories of one prefix are never mixed. One
+ * thread. */
+#ifndef SEQ_ENGINE_LEDGER_MERGE_H
+#define SEQ_ENGINE_LEDGER_MERGE_H
+
+#include "engine/loader.h"
+
+/*
+ * Appends the entry unless the ledger has it, and says which in `added`. The end of its row's
+ * ledger must have been read. `chains` maps each prefix to the hash of its last entry in the export
+ * so far, and frees both with g_free().
+ */
+enum seq_outcome ledger_merge(struct loader *loader, GHashTable *chains,
+                              struct seq_ledger_entry entry, bool *added);
+
+#endif

@@ -1,0 +1,115 @@
+#include "engine/publish.h"
+
+#include "engine/action.h"
+#include "engine/details.h"
+
+#include <inttypes.h>
+
+static void add_mark(GArray *marks, struct sheet *sheet, struct mark mark)
+{
+    /* An edit to a row that the rules have left behind says nothing of where its prefix stands. */
+    if (config_rule(sheet->config, mark.prefix).backend != sheet->backend)
+        return;
+    mark.edits = details_of(sheet, mark.prefix)->edits;
+    g_array_append_val(marks, mark);
+}
+
+static void add_marks(GArray *marks, struct sheet *sheet, const struct row_state *row,
+                      struct mark mark)
+{
+    bool renamed = strcmp(row->row.prefix, row->stored.prefix) != 0;
+    mark.width = row->row.code_length;
+    if (renamed && row->outcome.taken_back) {
+        mark.prefix = row->stored.prefix;
+        add_mark(marks, sheet, mark);
+    }
+    /* Another database's mark must stay until this one has caught up with it. */
+    mark.prefix = row->row.prefix;
+    mark.sequence = row->row.deleted ? 0 : row->row.sequence;
+    if (mark.sequence >= row->history.foreign.sequence || (row->outcome.taken_back && !renamed))
+        add_mark(marks, sheet, mark);
+}
+
+static bool is_marked(const struct row_outcome *outcome)
+{
+    return outcome->changed || outcome->vouched;
+}
+
+static bool is_given_back(const struct row_outcome *outcome)
+{
+    return outcome->given_back;
+}
+
+static GArray *marks_of(struct engine *engine, struct sheet *sheet,
+                        bool (*selects)(const struct row_outcome *), int64_t commits)
+{
+    GArray *marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
+    int64_t database = engine->standing.number;
+    for (guint i = 0; database > 0 && i < sheet->rows->len; i++) {
+        const struct row_state *row = sheet->rows->pdata[i];
+        if (!selects(&row->outcome))
+            continue;
+        commits = commits > 0 ? commits : witness_commits(engine->witness, database);
+        add_marks(marks, sheet, row, (struct mark){.database = database, .commits = commits});
+    }
+    return marks;
+}
+
+void publish_give_backs(struct engine *engine, struct sheet *sheet, int64_t commits)
+{
+    g_autoptr(GArray) marks = marks_of(engine, sheet, is_given_back, commits);
+    witness_record(engine->witness, (const void *)marks->data, marks->len, engine->standing.number,
+                   0);
+}
+
+static void report_going_back(struct engine *engine, const struct sheet *sheet,
+                              const struct row_state *row)
+{
+    /* A restore may raise a million rows, and then the total says enough. */
+    const int64_t always_logged = 100;
+    if (engine->guard_events[GUARD_WENT_BACK]++ < always_logged || log_due(&engine->went_back_log))
+        log_write(LOG_WARN,
+                  "backend %s went back: %s stood at %" PRId64 " though %" PRId64
+                  " was given out, so it goes on above that",
+                  sheet_backend_name(sheet), row->row.prefix, row->stored.sequence,
+                  row->history.floor);
+}
+
+static void remember(struct engine *engine, struct sheet *sheet, const struct row_state *row)
+{
+    if (row->outcome.taken_back)
+        recent_rows_forget(&engine->recent, row->stored.prefix);
+    /* A counter that was only looked at may include a block that its cache will give back. */
+    if (row->outcome.changed)
+        recent_rows_note(&engine->recent, &row->row, details_of(sheet, row->row.prefix)->edits,
+                         row->demand);
+    if (row->live &&
+        recent_rows_note_fullness(&engine->recent, row->row.prefix, row->outcome.near_ceiling))
+        log_write(LOG_WARN,
+                  "sequence %s in backend %s is near its ceiling: at %" PRId64
+                  " it has used 90%% of its width, max or column",
+                  row->row.prefix, sheet_backend_name(sheet), row->row.sequence);
+}
+
+void publish_commit(struct engine *engine, struct sheet *sheet, const struct group *group,
+                    int64_t commits)
+{
+    g_autoptr(GArray) marks = marks_of(engine, sheet, is_marked, commits);
+    witness_record(engine->witness, (const void *)marks->data, marks->len, engine->standing.number,
+                   commits);
+
+    for (guint i = 0; i < sheet->rows->len; i++) {
+        const struct row_state *row = sheet->rows->pdata[i];
+        if (row->outcome.went_back)
+            report_going_back(engine, sheet, row);
+        if (row->outcome.used)
+            remember(engine, sheet, row);
+    }
+    FOR_EACH_JOB (job, &group->jobs) {
+        if (job->answer.status == SEQ_OVERLAP)
+            engine->guard_events[GUARD_OVERLAP]++;
+        else if (job->answer.status == SEQ_WOULD_REPEAT && job->action->draws &&
+                 !engine->standing.held)
+            engine->guard_events[GUARD_REROUTED]++;
+    }
+}

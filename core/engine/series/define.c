@@ -1,0 +1,159 @@
+/* Define and undefine. */
+#include "base/scope.h"
+#include "engine/action.h"
+#include "engine/guards/register.h"
+#include "engine/series/stored.h"
+
+#include <inttypes.h>
+
+static struct meta_state *record_of(struct sheet *sheet, const struct job *job)
+{
+    return sheet_meta(sheet, META_SERIES, scope_add(&sheet->arena, job->scope, job->ask.name));
+}
+
+static enum seq_outcome load_record(struct loader *loader, struct job *job)
+{
+    record_of(&loader->sheet, job);
+    shapes_ask(&loader->sheet, job->scope);
+    return loader_search(loader);
+}
+
+static bool check_version(struct job *job, const struct seq_meta *stored)
+{
+    const struct request *ask = &job->ask;
+    if (!*job->scope && config_find_series(job->file, ask->name))
+        return job_fail(
+            job, SEQ_DUPLICATE,
+            "the configuration file has a series named %s; change it there, or choose another name",
+            ask->name);
+    if (stored->value && ask->version == ABSENT)
+        return job_fail(job, SEQ_NO_VERSION,
+                        "series %s exists, so version is needed to change it; read it first",
+                        ask->name);
+    if (!stored->value && given_or(ask->version, 0) != 0)
+        return job_fail(job, SEQ_STALE_VERSION,
+                        "series %s is not stored, or no longer; define it without version",
+                        ask->name);
+    return given_or(ask->version, 0) == stored->version ||
+           job_fail(job, SEQ_STALE_VERSION,
+                    "series %s is at version %" PRId64 ", not %" PRId64 "; read it again",
+                    ask->name, stored->version, ask->version);
+}
+
+static json_t *variables_of(json_t *settings)
+{
+    if (!json_is_object(json_object_get(settings, "vars")))
+        json_object_set_new(settings, "vars", json_object());
+    return json_object_get(settings, "vars");
+}
+
+static bool unset(struct job *job, json_t *settings)
+{
+    static const char *const names[] = {"vars",    "timezone",  "restart", "yearStarts",
+                                        "ledger",  "overflow",  "start",   "maxLength",
+                                        "maxPast", "maxFuture", NULL};
+    g_auto(GStrv) given = g_strsplit(job->ask.unset ? job->ask.unset : "", ",", -1);
+    for (char **name = given; *name; name++) {
+        if (g_str_has_prefix(g_strstrip(*name), VARIABLE_MARK)) {
+            json_object_del(variables_of(settings), *name + strlen(VARIABLE_MARK));
+        } else if (g_strv_contains(names, *name)) {
+            json_object_del(settings, *name);
+        } else {
+            g_autofree char *list = g_strjoinv(", ", (char **)names);
+            return job_fail(job, SEQ_INVALID, "unset must name settings out of %s, not \"%s\"",
+                            list, *name);
+        }
+    }
+    return true;
+}
+
+/* A JSON list, a glob, or values between commas. */
+static json_t *variable_from(const char *text)
+{
+    json_t *list = *text == '[' ? json_loads(text, 0, NULL) : NULL;
+    if (list)
+        return list;
+    if (strpbrk(text, "*?"))
+        return json_string(text);
+    list = json_array();
+    g_auto(GStrv) values = g_strsplit(text, ",", -1);
+    for (char **value = values; *value; value++)
+        json_array_append_new(list, json_string(g_strstrip(*value)));
+    return list;
+}
+
+static void drop_unprinted_variables(json_t *settings)
+{
+    const char *pattern = json_string_value(json_object_get(settings, "pattern"));
+    const char *name = NULL;
+    json_t *value = NULL;
+    void *next = NULL;
+    json_object_foreach_safe (variables_of(settings), next, name, value) {
+        g_autofree char *field = g_strdup_printf("{%s}", name);
+        if (pattern && !strstr(pattern, field))
+            json_object_del(variables_of(settings), name);
+    }
+}
+
+/* The variables come last, so that one which the new pattern does not print is still refused. */
+static void apply_given(const struct job *job, json_t *settings)
+{
+    const struct seq_param *extras = job->ask.extras;
+    for (size_t i = 0; i < job->ask.extra_count; i++)
+        if (!g_str_has_prefix(extras[i].name, VARIABLE_MARK))
+            json_object_set_new(settings, extras[i].name, json_string(extras[i].value));
+    drop_unprinted_variables(settings);
+    for (size_t i = 0; i < job->ask.extra_count; i++)
+        if (g_str_has_prefix(extras[i].name, VARIABLE_MARK))
+            json_object_set_new(variables_of(settings), extras[i].name + strlen(VARIABLE_MARK),
+                                variable_from(extras[i].value));
+}
+
+static bool check_settings(struct sheet *sheet, struct job *job, json_t *settings)
+{
+    struct series series;
+    struct seq_error error;
+    bool good = series_from_json(&sheet->arena, job->ask.name, settings, &series, &error);
+    job->excludes_1_0 |= good && series.pattern.since_1_1;
+    series_clear(&series);
+    return good || job_fail(job, SEQ_INVALID, "%s", error.message);
+}
+
+static void decide_define(struct sheet *sheet, struct job *job)
+{
+    struct meta_state *record = record_of(sheet, job);
+    json_auto_t *settings = json_object_from(record->meta.value);
+    if (!check_version(job, &record->meta) || !unset(job, settings))
+        return;
+    apply_given(job, settings);
+    if (!check_settings(sheet, job, settings))
+        return;
+
+    json_object_set_new(settings, "updateBy",
+                        job->caller.name ? json_string(job->caller.name) : json_null());
+    json_object_set_new(settings, "updateTime", json_string(sheet->now_text.text));
+    const char *value = json_take_text(&sheet->arena, json_incref(settings));
+    if (job->ask.dry_run) {
+        record->meta.value = value;
+        return;
+    }
+    sheet_put_meta(sheet, record, value);
+    shapes_keep_tenant(sheet, job->scope);
+}
+
+static void decide_undefine(struct sheet *sheet, struct job *job)
+{
+    struct meta_state *record = record_of(sheet, job);
+    if (record->meta.value)
+        sheet_put_meta(sheet, record, NULL);
+    else if (config_find_series(job->file, job->ask.name))
+        job_fail(job, SEQ_INVALID, "series %s is in the configuration file; remove it there",
+                 job->ask.name);
+    else
+        job_fail(job, SEQ_NOT_FOUND, "there is no series named %s", job->ask.name);
+}
+
+const struct action action_define = {
+    .on_series = true, .load = load_record, .decide = decide_define, .answer = series_answer};
+const struct action action_undefine = {
+    .on_series = true, .load = load_record, .decide = decide_undefine};

@@ -1,0 +1,82 @@
+#include "ops/checks.h"
+
+#include "base/text.h"
+#include "engine/action.h"
+#include "engine/ledger/entries.h"
+
+enum {
+    DEFAULT_PAGE_SIZE = 10
+};
+
+bool check_draw(struct job *job)
+{
+    struct request *ask = &job->ask;
+    ask->count = ask->count < 0 ? 1 : ask->count;
+    return !job_writes(job) || !ask->prefix || !strstr(ask->prefix, CODE_COUNTER) ||
+           job_fail(job, SEQ_INVALID, "prefix must not hold {n}; draw from its series instead");
+}
+
+bool check_advance(struct job *job)
+{
+    return job->ask.sequence != ABSENT ||
+           job_fail(job, SEQ_INVALID, "sequence is needed: the number to advance to");
+}
+
+bool check_rewind(struct job *job)
+{
+    if (job->ask.sequence == ABSENT)
+        return job_fail(job, SEQ_INVALID, "sequence is needed: the number to go back to");
+    return (job->ask.reason && !text_is_blank(job->ask.reason)) ||
+           job_fail(job, SEQ_INVALID, "reason is needed: why the jump was a mistake");
+}
+
+bool check_code_or_key(struct job *job)
+{
+    const struct request *ask = &job->ask;
+    if (ask->key && (ask->code || ask->last_code))
+        return job_fail(job, SEQ_INVALID, "code and key exclude each other; give one of them");
+    return ask->code || ask->key ||
+           job_fail(job, SEQ_INVALID, "code is needed, or the key of its draw");
+}
+
+bool check_audit(struct job *job)
+{
+    return !job->ask.head || entry_hash_is_well_formed(job->ask.head) ||
+           job_fail(job, SEQ_INVALID, "head must be the 64 hexadecimal digits that an audit gave");
+}
+
+bool check_page(struct job *job)
+{
+    struct request *ask = &job->ask;
+    ask->page = MAX(ask->page, 1);
+    ask->page_size = ask->page_size < 1 ? DEFAULT_PAGE_SIZE : ask->page_size;
+    return true;
+}
+
+static bool check_day(struct job *job, const char *name, const char *text)
+{
+    return !text || clock_parse_day(text, &(GDate){0}) ||
+           job_fail(job, SEQ_INVALID, "%s must be a real day such as 2026-12-31, not \"%s\"", name,
+                    text);
+}
+
+bool check_ledger(struct job *job)
+{
+    const struct request *ask = &job->ask;
+    if (ask->kind && !g_strv_contains(entry_kinds, ask->kind))
+        return job_fail(job, SEQ_INVALID, "kind must be " ENTRY_KINDS ", not \"%s\"", ask->kind);
+    return check_day(job, "from", ask->from) && check_day(job, "to", ask->to) && check_page(job);
+}
+
+bool check_ledger_export(struct job *job)
+{
+    job->ask.page = 1;
+    job->ask.page_size = PAGE_MAX;
+    job->ask.after = given_or(job->ask.after, 0);
+    return check_ledger(job);
+}
+
+bool check_series_name(struct job *job)
+{
+    return job->ask.name || job_fail(job, SEQ_INVALID, "name is needed: the name of the series");
+}

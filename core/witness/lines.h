@@ -1,0 +1,56 @@
+/*
+ * The lines of a witness's file, whose fields are separated by tabs. Pure.
+ *
+ *     m PREFIX DATABASE COMMITS COUNTER WIDTH EDITS    a mark
+ *     c DATABASE COMMITS                               a count of commits
+ *     d JSON                                           a database
+ */
+#ifndef SEQ_WITNESS_LINES_H
+#define SEQ_WITNESS_LINES_H
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A row as this installation last committed it. A prefix has one mark, wherever it is routed. */
+struct mark {
+    const char *prefix;
+    int64_t database; /* the number that this witness gives it */
+    int64_t commits;  /* the database's count at the time, which puts late lines in order */
+    int64_t sequence;
+    int64_t width;
+    int64_t edits; /* how often the prefix had been taken back on purpose by then */
+};
+
+typedef bool mark_test_fn(void *context, const struct mark *mark);
+
+/* A database that the witness has been used with. */
+struct witnessed {
+    int64_t number;
+    const char *identity;
+    const char *address;
+    const char *backend;
+    int64_t commits;
+    int64_t recoveries; /* how many the database had been through when it was last seen */
+    const char *others; /* the other witnesses that it listed: a JSON object of names by id */
+};
+
+/* Each appends one whole line. */
+void line_append_mark(GString *text, const struct mark *mark);
+void line_append_commits(GString *text, int64_t database, int64_t commits);
+void line_append_database(GString *text, const struct witnessed *database);
+
+/* These return false for a line of another kind, or a damaged one. The first leaves the prefix. */
+bool line_read_mark(const char *line, struct mark *mark);
+bool line_read_commits(const char *line, int64_t *database, int64_t *commits);
+bool line_read_database(const char *line, struct arena *arena, struct witnessed *database);
+
+/* A mark's prefix, and the start of a line that compares as that prefix's mark does. */
+const char *line_prefix(struct arena *arena, const char *line);
+char *line_key(const char *prefix); /* free with g_free() */
+
+/* Orders marks' lines by their prefixes alone. */
+int line_compare(const char *one, const char *other);
+
+#endif
