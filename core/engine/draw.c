@@ -45,7 +45,8 @@ static bool check_period(struct sheet *sheet, struct row_state *row, struct job 
 static const char *ceiling_advice(struct sheet *sheet, struct row_state *row, int64_t ceiling)
 {
     if (ceiling == row_details(sheet, row)->limits.max)
-        return "its max; draw fewer, or raise that limit";
+        return arena_printf(&sheet->arena,
+                            "its max of %" PRId64 "; draw fewer, or raise that limit", ceiling);
     return ceiling < sheet->traits.max_sequence
                ? "the limit of its width; draw fewer, or raise codeLength"
                : "the limit of its column; draw fewer, or use a new prefix";
