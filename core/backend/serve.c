@@ -89,7 +89,7 @@ enum seq_outcome serve_next(struct worker *worker, bool *must_catch_up)
         const char *cause = worker->connection.error.message;
         answers_fail(backend, group, outcome, cause);
         if (worker->role == WORKER_WRITER && !worker->connection.store)
-            answers_set_state(backend, outcome == SEQ_REFUSED ? outcome : SEQ_LOST, cause);
+            answers_set_state(backend, outcome_of_outage(outcome), cause);
         if (try_again(worker, group, outcome)) {
             backend->engine.gate.retries++;
             return outcome;

@@ -41,6 +41,12 @@ void *reader_main(void *worker);
 /* How an outcome reads after "backend main", such as "is locked". */
 const char *outcome_state(enum seq_outcome outcome);
 
+/* What an outcome that has cost the writer its connection says of the backend as a whole. */
+static inline enum seq_outcome outcome_of_outage(enum seq_outcome outcome)
+{
+    return outcome == SEQ_REFUSED || outcome == SEQ_FAILED ? outcome : SEQ_LOST;
+}
+
 /* Fails jobs for what became of their transaction. */
 void answers_fail(const struct backend *backend, const struct jobs *jobs, enum seq_outcome outcome,
                   const char *cause);

@@ -153,7 +153,7 @@ static enum seq_outcome do_chore(struct writer *writer, enum seq_outcome (*chore
         connection_close(writer->connection);
     note_outcome(writer, outcome);
     if (!writer->connection->store)
-        answers_set_state(writer->backend, outcome == SEQ_REFUSED ? outcome : SEQ_LOST,
+        answers_set_state(writer->backend, outcome_of_outage(outcome),
                           writer->connection->error.message);
     return outcome;
 }
@@ -175,7 +175,7 @@ static bool get_prepared(struct writer *writer, bool has_just_connected)
     if (outcome == SEQ_LOCKED)
         report_trouble(writer, outcome);
     else if (has_just_connected && !writer->connection->store)
-        serve_fail_queue(writer->worker, outcome == SEQ_REFUSED ? outcome : SEQ_LOST);
+        serve_fail_queue(writer->worker, outcome_of_outage(outcome));
     return false;
 }
 

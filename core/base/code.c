@@ -31,20 +31,12 @@ const char *code_find_check(const char *tail, const struct check_digit **check)
     return NULL;
 }
 
-static bool has_open_date(const char *code)
-{
-    for (; (code = strchr(code, '{')); code++)
-        if (date_field_at(code))
-            return true;
-    return false;
-}
-
 /* Replaces the spelling of a check with its digits, which are always fewer. */
 static void fill_in_check(char *code, char *tail)
 {
     const struct check_digit *check = NULL;
     char *place = (char *)code_find_check(tail, &check);
-    if (!place || has_open_date(code))
+    if (!place || date_field_in(code))
         return;
     const char *rest = place + strlen(check->spelling);
     memmove(place + check->digits, rest, strlen(rest) + 1);

@@ -1,6 +1,7 @@
 #include "base/date_field.h"
 
 #include <glib.h>
+#include <string.h>
 
 static const struct date_field fields[] = {
     {"{yyyy}", DATE_YEAR, 4, 1, 9999, false},
@@ -25,4 +26,11 @@ const struct date_field *date_field_at(const char *text)
         if (text[1] == fields[i].spelling[1] && g_str_has_prefix(text, fields[i].spelling))
             return &fields[i];
     return NULL;
+}
+
+const char *date_field_in(const char *text)
+{
+    while ((text = strchr(text, '{')) && !date_field_at(text))
+        text++;
+    return text;
 }

@@ -34,4 +34,7 @@ struct date_field {
 /* The field that `text` starts with, or NULL. */
 const struct date_field *date_field_at(const char *text);
 
+/* Where the first field is spelt in `text`, or NULL. */
+const char *date_field_in(const char *text);
+
 #endif

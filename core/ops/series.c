@@ -94,22 +94,23 @@ static const char *key_scope(const struct series *series, struct arena *arena,
     return scope;
 }
 
-static size_t count_fields(const char *text)
+static size_t count_checks(const char *text)
 {
     size_t count = 0;
-    for (; (text = strchr(text, '{')); text++)
-        count +=
-            g_str_has_prefix(text, CODE_COUNTER) || date_field_at(text) || check_digit_at(text);
+    for (const struct check_digit *check; (text = code_find_check(text, &check)); text++)
+        count++;
     return count;
 }
 
-/* The guards read a row's codes off its prefix, so no value may pass for a field there. */
+/* A value is text, so it must not turn into the counter or a check, nor hide what a check is of. */
 static bool values_spell_field(const struct series *series, const char *prefix,
                                const struct code_form *form)
 {
     if (prefix == form->head)
         return strstr(prefix, CODE_COUNTER) != NULL;
-    return count_fields(form->head) + count_fields(form->tail) > series->pattern.has_check;
+    return strstr(form->head, CODE_COUNTER) || strstr(form->tail, CODE_COUNTER) ||
+           count_checks(form->tail) > series->pattern.has_check ||
+           (series->pattern.has_check && (date_field_in(form->head) || date_field_in(form->tail)));
 }
 
 /* NULL where that is the prefix itself. */

@@ -131,7 +131,7 @@ def test_only_serving_needs_a_front_end(tmp_path, sqlite):
 def test_paths_start_at_the_files_folder(tmp_path):
     (tmp_path / "etc").mkdir()
     write_config(tmp_path / "etc" / "c.yaml", CLEAN.replace("序号.db", "$${literal}.db"))
-    assert cli("export", "-c", "etc/c.yaml", cwd=tmp_path).returncode == 0
+    assert cli("next", "A", "-c", "etc/c.yaml", cwd=tmp_path).returncode == 0
     assert (tmp_path / "etc" / "${literal}.db").exists()
 
 

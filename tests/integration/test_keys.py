@@ -125,8 +125,7 @@ def test_expired_keys_are_removed_unless_the_ledger_is_on(serve, database):
 def test_keys_belong_to_one_backend(serve, new_database):
     server = serve(new_database("sqlite"))
     assert together(server, "NEXT A", "NEXT A key=k")[1] == "OK A0002"
-    server.restart({"backends": [new_database("sqlite").backend()]})
-    assert server.ask("NEXT A key=k") == "OK A0001"
+    assert serve(new_database("sqlite")).ask("NEXT A key=k") == "OK A0001"
 
 
 def test_retrying_clients_ride_out_crashes(serve, database):

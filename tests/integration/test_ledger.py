@@ -35,8 +35,8 @@ def test_draw_jump_and_void_are_recorded(serve, database, plugin):
     entries = call("ledger", prefix="INV")
     assert entries[0] == void
     assert list(void) == ["id", "kind", "prefix", "first", "last", "firstCode", "lastCode", "key",
-                          "by", "reason", "time"]
-    assert [list(entry.values())[1:-1] for entry in entries] == [
+                          "by", "reason", "time", "tenant", "date", "ref", "hash", "open"]
+    assert [list(entry.values())[1:10] for entry in entries] == [
         ["void", "INV", "41", "41", "INV0041", "INV0041", "", "billing", '客户取消 "late"'],
         ["jump", "INV", "42", "100", "INV0042", "INV0100", "", "billing", "paper forms"],
         ["draw", "INV", "1", "41", "INV0001", "INV0041", "order 7", "billing", ""]]
@@ -77,11 +77,11 @@ def test_numbers_drawn_without_an_entry_become_a_jump(serve, database, call):
     call("next", prefix="INV")
     unaware("generate", prefix="INV", size=3)
     call("next", prefix="INV")
-    assert spans(call) == [("draw", 8, 8), ("jump", 9, 11), ("draw", 12, 12)]
+    assert spans(call) == [("jump", 1, 7), ("draw", 8, 8), ("jump", 9, 11), ("draw", 12, 12)]
     database.sql("UPDATE mdm_sequence SET sequence = 20")
     call("void", prefix="INV", code="INV0015", reason="lost")
     call("next", prefix="INV")
-    assert spans(call)[3:] == [("void", 15, 15), ("jump", 13, 20), ("draw", 21, 21)]
+    assert spans(call)[4:] == [("void", 15, 15), ("jump", 13, 20), ("draw", 21, 21)]
 
 
 def test_a_row_with_entries_is_never_lowered_renamed_or_deleted(serve, database, call):
@@ -102,7 +102,7 @@ def test_entries_keep_the_codes_as_they_were_printed(call):
     call("update", id=call("info", prefix="INV")["id"], codeLength=6)
     assert call("next", prefix="INV") == "INV000003"
     assert call("void", prefix="INV", code="INV0002", reason="r")["firstCode"] == "INV0002"
-    assert call("ledger", prefix="INV")[2:] == before
+    assert call("ledger", prefix="INV")[2:] == [{**before[0], "open": "1"}]
     assert spans(call, code="INV0001") == [("draw", 1, 2)]
 
 

@@ -7,7 +7,8 @@ import pytest
 from wires import WIRES
 
 FIELDS = ["id", "seqName", "prefix", "sequence", "codeLength", "sort", "remark", "version",
-          "createTime", "createBy", "updateTime", "updateBy", "backend"]
+          "createTime", "createBy", "updateTime", "updateBy", "backend",
+          "tenant", "fullness", "overflow", "ledger", "max", "validUntil", "closed"]
 
 
 @pytest.fixture(params=WIRES)

@@ -23,7 +23,8 @@ def run_case(tmp_path_factory):
                           "-lcmocka", "-pthread")
 
     def run(name, database):
-        config = write_config(folder / "c.yaml", {"backends": [database.backend(timeout="60s")]})
+        config = write_config(tmp_path_factory.mktemp("case") / "c.yaml",
+                              {"backends": [database.backend(timeout="60s")]})
         done = cli(config, name, program=program)
         assert done.returncode == 0 and f"OK ] {name}" in done.stdout, done.stdout + done.stderr
         return done.stdout

@@ -93,6 +93,15 @@ def test_a_value_is_text_and_never_a_field(series, sqlite):
     assert len(rows(sqlite)) == 2
 
 
+def test_a_value_that_spells_a_field_is_guarded_like_any_text(series):
+    draw = series("X{tag}{n:1}/", vars={"tag": "*"})
+    for _ in range(10):
+        draw("2026-03-04", vars={"tag": "{MM}"})
+    assert draw("2026-03-04", vars={"tag": "{MM}1"}) == "X{MM}11/"
+    with refused("overlap", "X{MM}1{n}/"):
+        draw("2026-03-04", vars={"tag": "{MM}"})
+
+
 def test_values_cannot_spell_the_counter_between_them(series):
     draw = series("X{a}{b}{n:2}", vars={"a": "*", "b": "*"})
     with refused("invalid", "{n}"):

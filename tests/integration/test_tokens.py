@@ -119,8 +119,8 @@ def test_pages_hold_and_count_only_what_the_token_may_see(serve, database):
 
 def test_a_token_can_ask_what_it_is(guarded):
     assert guarded.call("token/info", SCOPED).data == {
-        "name": "orders", "role": "admin", "match": "ORD*"}
-    assert guarded.ask("WHOAMI", GENERATE) == "OK name=shop role=generate match=*"
+        "name": "orders", "role": "admin", "match": "ORD*", "tenant": None}
+    assert guarded.ask("WHOAMI", GENERATE) == "OK name=shop role=generate match=* tenant="
 
 
 def test_the_ledger_and_its_export_stay_within_match(guarded):
@@ -206,6 +206,15 @@ def test_secrets_come_from_variables_and_files(serve, sqlite, tmp_path):
     assert server.call("info", READ, prefix="A").data["sequence"] == 1
 
 
+def test_a_key_replays_across_a_change_of_secret(serve, sqlite):
+    old, new = ({"name": "shop", "secret": secret, "role": "generate"} for secret in ("old", "new"))
+    server = serve(sqlite, tokens=[old])
+    assert server.call("next", "old", prefix="A", key="k").data == "A0001"
+    assert "reloaded" in server.reload({**server.config, "tokens": [old, new]})
+    assert [server.call("next", secret, prefix="A", key="k").data for secret in ("new", "old")] == [
+        "A0001", "A0001"]
+
+
 def check(tmp_path, sqlite, **config):
     config = {"backends": [sqlite.backend()], **config}
     return cli("check", "-c", write_config(tmp_path / "checked.yaml", config))
@@ -213,7 +222,7 @@ def check(tmp_path, sqlite, **config):
 
 @pytest.mark.parametrize("change, named", [
     ({"role": "owner"}, "role"), ({"secret": ""}, "secret"), ({"secret": ADMIN}, "secret"),
-    ({"name": "root"}, "name"), ({"name": "n" * 32}, "name"),
+    ({"tenant": ""}, "tenant"), ({"name": "n" * 32}, "name"),
     ({"secret_file": "missing"}, "secret"),
 ])
 def test_a_bad_token_is_a_configuration_error(tmp_path, sqlite, change, named):

@@ -65,7 +65,8 @@ static void ask_for_run(struct loader *loader, const struct job *job, struct sea
         return;
     for (int64_t digits = code_digits(run->first, run->form.width);
          digits <= code_digits(run->last, run->form.width); digits++) {
-        struct run part = *run;
+        struct run part = {by_shape ? form_for_open_rows(&sheet->arena, run->form) : run->form,
+                           run->first, run->last};
         if (!run_narrow(&part, digits))
             continue;
         if (by_shape)
@@ -192,6 +193,7 @@ static void gather(struct sheet *sheet, struct search *search)
 struct clash {
     const struct row_state *row; /* NULL if there is none */
     int64_t first;
+    struct code_form form; /* as it was compared */
     struct printed printed;
 };
 
@@ -199,6 +201,7 @@ static struct clash first_clash(struct sheet *sheet, const struct search *search
                                 const struct row_state *own, struct run run)
 {
     struct clash clash = {0};
+    struct run for_open_rows = {form_for_open_rows(&sheet->arena, run.form), run.first, run.last};
     for (const struct neighbour *each = search->neighbours; each; each = each->next) {
         if (each->row == own || !each->row->live)
             continue;
@@ -209,9 +212,10 @@ static struct clash first_clash(struct sheet *sheet, const struct search *search
             if (i > 0)
                 printed = (struct printed){&each->layout, details->widths[i - 1].width,
                                            details->widths[i - 1].reached};
-            int64_t first = overlap_first(&run, &printed);
+            const struct run *compared = each->layout.has_open_date ? &for_open_rows : &run;
+            int64_t first = overlap_first(compared, &printed);
             if (first > 0 && (!clash.row || first < clash.first))
-                clash = (struct clash){each->row, first, printed};
+                clash = (struct clash){each->row, first, compared->form, printed};
         }
     }
     return clash;
@@ -224,7 +228,7 @@ static int64_t way_out(struct sheet *sheet, const struct search *search,
 {
     int64_t clear = 0;
     while (clash.row &&
-           (clear = overlap_last(&run.form, clash.first, &clash.printed)) <= INT64_MAX - count)
+           (clear = overlap_last(&clash.form, clash.first, &clash.printed)) <= INT64_MAX - count)
         clash = first_clash(sheet, search, own, (struct run){run.form, clear + 1, clear + count});
     return clear;
 }

@@ -20,6 +20,23 @@ bool run_narrow(struct run *run, int64_t digits)
     return run->first <= run->last;
 }
 
+static const char *without_date_fields(struct arena *arena, const char *text)
+{
+    for (const char *spelt; (spelt = date_field_in(text));) {
+        const struct date_field *field = date_field_at(spelt);
+        char *digits = memset(arena_alloc(arena, field->digits + 1), ANY_DIGIT, field->digits);
+        text = arena_concat(arena, arena_strndup(arena, text, (size_t)(spelt - text)), digits,
+                            spelt + strlen(field->spelling), NULL);
+    }
+    return text;
+}
+
+struct code_form form_for_open_rows(struct arena *arena, struct code_form form)
+{
+    return (struct code_form){without_date_fields(arena, form.head),
+                              without_date_fields(arena, form.tail), form.width};
+}
+
 /* Fills in the check of a mask whose counter ends at `tail`, or leaves it open. */
 static void set_check(char *mask, char *tail, const struct code_form *form, bool counter_is_known)
 {

@@ -27,6 +27,12 @@ struct printed {
 /* Narrows a run to the numbers that print in exactly `digits` digits. False if none is left. */
 bool run_narrow(struct run *run, int64_t digits);
 
+/*
+ * A variable's value may spell a date field, which then looks like an open one in the prefix. This
+ * is the form as rows with {n} would have to print it: with any digits in place of such a spelling.
+ */
+struct code_form form_for_open_rows(struct arena *arena, struct code_form form);
+
 /* A mask that fits every code of a narrowed run. */
 char *run_mask(struct arena *arena, const struct run *run);
 

@@ -135,7 +135,7 @@ static enum seq_outcome read_stretch(struct loader *loader, struct job *job)
     if (row)
         job_fail(job, SEQ_NOT_FOUND, "there is no sequence with prefix %s", job->ask.prefix);
     else if (!job_failed(job) && !job->answer.asks_next_backend)
-        job_fail(job, SEQ_NOT_FOUND, "no ledger has the code %s", job->ask.code);
+        job_fail(job, SEQ_NOT_FOUND, "no ledger has this code");
     return SEQ_DONE;
 }
 
