@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 from .process import PATIENCE
 
 READS = ("sequence/preview", "sequence/page", "sequence/info", "ledger/page", "ledger/export",
-         "backend/list", "token/info")
+         "backend/list", "token/info", "series/page", "series/info", "tenant/page", "ledger/audit")
 
 
 def connect(address, ca=None, timeout=PATIENCE):
