@@ -101,7 +101,7 @@ void section_allow(struct section section, const char *const *keys,
 
     size_t count = 0;
     for (const char **key = section_keys(section, &count); *key; key++) {
-        if (!g_strv_contains((const char *const *)known, *key)) {
+        if (!g_strv_contains((const char *const *)known, *key) && section_has(section, *key)) {
             g_autofree char *list = g_strjoinv(", ", known);
             section_fail(section, *key, "unknown key; expected one of %s", list);
         }
