@@ -26,6 +26,7 @@ TEST_PACKAGES=(
     clang libclang-rt-dev                               # the fuzzers
     systemd man-db binutils                             # the installed files
     git                                                 # release 1.0, from the history
+    jq redis-server python3-yaml                        # the manual's recipes, and the container's
 )
 
 # shellcheck disable=SC2034

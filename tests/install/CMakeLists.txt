@@ -1,3 +1,3 @@
-foreach(name install manual promises)
+foreach(name container install manual promises)
     seq_add_pytest(${name} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
 endforeach()

@@ -1,0 +1,101 @@
+"""The image's configuration under the variables of the manual and the examples. Builds no image."""
+
+import re
+
+import pytest
+import yaml
+
+from harness import ROOT, Server, cli
+from harness.database import PASSWORD, USER
+
+FOLDER = ROOT / "packaging/container"
+CONFIG = (FOLDER / "micro-seq.yaml").read_text()
+IMAGE_ENV = dict(re.findall(r"(?m)^ENV (SEQ_\w+)=(.*)", (FOLDER / "Containerfile").read_text()))
+VARIABLES = set(re.findall(r"\$\{(\w+)", CONFIG))
+
+
+def start(tmp_path, **env):
+    """Serves with tmp_path as the volume, on loopback."""
+    def local(text):
+        text = text.replace("/var/lib/micro-seq", str(tmp_path))
+        return re.sub(r"0\.0\.0\.0:\d+", "127.0.0.1:0", text)
+    return Server(local(CONFIG), tmp_path,
+                  {name: local(str(value)) for name, value in {**IMAGE_ENV, **env}.items()})
+
+
+def check(**env):
+    return cli("check", "-c", FOLDER / "micro-seq.yaml", env={**IMAGE_ENV, **env})
+
+
+def test_the_manual_lists_the_variables():
+    assert set(re.findall(r"`(SEQ_\w+)`", (ROOT / "docs/container.md").read_text())) == VARIABLES
+
+
+def test_it_is_open_to_everyone_only_on_request():
+    for env in ({}, {"SEQ_ADMIN_TOKEN": ""}):
+        done = check(**env)
+        assert done.returncode == 2 and "no tokens" in done.stderr
+    assert check(SEQ_ALLOW_ANONYMOUS="true").returncode == 0
+
+
+def test_a_host_without_its_driver_does_not_fall_back_to_sqlite():
+    done = check(SEQ_ADMIN_TOKEN="secret", SEQ_DB_HOST="postgres")
+    assert done.returncode == 2 and "host" in done.stderr
+
+
+def test_each_token_has_its_role(tmp_path):
+    secrets = {role: f"#{role}: x" for role in ("admin", "generate", "read")}
+    env = {f"SEQ_{role.upper()}_TOKEN": secret for role, secret in secrets.items()}
+    with start(tmp_path, **env) as server:
+        for role, secret in secrets.items():
+            assert server.call("token/info", secret).data["role"] == role
+        assert server.call("next", prefix="ORD").error == "unauthorized"
+
+
+def test_variables_choose_the_database(database, tmp_path):
+    env = {} if database.driver == "sqlite" else {
+        "SEQ_DB_DRIVER": database.driver, "SEQ_DB_PATH": "", "SEQ_DB_HOST": "127.0.0.1",
+        "SEQ_DB_PORT": database.server.port, "SEQ_DB_NAME": database.name, "SEQ_DB_USER": USER,
+        "SEQ_DB_PASSWORD": PASSWORD}
+    with start(tmp_path, SEQ_GENERATE_TOKEN="secret", SEQ_DB_CREATE="false", **env) as server:
+        assert server.call("next", "secret", prefix="ORD").error == "unavailable"
+    with start(tmp_path, SEQ_GENERATE_TOKEN="secret", **env) as server:
+        assert server.call("next", "secret", prefix="ORD").data == "ORD0001"
+    assert (tmp_path / "micro-seq.witness").exists()
+    assert (tmp_path / "micro-seq.db").exists() == (database.driver == "sqlite")
+
+
+def kubernetes_container():
+    _, stateful_set = yaml.safe_load_all((FOLDER / "kubernetes.yaml").read_text())
+    container, = stateful_set["spec"]["template"]["spec"]["containers"]
+    return container
+
+
+def kubernetes_env():
+    return {each["name"]: each.get("value", "secret") for each in kubernetes_container()["env"]}
+
+
+def compose_env():
+    service = yaml.safe_load((FOLDER / "compose.yaml").read_text())["services"]["micro-seq"]
+    return {name: value.partition(":-")[2].rstrip("}") or "secret"
+            for name, value in service["environment"].items()}
+
+
+@pytest.mark.parametrize("example", [compose_env, kubernetes_env])
+def test_the_variables_of_an_example_are_accepted(example):
+    assert set(example()) <= VARIABLES
+    done = check(**example())
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_probes_of_the_example_need_no_token(tmp_path):
+    with start(tmp_path, SEQ_ADMIN_TOKEN="secret") as server:
+        server.call("page", "secret").data
+        for probe in ("livenessProbe", "readinessProbe"):
+            request = kubernetes_container()[probe]["httpGet"]
+            assert f"0.0.0.0:{request['port']}\n" in CONFIG
+            assert server.http().get(request["path"], {"Host": "10.1.2.3:8080"}).status == 200
+
+
+def test_the_example_names_this_version():
+    assert kubernetes_container()["image"].endswith(f":{cli('--version').stdout.split()[1]}")
