@@ -1,6 +1,6 @@
 # micro-seq's default configuration. The keys behind a # show their defaults or an example.
 # Check a change with: micro-seq check -c FILE
-# Relative paths start at this file's folder, and ${NAME} comes from the environment.
+# Relative paths start at this file's folder. ${NAME} and ${NAME:-default} come from the environment.
 
 # Where the counters are kept. The first backend takes the prefixes that no rule sends elsewhere.
 backends:
@@ -9,6 +9,7 @@ backends:
     path: micro-seq.db
     # timeout: 5s                # the longest that a request waits for this backend
     # max_waiting: 100000        # more waiting requests than this are answered `busy`
+    # create: true               # false never creates the file or the first tables
 
   # - name: billing
   #   driver: pgsql              # or mysql
@@ -22,6 +23,9 @@ backends:
   #   tls_ca: db-ca.pem          # use TLS, and verify the server against this authority
   #   tls_certificate: client.pem
   #   tls_key: client.key
+
+# This machine's record of the counters, which keeps a restored database from repeating codes; or off.
+# witness: micro-seq.witness
 
 # Where clients connect: any number of http, line and resp.
 frontends:
@@ -47,22 +51,34 @@ frontends:
 #   - match: "LOG*"
 #     cache: 10000               # reserve blocks of numbers; a crash leaves a gap
 
-# Dated numbering. SIGHUP reloads this section.
+# The first glob that matches a tenant chooses its backend, ahead of the rules.
+# tenants:
+#   - match: "eu-*"
+#     backend: billing
+
+# Dated numbering. SIGHUP reloads this section, and `micro-seq define` stores further series.
 # series:
 #   - name: invoice
 #     pattern: "INV-{branch}-{yyyy}{MM}-{n:5}"
 #     vars: {branch: [BER, MUC]} # for each variable, a list of values or a glob
 #     timezone: Europe/Berlin    # UTC by default
-#     restart: yearly            # or monthly, daily, never; by default, with the printed date
+#     restart: yearly            # quarterly, monthly, weekly, daily, never; by default, as printed
 #     year_starts: 04-01         # for the fiscal-year fields
+#     start: 1                   # the first number of each new row
+#     ledger: true               # as in a rule
+#     overflow: refuse
+#     max_length: 24             # a longer code is `exhausted`
+#     max_past: 90d              # a `date` further from today is `invalid`
+#     max_future: 1d
 
 # With tokens, every operation needs one. SIGHUP reloads this section.
 # tokens:
-#   - name: shop
+#   - name: shop                 # two tokens may share a name while its secret is replaced
 #     secret: ${SHOP_TOKEN}
 #     secret_file: shop.secret   # in place of secret
 #     role: generate             # or read, admin
 #     match: "ORD*"              # every prefix by default
+#     tenant: eu-acme            # acts for this tenant alone
 
 # key_ttl: 24h                   # how long an idempotency key is honoured
 # language: en                   # or zh

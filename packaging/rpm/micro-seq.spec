@@ -5,7 +5,7 @@
 %global __requires_exclude ^libmicroseq-dbi-
 
 Name:           micro-seq
-Version:        1.0.0
+Version:        1.1.0
 Release:        1%{?dist}
 Summary:        Server for serial numbers that never repeat
 License:        MIT
@@ -155,5 +155,10 @@ fi
 %{_libdir}/pkgconfig/microseq.pc
 
 %changelog
+* Sat Dec 26 2026 micro-seq developers <developers@micro-seq.invalid> - 1.1.0-1
+- The tables go from schema 1 to 2 at the first start; see docs/migration.md.
+- Add the witness, tenants, series defined at run time, limits, confirmations,
+  the audit, and a subcommand for every operation.
+
 * Fri Dec 25 2026 micro-seq developers <developers@micro-seq.invalid> - 1.0.0-1
 - First release.

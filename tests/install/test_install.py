@@ -137,6 +137,7 @@ def test_the_configuration_is_private_and_valid(prefix):
     path = prefix / "etc/micro-seq/micro-seq.yaml"
     assert path.stat().st_mode & 0o777 == 0o640
     assert "path: /var/lib/micro-seq/micro-seq.db\n" in path.read_text()
+    assert "\nwitness: /var/lib/micro-seq/micro-seq.witness\n" in path.read_text()
     assert cli("check", "-c", path, program=prefix / "bin/micro-seq").returncode == 0
 
 

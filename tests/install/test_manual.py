@@ -7,7 +7,8 @@ import textwrap
 
 import pytest
 
-from harness import ROOT, cli, write_config
+from harness import DRIVERS, ROOT, cli, write_config
+from harness.callers import PLUGINS
 
 MAN = ROOT / "packaging/man"
 
@@ -15,15 +16,27 @@ MAN = ROOT / "packaging/man"
 def in_tables(pattern, item, *folders):
     """The items of the C tables whose declaration matches."""
     return {name for folder in folders for path in (ROOT / folder).rglob("*.c")
-            for table in re.findall(rf"(?s){pattern}\[\] = (.*?);", path.read_text())
+            for table in re.findall(rf"(?s){pattern}\[\] = (.*?)}};", path.read_text())
             for name in re.findall(item, table)}
 
 
-def keys():
-    found = (in_tables(r"\bkeys", r'"(\w+)"', "core/config")
-             | in_tables(r"struct seq_option \w+", r'"(\w+)"', "drivers", "plugins"))
-    assert {"backends", "secret_file", "path", "tls_ca", "hosts"} <= found
-    return found
+SQLITE = "backends: [{name: a, driver: sqlite, path: a.db}]\n"
+SECTIONS = [
+    "unknown: 1",
+    *(f"backends: [{{driver: {name}, unknown: 1}}]" for name in DRIVERS),
+    *(SQLITE + f"frontends: [{{plugin: {name}, unknown: 1}}]" for name in PLUGINS),
+    SQLITE + "frontends: [{plugin: line, listen: 'unix:a', tls: {unknown: 1}}]",
+    *(SQLITE + f"{name}: [{{unknown: 1}}]" for name in ("rules", "tenants", "series", "tokens")),
+]
+
+
+@pytest.fixture
+def keys(tmp_path):
+    """Those that the program offers in place of an unknown one."""
+    messages = [cli("check", "-c", write_config(tmp_path / "c.yaml", text)).stderr
+                for text in SECTIONS]
+    return {key for message in messages
+            for key in re.search(r"unknown key; expected one of (.+)", message)[1].split(", ")}
 
 
 def options():
@@ -52,20 +65,21 @@ def test_a_page_renders_without_warnings(page):
 
 
 def test_every_command_and_option_has_an_entry_and_is_in_the_help():
-    commands = in_tables(r"\} commands", r'\{"(\w+)"', "core/cli")
+    commands = in_tables(r"struct command commands", r'\{"(\w+)"', "core/cli")
     assert "serve" in commands
-    wanted = commands | options()
+    operations = re.search(r"(?s)\nOperations.*?\n\n", cli("--help").stdout)[0]
+    wanted = commands | set(re.findall(r"(?m)^  (\w+)", operations)) | options()
     assert {word for word in entries("micro-seq.1") if word.islower()} == wanted
     assert wanted <= set(re.findall(r"[\w-]+", cli("--help").stdout))
 
 
-def test_every_key_has_an_entry_and_no_other_has():
-    assert entries("micro-seq.yaml.5") == keys()
+def test_every_key_has_an_entry_and_no_other_has(keys):
+    assert entries("micro-seq.yaml.5") == keys
 
 
-def test_every_key_is_in_the_sample():
+def test_every_key_is_in_the_sample(keys):
     sample = (ROOT / "etc/micro-seq.yaml").read_text()
-    assert keys() <= set(re.findall(r"(?m)(?:^[ #-]*|[{,] ?)(\w+):", sample))
+    assert keys <= set(re.findall(r"(?m)(?:^[ #-]*|[{,] ?)(\w+):", sample))
 
 
 def test_the_example_of_the_page_is_valid(tmp_path):

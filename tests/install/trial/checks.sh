@@ -11,6 +11,11 @@ expect() {
     echo "ok: $1"
 }
 
+apt_get() {
+    DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq --no-install-recommends -o Dpkg::Options::=--force-confold "$@"
+}
+
 # draw PARAMETERS [CURL OPTION...]
 draw() {
     curl -sS -H 'Accept: text/plain' -d "$@" http://127.0.0.1:8080/micro-seq/sequence/next
@@ -34,6 +39,22 @@ check_first_start() {
     expect "it runs as its own user" "$(id -u micro-seq)" "$(awk '/^Uid:/ {print $2}' "$status")"
     expect "its system calls are filtered" 2 "$(awk '/^Seccomp:/ {print $2}' "$status")"
     check_permissions
+}
+
+# Leaves the server running, with WITNESS drawn twice.
+check_witness() {
+    local state=/var/lib/micro-seq
+    systemctl stop micro-seq
+    cp -a $state/micro-seq.db /root/backup.db
+    systemctl start micro-seq
+    expect "a code that the backup lacks" WITNESS0001 "$(draw prefix=WITNESS)"
+    systemctl stop micro-seq
+    cp -a /root/backup.db $state/micro-seq.db
+    micro-seq recover -c $config
+    expect "root's command leaves the files to the service" "" "$(find $state ! -user micro-seq)"
+    systemctl start micro-seq
+    expect "the witness undoes a restore" WITNESS0002 "$(draw prefix=WITNESS)"
+    micro-seq health -c $config
 }
 
 # Leaves the configuration edited, with a series.
