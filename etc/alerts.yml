@@ -21,7 +21,20 @@ groups:
         expr: increase(micro_seq_guard_events_total{guard="went_back"}[1h]) > 0
         labels: {severity: critical}
         annotations:
-          summary: "Counters in {{ $labels.backend }} went back. Stop all servers and advance them."
+          summary: "Counters in {{ $labels.backend }} went back and were raised. Find out why."
+
+      - alert: MicroSeqBackendHeld
+        expr: micro_seq_backend_held == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.backend }} went back, and refuses draws until micro-seq recover is run."
+
+      - alert: MicroSeqWitnessUnwritable
+        expr: micro_seq_witness_up == 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has no witness, so a restore could repeat its codes."
 
       - alert: MicroSeqDrawsRefusedByGuard
         expr: increase(micro_seq_guard_events_total{guard!="went_back"}[15m]) > 0
@@ -54,6 +67,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Over 1% of the draws on {{ $labels.instance }} take more than 250 ms."
+
+      - alert: MicroSeqLogLinesDropped
+        expr: increase(micro_seq_log_lines_dropped_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} drops log lines, because nothing reads them in time."
 
       - alert: MicroSeqQueueLong
         expr: micro_seq_queue_depth > 10000

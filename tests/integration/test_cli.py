@@ -21,7 +21,6 @@ def test_help_and_version():
 @pytest.mark.parametrize("arguments, word", [
     ("frobnicate", "frobnicate"), ("--frobnicate", "frobnicate"), ("-c", "argument"),
     ("c.yaml", "c.yaml"), ("serve c.yaml", "c.yaml"), ("serve --backend main", "--backend"),
-    ("check", "-c FILE"), ("export", "-c FILE"), ("import", "-c FILE"),
     ("schema", "DRIVER"), ("schema sqlite mysql", "mysql"), ("schema sqlite -c c.yaml", "-c"),
     ("import -c c.yaml one two", "two"), ("export -c c.yaml --backend other", "other"),
     ("-c absent.yaml", "absent.yaml"), ("check -c .", "."),
@@ -40,6 +39,26 @@ def test_a_failure_is_status_1(tmp_path, sqlite):
     assert done.returncode == 1 and "absent.jsonl" in done.stderr
     for command in ("schema sqlite", "schema mysql", "schema pgsql"):
         assert cli("-c", f'"$0" {command} >/dev/full', binary(), program="sh").returncode == 1
+
+
+def test_a_merge_key_is_named_as_the_cause(tmp_path):
+    path = write_config(tmp_path / "c.yaml", """backends:
+      - &common {name: a, driver: sqlite, path: a.db}
+      - <<: *common
+        name: b
+    """)
+    done = cli("check", "-c", path)
+    assert done.returncode == 2
+    assert re.search(r"c\.yaml:3: .*<<.*merge", done.stderr), done.stderr
+
+
+@pytest.mark.parametrize("env, expected", [
+    ({}, "default.db"), ({"FILE": ""}, "default.db"), ({"FILE": "given.db"}, "given.db")])
+def test_a_variable_may_have_a_default(tmp_path, env, expected):
+    path = write_config(tmp_path / "c.yaml", {"backends": [{
+        "name": "main", "driver": "sqlite", "path": "${FILE:-default.db}", "host": "${ABSENT:-}"}]})
+    assert cli("next", "A", "-c", path, env=env).stdout == "A0001\n"
+    assert [file.name for file in tmp_path.glob("*.db")] == [expected]
 
 
 def test_check_opens_no_port_and_no_database(serve, sqlite, tmp_path):

@@ -79,14 +79,14 @@ def test_values_at_their_limits_fit_every_database(server):
         == given["prefix"] + str(INT64_MAX - 8).zfill(32)
 
 
-def test_huge_numbers_are_served_or_refused_but_never_cut(server):
+def test_huge_numbers_are_never_cut(server):
     api = HttpWire(server)
     api.ok("next", prefix="A")
-    for sort in (2**31, INT64_MAX, -2**63):
-        error, row = api.run("update", {"id": 1, "sort": sort})
-        assert error == "invalid" or (error, row["sort"]) == (None, sort)
-    error, page = api.run("page", {"current": INT64_MAX, "size": 1000})
-    assert error == "invalid" or (error, page["records"]) == (None, [])
+    for sort in (2**31, -2**31 - 1, INT64_MAX, -2**63):
+        assert "sort" in api.refused("invalid", "update", id=1, sort=sort)
+    assert api.ok("update", id=1, sort=-2**31)["sort"] == -2**31
+    assert "current" in api.refused("invalid", "page", current=INT64_MAX, size=1000)
+    assert api.ok("page", current=INT64_MAX // 1000, size=1000)["records"] == []
     api.refused("not_found", "info", id=2**32 + 1)
     api.refused("stale_version", "update", id=1, version=2**32 + api.ok("info", id=1)["version"])
 

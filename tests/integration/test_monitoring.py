@@ -191,6 +191,9 @@ SCENES = {
     "MicroSeqBackendDown": {"micro_seq_backend_up": ("1x20", "0x20")},
     "MicroSeqDatabaseWentBack": {
         'micro_seq_guard_events_total{guard="went_back"}': ("1x20", "0x10 1x10")},
+    "MicroSeqBackendHeld": {"micro_seq_backend_held": ("0x20", "1x20")},
+    "MicroSeqWitnessUnwritable": {"micro_seq_witness_up": ("1x20", "0x20")},
+    "MicroSeqLogLinesDropped": {"micro_seq_log_lines_dropped_total": ("7x20", "0x10 7x10")},
     "MicroSeqDrawsRefusedByGuard": {
         'micro_seq_guard_events_total{guard="overlap"}': ("1x20", "0x10 1x10")},
     "MicroSeqNearCeiling": {"micro_seq_sequences_near_ceiling": ("0x20", "1x20")},

@@ -1,6 +1,5 @@
 """A database that is down, frozen, full or read-only: a truthful error, then service again."""
 
-import contextlib
 import resource
 
 import pytest
@@ -8,6 +7,7 @@ import pytest
 from faults import (LONG, RETRYABLE, SHORT, Traffic, assert_unbroken, backend_state, in_time,
                     insist, networked, outcome, together)
 from harness import Sqlite, in_parallel, wait_until
+from unwritable import full, read_only
 
 pytestmark = pytest.mark.threads
 
@@ -108,29 +108,13 @@ def test_a_frozen_database_holds_up_neither_start_nor_stop(serve_with_spare, dat
     server.stop()
 
 
-# The errors that each database gives for a full disk, raised by a trigger instead.
-FULL = {
-    "pgsql": ("""CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql AS
-                 $$ BEGIN RAISE disk_full USING MESSAGE = 'No space left on device'; END $$;
-                 CREATE TRIGGER no_space AFTER UPDATE ON mdm_sequence
-                 FOR EACH ROW EXECUTE FUNCTION no_space()""",
-              "DROP TRIGGER no_space ON mdm_sequence"),
-    "mysql": ("""CREATE TRIGGER no_space AFTER UPDATE ON mdm_sequence FOR EACH ROW
-                 SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1114, MESSAGE_TEXT = 'table is full'""",
-              "DROP TRIGGER no_space"),
-}
-
-
 @networked
 def test_full(serve, database):
     server = serve(database.backend(timeout=SHORT))
     assert insist(server, "A") == "A0001"
-    fill, free = FULL[database.driver]
-    database.script(fill)
-    with in_time():
+    with full(database), in_time():
         assert outcome(server.ask("NEXT A")) == "unavailable"
     assert database.counter("A") == 1
-    database.script(free)
     assert insist(server, "A") == "A0002"
 
 
@@ -151,23 +135,6 @@ def test_sqlite_cannot_grow(serve, sqlite):
     resource.prlimit(server.pid, resource.RLIMIT_FSIZE, before)
     drawn.append(insist(server, "A", f"{key:0255}"))
     assert_unbroken(drawn, "A", sqlite)
-
-
-@contextlib.contextmanager
-def read_only(database):
-    def switch(value):
-        if database.driver == "mysql":
-            database.server.sql(f"SET GLOBAL read_only = {value}")
-            return
-        database.server.sql(f"ALTER SYSTEM SET default_transaction_read_only = {value}")
-        database.server.sql("SELECT pg_reload_conf()")
-        wait_until(lambda: database.sql("SHOW transaction_read_only") == [(value,)], "the reload")
-
-    switch("on")
-    try:
-        yield
-    finally:
-        switch("off")
 
 
 @networked

@@ -2,8 +2,8 @@
 
 import pytest
 
-from faults import (LONG, NETWORKED, SHORT, Transfer, backend_state, guard_events, in_time, insist,
-                    outcome, sequence, together)
+from faults import (LONG, NETWORKED, SHORT, Transfer, backend_state, guard_events, in_time, outcome,
+                    sequence, together)
 from harness import cli, wait_until
 
 MOVED = [{"match": "CN*", "backend": "shanghai"}]
@@ -12,11 +12,11 @@ MOVED = [{"match": "CN*", "backend": "shanghai"}]
 @pytest.fixture
 def backends(new_database, tmp_path):
     """Makes `frankfurt`, where CN-A stands at 3, and an empty `shanghai`."""
-    def make(old_driver="sqlite", new_driver="sqlite", timeout=LONG):
+    def make(old_driver="sqlite", new_driver="sqlite"):
         old, new = new_database(old_driver), new_database(new_driver)
         Transfer(tmp_path, old.backend()).load([sequence("CN-A", 3)])
-        return old, new, [old.backend("frankfurt", timeout=timeout),
-                          new.backend("shanghai", timeout=timeout)]
+        return old, new, [old.backend("frankfurt", timeout=LONG),
+                          new.backend("shanghai", timeout=LONG)]
     return make
 
 
@@ -98,12 +98,12 @@ def test_a_backend_that_connects_late_is_checked_then(serve, backends, driver):
 
 @pytest.mark.parametrize("fault", ["stop", "freeze"])
 def test_a_backend_that_cannot_be_asked_is_warned_of_and_asked_later(serve, backends, fault):
-    old, _, both = backends("pgsql", "sqlite", SHORT)
+    old, _, both = backends("pgsql", "sqlite")
+    both[0]["timeout"] = SHORT
     getattr(old.server, fault)()
     server = serve(*both, rules=MOVED)
     with in_time():
-        assert outcome(server.ask("NEXT CN-B key=k")) in ("CN-B0001", "unavailable")
-    assert insist(server, "CN-B", "k") == "CN-B0001"
+        assert server.ask("NEXT CN-B") == "OK CN-B0001"
     server.wait_log(r"warn .*frankfurt.*(ask|check)|warn .*(ask|check).*frankfurt")
 
     old.server.start()

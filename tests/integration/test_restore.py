@@ -1,37 +1,10 @@
 """A counter that goes back: by a restore, which is healed, or by an edit, which is refused."""
 
-import contextlib
-import sqlite3
-
 import pytest
 
-from faults import guard_events, insist, networked, outcome, together
+from backups import back_up
+from faults import guard_events, insist, outcome, together
 from harness import cli
-from harness.process import find_program
-
-
-def back_up(database, server):
-    """Takes a backup with the database's own tools. Returns a function that restores it."""
-    server.call("page").data  # the tables exist once this is answered
-    if database.driver == "sqlite":
-        copy = sqlite3.connect(":memory:")
-        with contextlib.closing(database.connect()) as live:
-            live.backup(copy)
-
-        def restore():
-            with contextlib.closing(database.connect()) as live:
-                copy.backup(live)
-        return restore
-
-    host = database.server
-    if database.driver == "mysql":
-        dump = host.run(find_program("mariadb-dump"), "--no-defaults", "-S", host.socket,
-                        "-u", "root", database.name)
-        return lambda: database.script(dump)
-
-    where = ["-h", host.socket, "-p", host.port, "-U", "postgres", "-d", database.name]
-    host.run(host.program("pg_dump"), *where, "-Fc", "-f", "backup")
-    return lambda: host.run(host.program("pg_restore"), *where, "--clean", "-1", "backup")
 
 
 @pytest.fixture
@@ -62,11 +35,17 @@ def test_other_operations_do_not_make_it_forget(restored, command):
     assert restored.ask("NEXT SO") == "OK SO0251"
 
 
-def test_a_restarted_server_needs_the_advance_that_the_manual_asks_for(restored):
-    restored.restart()
-    assert restored.ask("PEEK SO") == "OK SO0101"
-    restored.line().ok("ADVANCE SO 1000")
-    assert restored.ask("NEXT SO") == "OK SO1001"
+def test_without_a_witness_only_a_running_server_notices(serve, sqlite):
+    server = serve(sqlite, witness="off")
+    server.line().ok("NEXT SO size=100")
+    restore = back_up(sqlite, server)
+    server.line().ok("NEXT SO size=150")
+    restore()
+    assert server.ask("NEXT SO") == "OK SO0251"
+    server.stop()
+    restore()
+    server.start()
+    assert server.ask("PEEK SO") == "OK SO0101"
 
 
 def test_a_row_that_the_backup_lacks_comes_back_at_its_width(server, database):
@@ -77,26 +56,19 @@ def test_a_row_that_the_backup_lacks_comes_back_at_its_width(server, database):
     assert guard_events(server, "went_back") == 1
 
 
-def test_a_reused_id_is_not_taken_for_a_rename(server, serve, database):
+def test_a_reused_id_is_not_taken_for_a_rename(serve, database):
+    server = serve(database, witness="off")
     restore = back_up(database, server)
     together(server, "NEXT SO size=250")
     lost = server.call("info", prefix="SO").data
     restore()
-    other = serve(database)
+    other = serve(database, witness="off")
     for _ in range(3):
         other.line().ok("NEXT NEWCOMER")
     database.sql("UPDATE mdm_sequence SET create_time = '2099-01-01 00:00:00'")  # time passes
     newcomer = other.call("info", prefix="NEWCOMER").data
     assert newcomer["id"] == lost["id"] and newcomer["version"] > lost["version"]
     assert together(server, "NEXT SO", "NEXT NEWCOMER") == ["OK SO0251", "OK NEWCOMER0004"]
-
-
-@networked
-def test_a_database_replaced_by_an_empty_one(server, database):
-    together(server, "NEXT SO size=250")
-    database.drop()
-    database.server.create_database(database.name)
-    assert insist(server, "SO") == "SO0251"
 
 
 def test_a_sqlite_file_moved_into_place(serve, sqlite, tmp_path):

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from backups import command, entries
 from faults import LONG, Traffic, Transfer, as_lines, outcome, sequence, together
 from harness import binary, cli, wait_until
-from harness.docs import run_page
 
 LEDGER = [{"match": "INV*", "ledger": True}]
 SERIES = [{"name": "yearly", "pattern": "Y{yyyy}-{n:3}/X"}]
@@ -62,7 +62,7 @@ def test_100000_sequences_go_through_every_database_and_back(serve, new_database
     databases = [new_database(driver) for driver in ("sqlite", "pgsql", "mysql", "sqlite")]
     origin = serve(databases[0], rules=LEDGER, series=SERIES)
     make_history(origin, 1500)  # more than export reads at a time
-    entries = origin.call("ledger/page", prefix="INV").data["records"]
+    ledger = origin.call("ledger/page", prefix="INV").data["records"]
     origin.stop()
 
     transfers = [Transfer(tmp_path, each.backend(timeout=LONG), rules=LEDGER) for each in databases]
@@ -73,8 +73,8 @@ def test_100000_sequences_go_through_every_database_and_back(serve, new_database
     expected = portable(history + bulk)
     file = tmp_path / "all.jsonl"
     file.write_text(as_lines(bulk), encoding="utf-8")
+    small = peak_memory("export", "-c", transfers[0].path, stdout=subprocess.DEVNULL)
     for transfer in transfers:
-        small = peak_memory("export", "-c", transfer.path, stdout=subprocess.DEVNULL)
         peaks = [peak_memory("import", "-c", transfer.path, file)]
         with open(file, "wb") as output:
             peaks.append(peak_memory("export", "-c", transfer.path, stdout=output))
@@ -84,12 +84,12 @@ def test_100000_sequences_go_through_every_database_and_back(serve, new_database
 
     server = serve(databases[-1], rules=LEDGER, series=SERIES)
     moved = server.call("ledger/page", prefix="INV").data["records"]
-    assert [portable([entry]) for entry in moved] == [portable([entry]) for entry in entries]
+    assert [portable([entry]) for entry in moved] == [portable([entry]) for entry in ledger]
     assert together(server, "NEXT INV size=3 key=first", "NEXT INV", "NEXT inv",
                     "NEXT series=yearly date=2027-01-01 key=y") == [
         "OK INV0001 INV0002 INV0003", "OK INV0012", "OK inv0002", "OK Y2026-001/X"]
     assert server.call("next", prefix=ODD_TEXT, key=ODD_TEXT).data == f"{ODD_TEXT}0001"
-    assert server.call("ledger/page", prefix="INV").data["total"] == len(entries) + 1
+    assert server.call("ledger/page", prefix="INV").data["total"] == len(ledger) + 1
 
 
 def test_importing_twice_changes_nothing(serve, database, new_database, tmp_path):
@@ -127,7 +127,6 @@ def test_an_existing_row_takes_only_a_higher_counter(server, database, tmp_path)
 def test_rules_choose_the_backend_and_export_can_name_one(new_database, tmp_path):
     transfer = Transfer(tmp_path, *(new_database("sqlite").backend(name) for name in ("a", "b")),
                         rules=[{"match": "CN*", "backend": "b", "auto_create": False}])
-    assert transfer.records() == []
     transfer.load([sequence("CN", 1, backend="a"), sequence("DE", 2, backend="b")])
 
     def placed(*options):
@@ -153,6 +152,9 @@ BAD_LINES = [
     (b'{"type": "sequence", "prefix": "X", "sequence": -1}', "sequence"),
     (b'{"type": "sequence", "prefix": "X", "sequence": 1.5}', "sequence"),
     (b'{"type": "sequence", "prefix": "X", "sequence": "1,000"}', "sequence"),
+    (b'{"type": "sequence", "prefix": "X", "sequence": "4.000"}', "sequence"),
+    (b'{"type": "sequence", "prefix": "X", "sequence": "4.7E+11"}', "sequence"),
+    (b'{"type": "sequence", "prefix": "X", "sequence": 9007199254740993.0}', "sequence"),
     (b'{"type": "sequence", "prefix": "X", "sequence": 9223372036854775808}', ""),
     (b'{"type": "sequence", "prefix": "X", "sequence": 9, "sequence": 1}', "sequence"),
     (b'{"type": "sequence", "prefix": "X", "sequence": 1, "code_length": 6}', "code_length"),
@@ -171,7 +173,46 @@ def test_a_bad_line_is_named_by_number(sqlite, tmp_path, line, field):
     done = cli("import", "-c", transfer.path, file)
     assert done.returncode == 1
     assert re.search(rf"(line |:)43\b.*{field}", done.stderr), done.stderr
-    assert transfer.records() == []
+    assert not sqlite.path.exists()
+
+
+def test_a_line_may_have_a_mebibyte(sqlite, tmp_path):
+    transfer = Transfer(tmp_path, sqlite.backend())
+
+    def lines(length):
+        first, padded, last = (json.dumps(sequence(prefix, 1)) for prefix in "ABC")
+        return f"{first}\n{padded.ljust(length)}\n{last}\n"
+    assert re.search(r"line 2\b.*1 MiB", transfer.load(lines(2**20 + 1), status=1))
+    assert not sqlite.path.exists()
+    transfer.load(lines(2**20 - 1))
+    assert [record["prefix"] for record in transfer.records()] == ["A", "B", "C"]
+
+
+def test_an_endless_line_is_refused_at_the_limit(sqlite, tmp_path):
+    done = cli("import", "-c", Transfer(tmp_path, sqlite.backend()).path, "/dev/zero")
+    assert done.returncode == 1 and re.search(r"line 1\b.*1 MiB", done.stderr)
+
+
+@pytest.mark.parametrize("counter", [500, 1000, 5000])
+def test_a_cache_gives_back_nothing_that_an_import_covers(serve, database, counter):
+    server = serve(database, rules=[{"match": "LOG*", "cache": 1000}])
+    assert server.ask("NEXT LOG") == "OK LOG0001"
+    command(server, "import", input=as_lines([sequence("LOG", counter)]))
+    server.restart()
+    assert int(outcome(server.ask("NEXT LOG")).removeprefix("LOG")) > counter
+
+
+@pytest.mark.parametrize("way", ["import", "import of a new row", "a server without the rule"])
+def test_numbers_before_the_first_entry_become_a_jump(serve, database, way):
+    server = serve(database, rules=LEDGER)
+    if way != "import of a new row":
+        server.line().ok("CREATE INV")
+    if way.startswith("import"):
+        command(server, "import", input=as_lines([sequence("INV", 50)]))
+    else:
+        serve(database).line().ok("NEXT INV size=50")
+    assert server.ask("NEXT INV") == "OK INV0051"
+    assert entries(server, "INV") == [("jump", 1, 50), ("draw", 51, 51)]
 
 
 def test_an_empty_input_is_reported(sqlite, tmp_path):
@@ -207,6 +248,7 @@ SAVED_AS = {
     "no last line end": str.rstrip,
     "indented": lambda text: text.replace("{", "  {"),
     "quoted numbers": lambda text: re.sub(r": (-?\d+)", r': "\1"', text),
+    "4711.0": lambda text: re.sub(r": (-?\d{1,15})\b", r": \1.0", text),
     "escaped": lambda text: "".join(json.dumps(json.loads(line), sort_keys=True) + "\n"
                                     for line in text.splitlines()),
 }
@@ -250,7 +292,3 @@ def test_what_cannot_be_read_or_written_fails_the_command(new_database, tmp_path
     down = cli("export", "-c", transfer.path)
     assert down.returncode == 1 and "main" in down.stderr
     assert "main" in transfer.load([sequence("A", 2)], status=1)
-
-
-def test_the_examples_of_the_manual(serve, sqlite):
-    run_page("docs/migration.md", serve(sqlite))

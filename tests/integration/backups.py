@@ -1,0 +1,68 @@
+"""Backups made with each database's own tools, and what the suites about restores share."""
+
+import contextlib
+import sqlite3
+
+from harness import cli
+from harness.process import find_program
+
+LEDGER = [{"match": "*", "ledger": True}]
+
+
+def back_up(database, server):
+    """Takes a backup. Returns a function that restores it."""
+    server.call("page").data  # the tables exist once this is answered
+    if database.driver == "sqlite":
+        copy = sqlite3.connect(":memory:")
+        with contextlib.closing(database.connect()) as live:
+            live.backup(copy)
+
+        def restore():
+            with contextlib.closing(database.connect()) as live:
+                copy.backup(live)
+        return restore
+
+    host = database.server
+    if database.driver == "mysql":
+        dump = host.run(find_program("mariadb-dump"), "--no-defaults", "-S", host.socket,
+                        "-u", "root", database.name)
+        return lambda: database.script(dump)
+
+    where = ["-h", host.socket, "-p", host.port, "-U", "postgres", "-d", database.name]
+    host.run(host.program("pg_dump"), *where, "-Fc", "-f", "backup")
+    return lambda: host.run(host.program("pg_restore"), *where, "--clean", "-1", "backup")
+
+
+def wipe(database):
+    """Leaves no file, or no tables."""
+    database.drop()
+    if database.server:
+        database.server.create_database(database.name)
+
+
+def tables(database):
+    """Of PostgreSQL or MySQL."""
+    schema = "current_schema()" if database.driver == "pgsql" else "DATABASE()"
+    return [name for name, in database.sql(
+        f"SELECT table_name FROM information_schema.tables WHERE table_schema = {schema}")]
+
+
+def is_wiped(database):
+    return not (tables(database) if database.server else database.path.exists())
+
+
+def witness_of(server):
+    return server.config_path.with_suffix(".witness")
+
+
+def command(server, *words, status=0, **options):
+    """Runs a subcommand on a server's configuration, and returns all that it printed."""
+    done = cli(*words, "-c", server.config_path, **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def entries(server, prefix):
+    """The kind and the numbers of a row's ledger entries, oldest first."""
+    records = server.call("ledger/page", prefix=prefix, after=0, size=100).data["records"]
+    return [(entry["kind"], entry["first"], entry["last"]) for entry in records]
