@@ -133,7 +133,9 @@ void add_from_pairs(struct seq_store *store, const struct pairs *pairs)
         add_look_ups(store, pairs);
         return;
     }
-    sql_add(store, " FROM $s$s WHERE", pairs->table, store->dialect->use_primary_key);
+    sql_add(store, " FROM $s", pairs->table);
+    sql_add(store, store->dialect->use_primary_key, pairs->table);
+    sql_add(store, " WHERE");
     for (size_t i = 0; i < pairs->values->count; i++) {
         const char *first = text_at(pairs->values[0], i);
         if (i > 0 && strcmp(first, text_at(pairs->values[0], i - 1)) == 0)

@@ -109,7 +109,7 @@ struct dialect {
     const char *time_as_text;
     const char *exact_text;        /* for a LIKE that minds case and accents */
     const char *for_update;        /* ends a SELECT in a write transaction */
-    const char *use_primary_key;   /* follows a table's name */
+    const char *use_primary_key;   /* with the table's name, which it follows */
     const char *use_ledger_index;  /* with the end of the index's name; or NULL */
     const char *const *allow_sort; /* statements that forbid and allow it; or NULL */
     bool has_arrays;

@@ -91,19 +91,19 @@ static void add_end(struct seq_store *store, const char *prefix)
     add_probe(store, "0", "number", prefix);
     sql_add(store, " ORDER BY last_number LIMIT 1), -1), ");
 
-    if (!prefix) { /* as a range, the prefix is part of the order, which only one index then has */
-        sql_add(store,
-                "(SELECT id FROM micro_seq_ledger WHERE prefix = wanted AND " IS_NO_DRAW
-                " AND kind BETWEEN 'rewind' AND 'rewind' ORDER BY kind DESC, id DESC LIMIT 1), "
-                "(SELECT hash FROM micro_seq_ledger WHERE prefix BETWEEN wanted AND wanted "
-                "AND " IS_HASHED " ORDER BY prefix DESC, id DESC LIMIT 1)");
-        return;
-    }
     add_probe(store, "id", "kind", prefix);
-    sql_add(store, " AND $s ORDER BY id DESC LIMIT 1), ", is_rewind(store));
+    /* For PostgreSQL: as a range, the kind is part of the order, which only one index then has. */
+    sql_add(store,
+            store->dialect->use_ledger_index ? " AND $s ORDER BY id DESC LIMIT 1), "
+                                             : " AND " IS_NO_DRAW
+                                               " AND kind BETWEEN 'rewind' AND 'rewind'"
+                                               " ORDER BY kind DESC, id DESC LIMIT 1), ",
+            is_rewind(store));
+
     add_probe(store, "hash", "hashed", prefix);
-    sql_add(store, " AND $s ORDER BY id DESC LIMIT 1)",
-            store->dialect->has_partial_indexes ? IS_HASHED : "is_hashed = 1");
+    sql_add(store, store->dialect->has_partial_indexes
+                       ? " AND " IS_HASHED " ORDER BY " PARTIAL_ORDER " DESC LIMIT 1)"
+                       : " AND is_hashed = 1 ORDER BY id DESC LIMIT 1)");
 }
 
 /* Each result starts with its prefix's place in the list, from 1. */

@@ -83,40 +83,60 @@ static bool needs_sort(const struct seq_ledger_filter *filter)
     return filter->first > 0 || filter->key;
 }
 
-/*
- * PostgreSQL takes no hints, and would walk the primary key past other rows' entries. It cannot
- * where the prefix is a range, and so a part of the order.
- */
-static bool orders_by_prefix(const struct seq_store *store, const struct seq_ledger_filter *filter)
+/* The end of the name of the index for a filter that has a prefix, and no numbers. */
+static const char *index_for(const struct seq_store *store, const struct seq_ledger_filter *filter)
 {
-    return !store->dialect->use_ledger_index && filter->prefix && !needs_sort(filter);
+    bool partial = store->dialect->has_partial_indexes;
+    if (filter->key)
+        return partial ? "old_key" : "key";
+    if (filter->open)
+        return "open";
+    return filter->kind && (!partial || strcmp(filter->kind, "draw") != 0) ? "kind" : "order";
+}
+
+static bool uses(const struct seq_store *store, const struct seq_ledger_filter *filter,
+                 const char *index)
+{
+    return filter->prefix && filter->first <= 0 && strcmp(index_for(store, filter), index) == 0;
+}
+
+/*
+ * PostgreSQL takes no hints, and would walk the primary key past other entries. It cannot where a
+ * column of the right index is a range, and so a part of the order. Returns that column, or NULL.
+ */
+static const char *range_column(const struct seq_store *store,
+                                const struct seq_ledger_filter *filter)
+{
+    if (store->dialect->use_ledger_index)
+        return NULL;
+    return uses(store, filter, "order") ? "prefix" : uses(store, filter, "kind") ? "kind" : NULL;
+}
+
+static void add_equal(struct seq_store *store, const struct seq_ledger_filter *filter,
+                      const char *column, const char *value)
+{
+    if (g_strcmp0(range_column(store, filter), column) == 0)
+        sql_add(store, "$s BETWEEN $t AND $t", column, value, value);
+    else
+        sql_add(store, "$s = $t", column, value);
 }
 
 static void add_indexed(struct seq_store *store, const struct seq_ledger_filter *filter)
 {
-    bool partial = store->dialect->has_partial_indexes;
-    const char *index = "order";
-    const char *condition = "";
-    if (filter->key) {
-        index = partial ? "old_key" : "key";
-        condition = " AND " IS_UNHASHED;
-    } else if (filter->open) {
-        index = "open";
-    } else if (filter->kind && (!partial || strcmp(filter->kind, "draw") != 0)) {
-        index = "kind";
-        condition = partial ? " AND " IS_NO_DRAW : "";
-    }
-    add_ledger(store, index);
-    if (orders_by_prefix(store, filter) && strcmp(index, "kind") != 0)
-        sql_add(store, " WHERE prefix BETWEEN $t AND $t", filter->prefix, filter->prefix);
-    else
-        sql_add(store, " WHERE prefix = $t$s", filter->prefix, condition);
+    add_ledger(store, index_for(store, filter));
+    sql_add(store, " WHERE ");
+    add_equal(store, filter, "prefix", filter->prefix);
+    if (filter->key)
+        sql_add(store, " AND " IS_UNHASHED);
+    else if (store->dialect->has_partial_indexes && uses(store, filter, "kind"))
+        sql_add(store, " AND " IS_NO_DRAW);
 }
 
-/* With "+ 0", the ids do not tempt the planner away from the narrower index. */
-static const char *id_for(const struct seq_ledger_filter *filter)
+/* With "+ 0", the ids do not tempt the planner away from a narrower index. */
+static const char *id_for(const struct seq_store *store, const struct seq_ledger_filter *filter)
 {
-    return needs_sort(filter) ? "id + 0" : "id";
+    bool partial = store->dialect->has_partial_indexes && uses(store, filter, "open");
+    return partial || needs_sort(filter) ? PARTIAL_ORDER : "id";
 }
 
 static void add_filter(struct seq_store *store, const struct listing *listing)
@@ -129,11 +149,13 @@ static void add_filter(struct seq_store *store, const struct listing *listing)
     else
         sql_add(store, " FROM micro_seq_ledger WHERE 1 = 1");
 
-    sql_add(store, " AND $s > $n", id_for(filter), filter->window.after);
+    sql_add(store, " AND $s > $n", id_for(store, filter), filter->window.after);
     if (filter->key)
         sql_add(store, " AND idem_key = $t", filter->key);
-    if (filter->kind)
-        sql_add(store, " AND kind = $t", filter->kind);
+    if (filter->kind) {
+        sql_add(store, " AND ");
+        add_equal(store, filter, "kind", filter->kind);
+    }
     if (filter->from)
         sql_add(store, " AND " DAY " >= $t", filter->from);
     if (filter->to)
@@ -147,10 +169,29 @@ static void add_filter(struct seq_store *store, const struct listing *listing)
 static void add_stretch(struct seq_store *store, const struct seq_ledger_filter *filter,
                         int64_t offset, int64_t limit)
 {
-    const struct seq_window window = {filter->window.ascending, .offset = offset, .limit = limit};
-    const char *prefix_and_id = window.ascending ? "prefix, id" : "prefix DESC, id";
+    const char *direction = filter->window.ascending ? "" : " DESC";
+    const char *range = range_column(store, filter);
     allow_sort(store, needs_sort(filter));
-    add_window(store, &window, orders_by_prefix(store, filter) ? prefix_and_id : id_for(filter));
+    sql_add(store, " ORDER BY ");
+    if (range)
+        sql_add(store, "$s$s, ", range, direction);
+    sql_add(store, "$s$s LIMIT $n OFFSET $n", id_for(store, filter), direction, limit, offset);
+}
+
+/* Only an order holds PostgreSQL to the narrow index, so there the count asks for one too. */
+static enum seq_outcome count(struct seq_store *store, const struct listing *listing,
+                              int64_t *total, struct seq_error *error)
+{
+    const struct seq_ledger_filter *filter = listing->filter;
+    bool ordered = !store->dialect->use_ledger_index &&
+                   (uses(store, filter, "open") || uses(store, filter, "kind"));
+    sql_add(store, ordered ? "SELECT COUNT(*) FROM (SELECT 1" : "SELECT COUNT(*)");
+    add_filter(store, listing);
+    if (ordered) {
+        add_stretch(store, filter, 0, INT64_MAX);
+        sql_add(store, ") counted");
+    }
+    return sql_number(store, total, error);
 }
 
 /* Skips to the page in the index alone; OFFSET would read every entry that it passes. */
@@ -168,7 +209,8 @@ static enum seq_outcome list_from_offset(struct seq_store *store, struct listing
 
     sql_add(store, "SELECT " COLUMNS);
     add_filter(store, listing);
-    sql_add(store, " AND id $s $n", window->ascending ? ">=" : "<=", start);
+    sql_add(store, " AND $s $s $n", id_for(store, listing->filter),
+            window->ascending ? ">=" : "<=", start);
     add_stretch(store, listing->filter, 0, window->limit);
     return sql_run(store, pass_entry, listing, error);
 }
@@ -195,11 +237,8 @@ enum seq_outcome store_ledger_list(struct seq_store *store, const struct seq_led
     struct listing listing = {filter, found, context, 0};
     if (filter->first > 0)
         TRY(find_widest(store, &listing, error));
-    if (total) {
-        sql_add(store, "SELECT COUNT(*)");
-        add_filter(store, &listing);
-        TRY(sql_number(store, total, error));
-    }
+    if (total)
+        TRY(count(store, &listing, total, error));
     if (filter->below)
         return list_below(store, &listing, error);
     if (filter->window.offset > 0 && !needs_sort(filter))

@@ -50,8 +50,9 @@ enum seq_outcome metas_find(struct seq_store *store, const struct seq_meta *want
 enum seq_outcome store_metas_list(struct seq_store *store, const struct seq_meta_filter *filter,
                                   seq_meta_fn *found, void *context, struct seq_error *error)
 {
-    sql_add(store, "SELECT " COLUMNS " FROM micro_seq_meta$s WHERE kind = $t",
-            store->dialect->use_primary_key, filter->kind);
+    sql_add(store, "SELECT " COLUMNS " FROM micro_seq_meta");
+    sql_add(store, store->dialect->use_primary_key, "micro_seq_meta");
+    sql_add(store, " WHERE kind = $t", filter->kind);
     if (filter->after)
         sql_add(store, " AND name > $t", filter->after);
     if (filter->below)

@@ -179,8 +179,9 @@ const struct step steps[] = {
 
     /* All of these grow at their ends. Only an index of keys is written at random places. */
     {2, SQLITE | PGSQL, LEDGER_INDEX("kind", "prefix, kind, id") "\n    WHERE " IS_NO_DRAW},
-    {2, SQLITE | PGSQL, LEDGER_INDEX("open", "prefix, id") "\n    WHERE " IS_OPEN},
-    {2, SQLITE | PGSQL, LEDGER_INDEX("hashed", "prefix, id") "\n    WHERE " IS_HASHED},
+    {2, SQLITE | PGSQL,
+     LEDGER_INDEX("open", "prefix, " PARTIAL_ORDER ", id") "\n    WHERE " IS_OPEN},
+    {2, SQLITE | PGSQL, LEDGER_INDEX("hashed", "prefix, " PARTIAL_ORDER) "\n    WHERE " IS_HASHED},
     {2, SQLITE | PGSQL,
      LEDGER_INDEX("span", "prefix,\n    " SPAN_DIGITS ", first_number") "\n    WHERE " IS_WIDE},
     {2, SQLITE | PGSQL, LEDGER_INDEX("old_key", "prefix, idem_key") "\n    WHERE " IS_UNHASHED},

@@ -20,6 +20,9 @@ enum {
 #define IS_UNHASHED "hash IS NULL"
 #define IS_WIDE "last_number - first_number > 9"
 
+/* Only partial indexes have this order, so PostgreSQL takes them whatever its statistics say. */
+#define PARTIAL_ORDER "(id + 0)"
+
 /* The number of digits in the distance between an entry's ends. */
 #define SPAN_DIGITS "LENGTH('' || (last_number - first_number))"
 

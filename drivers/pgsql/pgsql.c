@@ -4,7 +4,36 @@
 #include "dbi/store.h"
 #include "pgsql/session.h"
 
-#include <inttypes.h>
+static void set(const struct seq_store *store, const char *option, const char *value)
+{
+    if (value)
+        dbi_conn_set_option(store->connection, option, (char *)value);
+}
+
+static enum seq_outcome connect_server(struct seq_store *store, struct seq_error *error)
+{
+    const struct seq_settings *settings = store->settings;
+    g_autofree char *hosts = server_list(settings, "host");
+    g_autofree char *ports = server_list(settings, "port");
+    set(store, "host", hosts);
+    set(store, "port", ports);
+    set(store, "pgsql_client_encoding", "UTF8");
+    set(store, "pgsql_application_name", "micro-seq");
+    set(store, "pgsql_target_session_attrs", "read-write");
+    if (seq_setting(settings, "tls_ca")) {
+        set(store, "pgsql_sslmode", "verify-full");
+        set(store, "pgsql_gssencmode", "disable");
+        set(store, "pgsql_sslrootcert", seq_setting(settings, "tls_ca"));
+        set(store, "pgsql_sslcert", seq_setting(settings, "tls_certificate"));
+        set(store, "pgsql_sslkey", seq_setting(settings, "tls_key"));
+    }
+    enum seq_outcome outcome = server_connect(store, error);
+    /* libpq gives no SQLSTATE for a refused connection. */
+    g_autofree char *unknown =
+        g_strdup_printf("database \"%s\" does not exist", seq_setting(settings, "database"));
+    bool missing = outcome == SEQ_LOST && strstr(error->message, unknown);
+    return missing && !store->access.may_create ? SEQ_MISSING : outcome;
+}
 
 static void take_traits(void *context, const struct cell *cells)
 {
@@ -35,30 +64,6 @@ static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *trai
             "($s = 'sequence'), ($s = 'version')",
             bytes, bytes);
     return sql_run(store, take_traits, traits, error);
-}
-
-/*
- * Servers queue at the lock on an empty table; racing for the row would fail two in five of their
- * transactions. To SERIALIZABLE, a scan of a small table would count as reading every row of it.
- * The idle time-out ends the transaction of a server that has frozen. A commit that missed the
- * standby shows only as a warning. All this travels with the first query.
- */
-static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode,
-                              struct seq_error *error G_GNUC_UNUSED)
-{
-    if (mode == SEQ_SNAPSHOT)
-        g_string_assign(store->query, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ");
-    else
-        g_string_printf(store->query,
-                        "BEGIN ISOLATION LEVEL SERIALIZABLE; SET LOCAL lock_timeout = %" PRId64 "; "
-                        "SET LOCAL statement_timeout = %" PRId64 "; "
-                        "SET LOCAL idle_in_transaction_session_timeout = %" PRId64 "; "
-                        "SET LOCAL enable_seqscan = off; SET LOCAL jit = off; "
-                        "SET LOCAL client_min_messages = warning; "
-                        "LOCK TABLE micro_seq_lock IN EXCLUSIVE MODE; ",
-                        store_lock_wait_ms(store), store->access.timeout_ms,
-                        store->access.timeout_ms);
-    return SEQ_DONE;
 }
 
 static void take_name(void *context, const struct cell *cells)
@@ -141,10 +146,10 @@ static const char *const allow_sort[] = {"SET LOCAL enable_sort = off; SET LOCAL
 static const struct dialect pgsql = {
     .database = PGSQL,
     .dbi_name = "pgsql",
-    .connect = session_connect,
+    .connect = connect_server,
     .prepare = session_prepare,
     .inspect = inspect,
-    .begin = begin,
+    .begin = session_begin,
     .release = session_release,
     .execute = session_execute,
     .defer_update = session_defer_update,

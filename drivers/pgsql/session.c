@@ -1,45 +1,16 @@
 #include "pgsql/session.h"
 
-#include "dbi/server.h"
 #include "dbi/store.h"
 #include "pgsql/prepared.h"
 
+#include <inttypes.h>
+
 struct session {
     bool is_own; /* no pooler lends it to others between transactions */
+    bool is_set_for_writing;
     struct prepared prepared;
     char *set_path; /* behind a pooler, the statement that selects `schema`; or NULL */
 };
-
-static void set(const struct seq_store *store, const char *option, const char *value)
-{
-    if (value)
-        dbi_conn_set_option(store->connection, option, (char *)value);
-}
-
-enum seq_outcome session_connect(struct seq_store *store, struct seq_error *error)
-{
-    const struct seq_settings *settings = store->settings;
-    g_autofree char *hosts = server_list(settings, "host");
-    g_autofree char *ports = server_list(settings, "port");
-    set(store, "host", hosts);
-    set(store, "port", ports);
-    set(store, "pgsql_client_encoding", "UTF8");
-    set(store, "pgsql_application_name", "micro-seq");
-    set(store, "pgsql_target_session_attrs", "read-write");
-    if (seq_setting(settings, "tls_ca")) {
-        set(store, "pgsql_sslmode", "verify-full");
-        set(store, "pgsql_gssencmode", "disable");
-        set(store, "pgsql_sslrootcert", seq_setting(settings, "tls_ca"));
-        set(store, "pgsql_sslcert", seq_setting(settings, "tls_certificate"));
-        set(store, "pgsql_sslkey", seq_setting(settings, "tls_key"));
-    }
-    enum seq_outcome outcome = server_connect(store, error);
-    /* libpq gives no SQLSTATE for a refused connection. */
-    g_autofree char *unknown =
-        g_strdup_printf("database \"%s\" does not exist", seq_setting(settings, "database"));
-    bool missing = outcome == SEQ_LOST && strstr(error->message, unknown);
-    return missing && !store->access.may_create ? SEQ_MISSING : outcome;
-}
 
 typedef void notice_fn(void *context, const void *notice);
 typedef notice_fn *set_receiver_fn(void *connection, notice_fn *receiver, void *context);
@@ -117,6 +88,66 @@ static bool is_between_transactions(const struct seq_store *store)
     return status(store_native(store)) == idle;
 }
 
+/*
+ * The idle time-out ends the transaction of a server that has frozen. To SERIALIZABLE, a scan of a
+ * small table would count as reading every row of it. A commit that missed the standby shows only
+ * as a warning. `scope` is LOCAL or SESSION; NULL restores the defaults.
+ */
+static void add_write_settings(const struct seq_store *store, GString *query, const char *scope)
+{
+    g_autofree char *lock_wait = g_strdup_printf("%" PRId64, store_lock_wait_ms(store));
+    g_autofree char *timeout = g_strdup_printf("%" PRId64, store->access.timeout_ms);
+    const char *const settings[][2] = {
+        {"lock_timeout", lock_wait},
+        {"statement_timeout", timeout},
+        {"idle_in_transaction_session_timeout", timeout},
+        {"enable_seqscan", "off"},
+        {"jit", "off"},
+        {"client_min_messages", "warning"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        if (scope)
+            g_string_append_printf(query, "SET %s %s = %s; ", scope, settings[i][0],
+                                   settings[i][1]);
+        else
+            g_string_append_printf(query, "RESET %s; ", settings[i][0]);
+}
+
+/*
+ * Sending the settings with every transaction would cost a draw a tenth of its time, so our own
+ * session keeps them until it reads. They go alone, because a rollback would undo them.
+ */
+static enum seq_outcome switch_settings(struct seq_store *store, struct seq_error *error)
+{
+    struct session *session = store->own;
+    g_autofree char *waiting = g_strdup(store->query->str);
+    add_write_settings(store, g_string_truncate(store->query, 0),
+                       store->writing ? "SESSION" : NULL);
+    TRY(query_send(store, NULL, NULL, error));
+    g_string_assign(store->query, waiting);
+    session->is_set_for_writing = store->writing;
+    return SEQ_DONE;
+}
+
+/*
+ * Servers queue at the lock on an empty table; racing for the row would fail two in five of their
+ * transactions. All this travels with the first query.
+ */
+enum seq_outcome session_begin(struct seq_store *store, enum seq_mode mode,
+                               struct seq_error *error G_GNUC_UNUSED)
+{
+    const struct session *session = store->own;
+    if (mode == SEQ_SNAPSHOT) {
+        g_string_assign(store->query, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ");
+        return SEQ_DONE;
+    }
+    g_string_assign(store->query, "BEGIN ISOLATION LEVEL SERIALIZABLE; ");
+    if (!session->is_own)
+        add_write_settings(store, store->query, "LOCAL");
+    g_string_append(store->query, "LOCK TABLE micro_seq_lock IN EXCLUSIVE MODE; ");
+    return SEQ_DONE;
+}
+
 /* As libdbi reports it. */
 static int sqlstate(const char *state)
 {
@@ -145,6 +176,9 @@ enum seq_outcome session_execute(struct seq_store *store, cells_fn *each, void *
                                  struct seq_error *error)
 {
     struct session *session = store->own;
+    if (session->is_own && session->is_set_for_writing != store->writing &&
+        is_between_transactions(store))
+        TRY(switch_settings(store, error));
     /* The statements of one query are one transaction, which a BEGIN among them prolongs. */
     if (session->set_path && is_between_transactions(store))
         g_string_prepend(store->query, session->set_path);

@@ -7,8 +7,9 @@
 
 #include "dbi/dialect.h"
 
-enum seq_outcome session_connect(struct seq_store *store, struct seq_error *error);
 enum seq_outcome session_prepare(struct seq_store *store, struct seq_error *error);
+enum seq_outcome session_begin(struct seq_store *store, enum seq_mode mode,
+                               struct seq_error *error);
 enum seq_outcome session_execute(struct seq_store *store, cells_fn *each, void *context,
                                  struct seq_error *error);
 enum seq_outcome session_defer_update(struct seq_store *store, struct seq_error *error);

@@ -2,6 +2,22 @@
 #include "dbi/store.h"
 #include "sqlite/connection.h"
 
+static void take_index(void *context, const struct cell *cells)
+{
+    struct seq_store *store = context;
+    g_snprintf(store->index_hint, sizeof store->index_hint, " INDEXED BY %s", cells[0].text);
+}
+
+/* After an ANALYZE of small tables, SQLite would scan them however large they grow. */
+static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *traits G_GNUC_UNUSED,
+                                struct seq_error *error)
+{
+    sql_add(store,
+            "SELECT l.name FROM pragma_index_list('mdm_sequence') l, pragma_index_info(l.name) c "
+            "WHERE origin = 'u' AND seqno = 0 AND c.name = 'prefix'");
+    return sql_run(store, take_index, store, error);
+}
+
 static enum seq_outcome begin_migration(struct seq_store *store, struct seq_error *error)
 {
     return sqlite_begin(store, SEQ_WRITE, error);
@@ -29,6 +45,7 @@ static const struct dialect sqlite = {
     .dbi_name = "sqlite3",
     .connect = sqlite_connect,
     .prepare = sqlite_prepare,
+    .inspect = inspect,
     .begin = sqlite_begin,
     .release = sqlite_release,
     .execute = sqlite_execute,
@@ -46,7 +63,7 @@ static const struct dialect sqlite = {
     .time_as_text = "$s",
     .exact_text = "$s",
     .for_update = "",
-    .use_primary_key = "",
+    .use_primary_key = " INDEXED BY sqlite_autoindex_$s_1",
     .use_ledger_index = " INDEXED BY micro_seq_ledger_$s",
     .has_on_conflict = true,
     .has_partial_indexes = true,

@@ -1,18 +1,10 @@
 """Overlap, keys and the ledger read a few index entries, however large their tables are."""
 
-import re
-from pathlib import Path
-
 import pytest
+from costs import NUMBERS, ROWS, analyze, create_tables, rows_read
 from faults import LONG
-from harness import cli
 
-ROWS = 20000
-FILL = f"""
-CREATE TABLE digit (d INTEGER);
-INSERT INTO digit VALUES {", ".join(f"({digit})" for digit in range(10))};
-CREATE TABLE numbers AS SELECT 1 + a.d + 10 * b.d + 100 * c.d + 1000 * e.d + 10000 * f.d AS n
-    FROM digit a, digit b, digit c, digit e, digit f WHERE f.d < {ROWS // 10000};
+FILL = f"""{NUMBERS}
 INSERT INTO mdm_sequence (prefix) SELECT REPLACE('WEB#', '#', CAST(500000 + n AS CHAR(6)))
     FROM numbers;
 INSERT INTO mdm_sequence (prefix, sequence) VALUES ('INV', {ROWS});
@@ -33,34 +25,6 @@ def run(line, commands):
     line.send(commands + "\n")
     for command in commands.splitlines():
         assert line.reply().startswith("OK"), command
-
-
-def rows_read(server, database):
-    """By the database's own count, so far."""
-    if database.driver == "sqlite":  # it has none, but a page of the file holds some 50 rows
-        io = Path(f"/proc/{server.pid}/io").read_text()
-        return int(re.search(r"rchar: (\d+)", io)[1]) * 50 // 4096
-    if database.driver == "mysql":
-        return sum(int(count) for _, count in database.sql(
-            "SHOW GLOBAL STATUS WHERE variable_name RLIKE '^Handler_(read|icp_attempts)'"))
-    # A session reports its counts as it ends.
-    ours = "FROM pg_stat_activity WHERE usename = 'seq'"
-    database.sql(f"SELECT pg_terminate_backend(pid, 60000) {ours}")
-    return database.sql("SELECT (SELECT SUM(seq_tup_read) FROM pg_stat_user_tables"
-                        " WHERE relname NOT IN ('digit', 'numbers'))"
-                        " + (SELECT SUM(idx_tup_read) FROM pg_stat_user_indexes)")[0][0]
-
-
-def analyze(database):
-    database.sql("ANALYZE TABLE mdm_sequence, micro_seq_key, micro_seq_ledger"
-                 if database.driver == "mysql" else "ANALYZE")
-
-
-def create_tables(database):
-    database.script(cli("schema", database.driver).stdout)
-    if database.driver == "pgsql":  # so that the statistics stay as the test leaves them
-        for table in ("mdm_sequence", "micro_seq_key", "micro_seq_ledger"):
-            database.sql(f"ALTER TABLE {table} SET (autovacuum_enabled = off)")
 
 
 @pytest.mark.parametrize("statistics", ["fresh", "none"])
