@@ -100,7 +100,7 @@ def test_another_encoding_works_for_what_it_can_hold_and_is_named(encoded, serve
     server = serve(encoded, rules=[{"match": "*", "ledger": True}])
     assert server.call("next", prefix="Ré", key="clé").data == "Ré0001"
     assert server.call("page", prefix="é").data["total"] == 1
-    server.wait_log(f"warning .*encoding is {encoded.name.upper()}")
+    server.wait_log(f"warn .*encoding is {encoded.name.upper()}")
     reply = server.call("create", prefix="B", seqName="订" * 100)
     assert reply.error == "unavailable" and f"encoding is {encoded.name.upper()}" in reply.msg
     assert server.call("next", prefix="Ré").data == "Ré0002"
@@ -110,7 +110,7 @@ def test_another_encoding_works_for_what_it_can_hold_and_is_named(encoded, serve
 def test_localhost_with_a_port_is_warned_of(mysql, serve, host, warns):
     server = serve(mysql.backend(host=host), env={"MYSQL_UNIX_PORT": mysql.server.socket})
     assert server.ask("NEXT A") == "OK A0001"
-    assert bool(re.search(r"warning .*host: 127\.0\.0\.1", server.log)) == warns
+    assert bool(re.search(r"warn .*host: 127\.0\.0\.1", server.log)) == warns
 
 
 @contextlib.contextmanager
