@@ -52,6 +52,7 @@ enum seq_outcome store_keys_list(struct seq_store *store, const struct seq_key *
                                  int64_t limit, seq_key_fn *found, void *context,
                                  struct seq_error *error)
 {
+    allow_sort(store, false);
     sql_add(store, "SELECT " COLUMNS " FROM micro_seq_key");
     /* MySQL scans the index for a comparison of pairs, and the others do for the form with OR. */
     if (after && store->dialect->has_on_conflict)

@@ -50,6 +50,7 @@ enum seq_outcome metas_find(struct seq_store *store, const struct seq_meta *want
 enum seq_outcome store_metas_list(struct seq_store *store, const struct seq_meta_filter *filter,
                                   seq_meta_fn *found, void *context, struct seq_error *error)
 {
+    allow_sort(store, false);
     sql_add(store, "SELECT " COLUMNS " FROM micro_seq_meta");
     sql_add(store, store->dialect->use_primary_key, "micro_seq_meta");
     sql_add(store, " WHERE kind = $t", filter->kind);

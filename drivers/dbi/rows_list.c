@@ -127,7 +127,7 @@ enum seq_outcome store_rows_list(struct seq_store *store, const struct seq_row_f
         add_filter(store, filter);
         TRY(sql_number(store, total, error));
     }
-    allow_sort(store, true);
+    allow_sort(store, is_tenant(scope_of(filter)));
     add_row_columns(store);
     add_filter(store, filter);
     add_window(store, &filter->window, id_for(filter));

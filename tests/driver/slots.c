@@ -154,7 +154,8 @@ static enum seq_outcome call_rows_list(json_t *call)
                                           .window = read_window(call),
                                           .scope = text(call, "scope")};
     int64_t total = -1;
-    enum seq_outcome outcome = driver->rows_list(store, &filter, found_row, NULL, &total, &error);
+    enum seq_outcome outcome = driver->rows_list(store, &filter, found_row, NULL,
+                                                 flag(call, "count") ? &total : NULL, &error);
     json_object_set_new(reply, "total", json_integer(total));
     return outcome;
 }

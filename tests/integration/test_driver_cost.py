@@ -36,7 +36,8 @@ CALLS = [
     ("ledger_list", {**PAGE, "offset": 20}),
     ("ledger_list", PAGE),
     ("rows_find", {"prefixes": ["WEB500001"], "metas": [meta("row", "510000"), meta("a", "b")]}),
-    ("rows_list", {"scope": SCOPE, "limit": 20}),
+    ("rows_list", {"scope": SCOPE, "limit": 20, "count": True}),
+    ("rows_list", {"ascending": True, "after": 10000, "limit": 20}),
     ("metas_list", {"kind": "row", "after": "510000", "limit": 20}),
 ]
 

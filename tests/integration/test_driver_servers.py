@@ -102,7 +102,7 @@ def test_another_encoding_works_for_what_it_can_hold_and_is_named(encoded, serve
     assert server.call("page", prefix="é").data["total"] == 1
     server.wait_log(f"warn .*encoding is {encoded.name.upper()}")
     reply = server.call("create", prefix="B", seqName="订" * 100)
-    assert reply.error == "unavailable" and f"encoding is {encoded.name.upper()}" in reply.msg
+    assert reply.error == "internal" and f"encoding is {encoded.name.upper()}" in reply.msg
     assert server.call("next", prefix="Ré").data == "Ré0002"
 
 

@@ -49,7 +49,7 @@ def test_a_put_needs_the_version_that_was_read(store):
     assert [put_and_commit(store, meta("k", "n", value, read)) for value, read, _ in steps] \
         == [outcome for _, _, outcome in steps]
     assert listed(store, "k") == [["k", "n", "new", 1]]
-    assert store.rows_list(limit=1).total == 6, "a conflict commits nothing else either"
+    assert store.rows_list(limit=1, count=True).total == 6, "a conflict commits nothing else either"
 
 
 def test_a_put_is_seen_by_its_transaction_and_undone_with_it(store):
@@ -105,7 +105,7 @@ def test_a_scope_selects_one_tenant(store):
                                     "\x1fréax\x1fINV", scope + "ORDX"])
 
     def ids(**filters):
-        found = store.rows_list(limit=10, **filters)
+        found = store.rows_list(limit=10, count=True, **filters)
         assert found.total == len(found.rows)
         return [row["id"] for row in found.rows]
     assert ids() == [7, 6, 5, 4, 3, 2, 1]

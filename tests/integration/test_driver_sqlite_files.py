@@ -24,7 +24,7 @@ def add(store, *prefixes):
 
 def assert_whole(database, rows):
     with inspected(database, may_create=False) as store:
-        assert store.rows_list(limit=1).total == rows
+        assert store.rows_list(limit=1, count=True).total == rows
     assert database.sql("PRAGMA integrity_check") == [("ok",)]
 
 
@@ -141,7 +141,7 @@ def test_a_write_transaction_holds_the_lock_file(store, sqlite, end):
         store.begin()
         assert is_locked(sqlite)
         with inspected(sqlite) as reader:
-            assert reader.rows_list(limit=1).total == ROWS
+            assert reader.rows_list(limit=1, count=True).total == ROWS
             reader.kill()
         getattr(store, end)()
         assert not is_locked(sqlite)
