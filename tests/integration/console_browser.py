@@ -1,15 +1,28 @@
-"""Headless Chromium on the console, driven by the words that a user sees."""
+"""A headless browser on the console, driven by the words that a user sees.
+
+The console's suites load this as a pytest plugin, for its fixtures, and also import from it:
+PYTEST_DONT_REWRITE. SEQ_TEST_BROWSER=firefox picks Firefox, with geckodriver from the PATH.
+"""
 
 import os
 
+import pytest
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
-from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.chrome.service import Service as ChromiumService
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.firefox.service import Service as FirefoxService
 
 from harness import wait_until
 from harness.process import find_program
+
+RULES = [{"match": "INV*", "ledger": True}]
+SERIES = [{"name": "invoice", "pattern": "INV-{branch}-{yyyy}-{n:5}",
+           "vars": {"branch": ["BER", "MUC"]}}]
+SECRETS = {role: f"the-secret-of-{role}" for role in ("admin", "read", "generate")}
+TOKENS = [{"name": f"{role}-user", "secret": secret, "role": role}
+          for role, secret in SECRETS.items()]
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
@@ -22,42 +35,89 @@ FIND = """
         (node) => node.checkVisibility() && node.firstChild && node.innerText.trim() === words);
 """
 TEXTS = "return [...document.querySelectorAll(arguments[0])].map((node) => node.innerText.trim())"
+# Typing key by key is slow, and how a date is typed depends on the locale.
+PASTE = """
+    const [input, text] = arguments;
+    input.focus();
+    if (input.type === 'date') {
+        input.value = text;
+        input.dispatchEvent(new Event('input', {bubbles: true}));
+    } else {
+        input.select();
+        document.execCommand(text ? 'insertText' : 'delete', false, text);
+    }
+"""
+CHOOSE = """
+    const [select, words] = arguments;
+    const option = [...select.options].find((each) => each.text === words);
+    if (option) {
+        option.selected = true;
+        select.dispatchEvent(new Event('input', {bubbles: true}));
+        select.dispatchEvent(new Event('change', {bubbles: true}));
+    }
+    return Boolean(option);
+"""
+
+
+def start_chromium(downloads):
+    options = webdriver.ChromeOptions()
+    options.binary_location = find_program("chromium")
+    options.accept_insecure_certs = True
+    for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(flag)
+    options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    return webdriver.Chrome(service=ChromiumService(find_program("chromedriver")), options=options)
+
+
+def start_firefox(downloads):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = find_program("firefox-esr")
+    options.accept_insecure_certs = True
+    options.add_argument("-headless")
+    options.set_preference("browser.download.folderList", 2)
+    options.set_preference("browser.download.dir", str(downloads))
+    service = FirefoxService(find_program("geckodriver"), log_path=os.devnull)
+    return webdriver.Firefox(service=service, options=options)
 
 
 class Browser:
     def __init__(self, downloads):
         self.downloads = downloads
-        options = webdriver.ChromeOptions()
-        options.binary_location = find_program("chromium")
-        for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
-            options.add_argument(flag)
-        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-        self.driver = webdriver.Chrome(service=Service(find_program("chromedriver")),
-                                       options=options)
+        self.is_chromium = os.environ.get("SEQ_TEST_BROWSER") != "firefox"
+        self.driver = (start_chromium if self.is_chromium else start_firefox)(downloads)
         self.script = self.driver.execute_script
 
-    def open(self, url, width=1280, height=800, language="en-US"):
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
-            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
-        self.driver.execute_cdp_cmd("Emulation.setUserAgentOverride", {
-            "userAgent": "Chromium", "acceptLanguage": language})
+    def open(self, url, width=1280, height=800, language="en-US", zone="UTC"):
+        """Only Chromium can be given a size, language and zone."""
+        if self.is_chromium:
+            emulate = self.driver.execute_cdp_cmd
+            emulate("Emulation.setDeviceMetricsOverride",
+                    {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+            emulate("Emulation.setUserAgentOverride",
+                    {"userAgent": "Chromium", "acceptLanguage": language})
+            emulate("Emulation.setTimezoneOverride", {"timezoneId": zone})
+        self.driver.get("about:blank")
         self.driver.get(url)
         wait_until(lambda: self.texts("h1"), "the console to start")
 
     def leave(self):
-        """Returns the browser's complaints: script errors, policy violations, missing files."""
+        """Returns Chromium's complaints: script errors, policy violations, missing files."""
         self.script("if (location.host) { localStorage.clear(); sessionStorage.clear(); }")
         self.driver.get("about:blank")
-        return [entry["message"] for entry in self.driver.get_log("browser")
+        for file in self.downloads.iterdir():
+            file.unlink()
+        log = self.driver.get_log("browser") if self.is_chromium else []
+        return [entry["message"] for entry in log
                 if entry["level"] in ("SEVERE", "WARNING")
                 # Chromium also logs each refusal by the API, which the tests ask for.
-                and not (entry["source"] == "network" and "/micro-seq/" in entry["message"])]
+                and not (entry["source"] == "network"
+                         and any(path in entry["message"] for path in ("/micro-seq/", "/healthz")))]
 
     def find(self, selector, words):
         return wait_until(lambda: self.script(FIND, selector, words), f"{selector} {words!r}")
 
-    def click(self, words, selector="main :is(a, button), dialog button, label"):
+    def click(self, words, selector=":is(main, aside, dialog) :is(a, button, label, summary)"):
         self.idle()
         try:
             self.find(selector, words).click()
@@ -75,12 +135,18 @@ class Browser:
         return self.input(label).get_property("value")
 
     def enter(self, label, value):
-        """Replaces the text in one go, as a paste does; typing it key by key is slow."""
-        self.script("arguments[0].focus(); arguments[0].select()", self.input(label))
+        """Replaces the text in one go, as a paste does."""
         text = value.removesuffix(Keys.ENTER)
-        self.driver.execute_cdp_cmd("Input.insertText", {"text": text})
+        self.script(PASTE, self.input(label), text)
         if text != value:
             self.press(Keys.ENTER)
+
+    def options(self, label):
+        return self.script("return [...arguments[0].options].map((o) => o.text)", self.input(label))
+
+    def choose(self, label, words):
+        select = self.input(label) if isinstance(label, str) else label
+        wait_until(lambda: self.script(CHOOSE, select, words), f"the choice {words!r}")
 
     def press(self, *keys):
         webdriver.ActionChains(self.driver, duration=0).send_keys(*keys).perform()
@@ -92,22 +158,65 @@ class Browser:
         return self.script(TEXTS, selector)
 
     def idle(self):
-        wait_until(lambda: not self.texts("[aria-busy]"), "the console's requests to end")
+        """A screen that asks a question stays busy behind it."""
+        busy = ":is(dialog *, body:not(:has(dialog)) *):is([aria-busy], [aria-disabled])"
+        wait_until(lambda: not self.texts(busy), "the console's requests to end")
 
     def expect(self, selector, wanted):
         """Waits until the elements that match hold exactly these texts."""
         try:
             wait_until(lambda: self.texts(selector) == wanted, selector)
         finally:
-            assert self.texts(selector) == wanted, self.texts("body")
+            assert self.texts(selector) == wanted, (self.texts(selector), self.texts("body"))
 
     def sees(self, words, selector="body"):
-        wait_until(lambda: any(words in text for text in self.texts(selector)),
-                   f"{words!r} in {selector}")
+        def found():
+            return any(words in text for text in self.texts(selector))
+        try:
+            wait_until(found, f"{words!r} in {selector}")
+        finally:
+            assert found(), (words, self.texts("body"))
 
     def drawn(self):
+        self.idle()
         self.sees("Drew", "h2")
         return self.script("return document.querySelector('.drawn').value").split("\n")
 
+    def downloaded(self, name):
+        file = self.downloads / name
+        wait_until(lambda: file.exists() and file.stat().st_size, f"the download of {name}")
+        return file.read_text("utf-8-sig")
+
     def sign_in(self, secret):
         self.enter("Access token", secret + Keys.ENTER)
+
+    def sign_out(self):
+        self.click("Sign out", "header button")
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    browser = Browser(tmp_path_factory.mktemp("downloads"))
+    yield browser
+    browser.driver.quit()
+
+
+@pytest.fixture
+def page(browser, serve):
+    """Every test also demands that no script failed and that the policy blocked nothing."""
+    yield browser
+    assert browser.leave() == []
+
+
+@pytest.fixture
+def office(serve, sqlite):
+    """A server with a series of invoices, and a ledger for every prefix that starts with INV."""
+    return serve(sqlite, rules=RULES, series=SERIES)
+
+
+def create(server, prefix, **fields):
+    return server.call("create", prefix=prefix, **fields).data
+
+
+def stored(server, prefix):
+    return server.call("info", prefix=prefix).data

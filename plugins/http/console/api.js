@@ -1,37 +1,46 @@
 // The server's HTTP API. Every number travels as a string, since counters and ids have 64 bits.
 
-import {language} from './language.js';
+import {currentAddress, nonEmpty, storageName} from './address.js';
 
 /**
+ * A request is for the address's tenant unless it has a `tenant`; an empty one means none.
  * @typedef {Record<string, string>} Params
- * @typedef {{id: string, prefix: string, seqName: ?string, sequence: string, codeLength: string,
- *   sort: ?string, remark: ?string, version: string, createTime: ?string, createBy: ?string,
- *   updateTime: ?string, updateBy: ?string, backend: string}} Sequence
- * @typedef {{id: string, kind: 'draw'|'jump'|'void', prefix: string, firstCode: string,
- *   lastCode: string, key: ?string, by: ?string, reason: ?string, time: string}} Entry
- * @typedef {{name: string, driver: string, up: boolean, waiting: string, problem: ?string}} Backend
  */
 
-/**
- * @template T
- * @typedef {{current: string, size: string, total: string, records: T[]}} Page
- */
+/** @typedef {{method: 'GET'|'POST', route: string, params: Params}} Call */
 
-const TOKEN = 'micro-seq.token';
+/** How long a request waits before the server is asked for a sign of life, and that for one. */
+export const PATIENCE_MS = 2500;
+export const LARGEST_PAGE = '1000';
+const TOKEN = storageName('token');
 
 export class ApiError extends Error {
   /**
    * @param {string} error the server's name for it, or `unreachable`
-   * @param {string} message
+   * @param {string} message the server's own words, if it answered
+   * @param {Call} call
    */
-  constructor(error, message) {
+  constructor(error, message, call) {
     super(message);
     this.error = error;
+    this.call = call;
   }
 }
 
-/** @type {(failure: unknown, error: string) => boolean} */
-export const isError = (failure, error) => failure instanceof ApiError && failure.error === error;
+/** @type {(failure: unknown, ...errors: string[]) => boolean} */
+export const isError = (failure, ...errors) =>
+  failure instanceof ApiError && errors.includes(failure.error);
+
+/**
+ * For catch(): turns these errors into null, and throws the others on.
+ * @type {(...errors: string[]) => (failure: unknown) => null}
+ */
+export const nullOn = (...errors) => (failure) => {
+  if (!isError(failure, ...errors)) {
+    throw failure;
+  }
+  return null;
+};
 
 /** The token lives as long as the tab. */
 export const token = {
@@ -52,45 +61,86 @@ function parseExactly(json) {
 
 /**
  * Rejects only with an ApiError; a refused token also fires `unauthorized` on the window.
- * @param {'GET'|'POST'} method
- * @param {string} route
- * @param {Params} params
+ * @param {Call} call
  * @param {(response: Response) => Promise<any>} read takes the result out of a good response
+ * @param {AbortSignal} [signal]
  * @returns {Promise<any>}
  */
-async function call(method, route, params, read) {
-  const form = new URLSearchParams(params);
-  const url = `micro-seq/${route}${method === 'GET' ? `?${form}` : ''}`;
+async function send(call, read, signal) {
+  const {method, route, params: {tenant = currentAddress().tenant, ...params}} = call;
+  const form = new URLSearchParams({...params, ...nonEmpty({tenant})});
   const secret = token.get();
   let refusal;
   try {
-    const response = await fetch(url, {
+    const response = await fetch(`micro-seq/${route}${method === 'GET' ? `?${form}` : ''}`, {
       method,
-      headers: {'Accept-Language': language, ...(secret && {Authorization: `Bearer ${secret}`})},
+      // The server's English messages name the cause, which explain.js then puts in any language.
+      headers: {'Accept-Language': 'en', ...(secret && {Authorization: `Bearer ${secret}`})},
       body: method === 'POST' ? form : null,
       cache: 'no-store',
+      signal,
     });
     if (response.ok) {
       return await read(response);
     }
     refusal = await response.json();
   } catch (cause) {
-    throw new ApiError('unreachable', String(cause));
+    throw new ApiError('unreachable', '', call);
   }
   if (refusal.error === 'unauthorized') {
     dispatchEvent(new Event('unauthorized'));
   }
-  throw new ApiError(refusal.error, refusal.msg);
+  throw new ApiError(refusal.error ?? 'unreachable', refusal.msg ?? '', call);
+}
+
+/**
+ * Like send(), but gives up on a server that hangs. A fixed time limit would not do, since an
+ * audit or an export may rightly take long.
+ * @type {(call: Call, read: (response: Response) => Promise<any>) => Promise<any>}
+ */
+function sendWatched(call, read) {
+  const request = new AbortController();
+  const watch = setInterval(() => {
+    const silence = setTimeout(() => request.abort(), PATIENCE_MS);
+    fetch('healthz', {signal: request.signal}).then(() => clearTimeout(silence), () => {});
+  }, PATIENCE_MS);
+  return send(call, read, request.signal).finally(() => clearInterval(watch));
 }
 
 /** @type {(response: Response) => Promise<any>} */
 const readData = async (response) => parseExactly(await response.text()).data;
 
 /** @type {(route: string, params?: Params) => Promise<any>} */
-export const get = (route, params = {}) => call('GET', route, params, readData);
-
-/** @type {(route: string, params: Params) => Promise<any>} */
-export const post = (route, params) => call('POST', route, params, readData);
+export const get = (route, params = {}) => sendWatched({method: 'GET', route, params}, readData);
 
 /** @type {(route: string, params: Params) => Promise<Blob>} */
-export const getFile = (route, params) => call('GET', route, params, (reply) => reply.blob());
+export const getFile = (route, params) =>
+  sendWatched({method: 'GET', route, params}, (reply) => reply.blob());
+
+/**
+ * Waits as long as the connection lasts: a change may yet be made, and the user must learn of it.
+ * @type {(route: string, params: Params) => Promise<any>}
+ */
+export const post = (route, params) => send({method: 'POST', route, params}, readData);
+
+/**
+ * For a request that is safe to give up and send again.
+ * @type {(route: string, params: Params) => Promise<any>}
+ */
+export const postRepeatable = (route, params) =>
+  sendWatched({method: 'POST', route, params}, readData);
+
+/**
+ * The records of all pages.
+ * @type {(route: string, params?: Params) => Promise<any[]>}
+ */
+export async function getAll(route, params = {}) {
+  const records = [];
+  for (let current = 1; ; current++) {
+    const page = await get(route, {...params, size: LARGEST_PAGE, current: String(current)});
+    records.push(...page.records);
+    if (page.records.length < Number(LARGEST_PAGE)) {
+      return records;
+    }
+  }
+}

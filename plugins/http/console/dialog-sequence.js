@@ -1,57 +1,79 @@
-// The dialogs that create and edit a sequence.
+// The dialogs that create, edit and delete a sequence.
 
 import {nonEmpty} from './address.js';
-import {get, isError, post} from './api.js';
-import {openDialog, withConsent} from './dialog.js';
+import {get, isError, nullOn, post} from './api.js';
+import {changedNotice, changesOf, recheck} from './changes.js';
+import {LONG_TEXT, NAME_TEXT, SHORT_TEXT, wholeNumber} from './checks.js';
+import {openAdvance, openLimits, openRewind} from './dialog-counter.js';
+import {detour, openDialog, withConsent} from './dialog.js';
 import {box, element} from './dom.js';
-import {WHOLE_NUMBER, field, labelled, valuesOf} from './form.js';
+import {isBeyondForce} from './explain.js';
+import {nextCode, showForecast} from './forecast.js';
+import {checked, field, isReady, labelled, setValues, valuesOf} from './form.js';
 import {text} from './language.js';
-import {notice, toast} from './notice.js';
+import {notice} from './notice.js';
+import {byId} from './records.js';
+import {localTime} from './time.js';
 
 /** @typedef {import('./api.js').Params} Params */
-/** @typedef {import('./api.js').Sequence} Sequence */
+/** @typedef {import('./dialog.js').Outcome} Outcome */
+/** @typedef {import('./records.js').Sequence} Sequence */
 
 const FIELDS = /** @type {const} */ ([
   'prefix', 'seqName', 'sequence', 'codeLength', 'sort', 'remark',
 ]);
-
-/** @typedef {typeof FIELDS[number]} Field */
+const CODE_FIELDS = ['prefix', 'sequence', 'codeLength'];
 
 /** @returns {HTMLElement[]} */
 function inputs() {
-  const number = {...WHOLE_NUMBER, required: true};
+  const {fields} = text;
   return [
     box('row',
-      field(text.prefix, {name: 'prefix', required: true}),
-      field(text.seqName, {name: 'seqName'})),
+      field(fields.prefix, {...SHORT_TEXT, name: 'prefix', required: true}),
+      field(fields.seqName, {...NAME_TEXT, name: 'seqName'})),
     box('row',
-      field(text.sequence, {...number, name: 'sequence', value: '0'}, text.sequenceHint),
+      field(fields.sequence, {...wholeNumber(0n), name: 'sequence', value: '0', required: true},
+        text.sequenceHint),
       box('row narrow',
-        field(text.codeLength, {...number, name: 'codeLength', value: '4'}),
-        field(text.sort, {name: 'sort', pattern: '-?[0-9]+', value: '0'}))),
-    labelled(text.remark, element('textarea', {name: 'remark', rows: 2})),
+        field(fields.codeLength,
+          {...wholeNumber(1n, 32n), name: 'codeLength', value: '4', required: true}),
+        field(fields.sort, {...wholeNumber(-(2n ** 31n), 2n ** 31n - 1n), name: 'sort'}))),
+    labelled(fields.remark, checked(element('textarea', {name: 'remark', rows: 2}), LONG_TEXT)),
   ];
 }
 
-/** @type {(done: (created: Sequence) => void) => void} */
+/** @type {(form: HTMLFormElement, row: ?Sequence) => () => void} */
+const forecast = (form, row) => showForecast(form, CODE_FIELDS, () => {
+  const {prefix, sequence, codeLength} = valuesOf(form);
+  const rules = row ?? /** @type {const} */ ({overflow: 'widen', max: null});
+  return isReady(form, ...CODE_FIELDS) ?
+    nextCode(row, {...rules, prefix, sequence, codeLength}) : [];
+});
+
+/** @type {(done: (created: ?Sequence) => void) => void} */
 export function openCreate(done) {
-  openDialog({
+  /** @type {?Sequence} */
+  let created = null;
+  const form = openDialog({
     title: text.newSequence,
     content: inputs(),
     verb: text.create,
-    async submit(form) {
-      /** @type {Sequence} */
-      const created = await post('sequence/create', nonEmpty(valuesOf(form)));
-      toast(text.created(created.prefix));
-      done(created);
+    done: () => done(created),
+    async submit() {
+      const values = valuesOf(form);
+      created = await post('sequence/create',
+        nonEmpty(Object.fromEntries(FIELDS.map((name) => [name, values[name]]))));
+      return text.created(values.prefix);
     },
   });
+  forecast(form, null);
 }
 
 /** @type {(row: Sequence) => HTMLElement} */
 function provenance(row) {
   /** @type {(label: string, time: ?string, by: ?string) => string} */
-  const event = (label, time, by) => (time ? `${label} ${time}${by ? ` (${by})` : ''}` : '');
+  const event = (label, time, by) =>
+    (time ? `${label} ${localTime(time)}${by ? ` (${by})` : ''}` : '');
   const facts = [
     `${row.backend} #${row.id}`,
     event(text.createTime, row.createTime, row.createBy),
@@ -60,61 +82,111 @@ function provenance(row) {
   return element('small', {}, facts.filter(Boolean).join(' · '));
 }
 
-/** @type {(moved: Field[], before: Sequence, now: Sequence) => HTMLElement} */
-const staleNotice = (moved, before, now) =>
-  notice('warning', text.errors.stale_version,
-    element('ul', {}, ...moved.map((name) =>
-      element('li', {}, `${text[name]}: ${before[name] || '—'} → ${now[name] || '—'}`))),
-    text.staleAdvice);
+/** @type {(row: Sequence, changes: Params, done: () => void) => HTMLElement} */
+const ledgerNotice = (row, {sequence}, done) =>
+  notice('bad', text.keptByLedger(row.prefix), text.causes.ledgerKeeps(),
+    sequence && text.rewindAdvice,
+    sequence && detour(text.rewind, () => openRewind(row, done, sequence)));
 
-/** @type {(opened: Sequence, done: () => void) => void} */
-export function openEdit(opened, done) {
-  let row = opened;
+/**
+ * Why a change to the prefix or counter lost a race with draws, and what will work.
+ * @type {(before: Sequence, now: Sequence, changes: Params, done: () => void) => HTMLElement}
+ */
+function busyNotice(before, now, changes, done) {
+  const raises = !changes.prefix && BigInt(changes.sequence) > BigInt(now.sequence);
+  if (now.ledger && !raises) {
+    return ledgerNotice(now, changes, done);
+  }
+  return notice('warning', text.inUse(before.sequence, now.sequence),
+    raises ? text.inUseRaise : text.inUseStop,
+    raises ? detour(text.advance, () => openAdvance(now, done)) :
+      detour(text.limits, () => openLimits(now, done)));
+}
+
+/** @type {(listed: Sequence, done: () => void) => void} */
+export function openEdit(listed, done) {
+  const row = {...listed};
   /** What each input held before the user touched it; an input may respell a line break. */
-  const untouched = /** @type {Params} */ ({});
+  let untouched = /** @type {Params} */ ({});
   const form = openDialog({
     title: text.editTitle(row.prefix),
     content: [...inputs(), provenance(row)],
     verb: text.save,
+    done,
     submit: () => withConsent(form, save),
   });
-  /** @type {(name: Field) => HTMLInputElement} */
-  const input = (name) => /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
 
   /** @type {(latest: Sequence, keep: Params) => void} */
   function show(latest, keep) {
-    row = latest;
-    for (const name of FIELDS) {
-      input(name).value = row[name] ?? '';
-      untouched[name] = input(name).value;
-      input(name).value = keep[name] ?? untouched[name];
-    }
+    Object.assign(row, latest);
+    setValues(form, Object.fromEntries(FIELDS.map((name) => [name, row[name] ?? ''])));
+    untouched = valuesOf(form);
+    setValues(form, keep);
   }
 
-  /** @type {(force: Params) => Promise<HTMLElement|void>} */
-  async function save(force) {
-    const edited = FIELDS.filter((name) => input(name).value !== untouched[name]);
-    const changes = Object.fromEntries(edited.map((name) => [name, input(name).value]));
-    const which = {id: row.id, backend: row.backend};
-    const update = {...which, ...changes, ...force};
-    try {
-      await post('sequence/update', {...update, version: row.version});
-    } catch (failure) {
-      if (!isError(failure, 'stale_version')) {
-        throw failure;
-      }
-      const [before, now] = [row, /** @type {Sequence} */ (await get('sequence/info', which))];
-      const moved = FIELDS.filter((name) => before[name] !== now[name]);
-      if (edited.some((name) => ['prefix', 'sequence', ...moved].includes(name))) {
-        show(now, changes);
-        return staleNotice(moved, before, now);
-      }
-      // Every draw raises the version, so a busy sequence could otherwise never be edited.
-      await post('sequence/update', update);
+  /** @type {(changes: Params, force: Params) => Promise<Outcome>} */
+  async function saveOverNewer(changes, force) {
+    /** @type {[Sequence, ?Sequence]} */
+    const [before, now] =
+      [{...row}, await get('sequence/info', byId(row)).catch(nullOn('not_found'))];
+    if (!now) {
+      return notice('bad', text.gone(row.prefix), text.nothingDone);
     }
-    toast(text.saved(input('prefix').value));
-    done();
+    const needsVersion = 'prefix' in changes || 'sequence' in changes;
+    const clashes = FIELDS.some(
+      (name) => before[name] !== now[name] && (name in changes || name === 'prefix'));
+    if (!needsVersion && !clashes) {
+      // Every draw raises the version, so a busy sequence could otherwise never be edited.
+      await post('sequence/update', {...byId(row), ...changes, ...force});
+      return text.saved(now.prefix);
+    }
+    show(now, changes);
+    refresh();
+    return needsVersion && BigInt(now.sequence) > BigInt(before.sequence) ?
+      busyNotice(before, now, changes, done) :
+      changedNotice(changesOf(FIELDS, before, now), text.staleAdvice);
+  }
+
+  /** @type {(force: Params) => Promise<Outcome>} */
+  async function save(force) {
+    const values = valuesOf(form);
+    // The server would take an empty number as no change.
+    const changes = Object.fromEntries(FIELDS.filter((name) => values[name] !== untouched[name])
+      .map((name) => [name, values[name] || (name === 'sort' ? '0' : '')]));
+    try {
+      await post('sequence/update', {...byId(row), ...changes, ...force, version: row.version});
+      return text.saved(values.prefix);
+    } catch (failure) {
+      if (isError(failure, 'stale_version', 'not_found')) {
+        return saveOverNewer(changes, force);
+      }
+      if (isBeyondForce(failure) && row.ledger) {
+        return ledgerNotice(row, changes, done);
+      }
+      throw failure;
+    }
   }
 
   show(row, {});
+  const refresh = forecast(form, row);
+}
+
+/** @type {(listed: Sequence, done: () => void) => void} */
+export function openDelete(listed, done) {
+  const row = {...listed};
+  openDialog({
+    title: text.deleteTitle(row.prefix),
+    content: [element('p', {}, text.deleteAbout)],
+    verb: text.delete,
+    destructive: true,
+    done,
+    submit: (form) => withConsent(form, async (force) => {
+      const changed = await recheck(row);
+      if (changed) {
+        return changed;
+      }
+      await post('sequence/delete', {...byId(row), ...force});
+      return text.deleted(row.prefix);
+    }),
+  });
 }

@@ -1,6 +1,7 @@
 // Builds elements. A string child is always a text node, so users' text cannot become markup.
 
 /** @typedef {Node|string|false|null|undefined} Child anything falsy is left out */
+/** @typedef {'good'|'warning'|'bad'|'plain'} Tone */
 
 /** @type {(children: Child[]) => (Node|string)[]} */
 const present = (children) => children.flatMap((child) => child || []);
@@ -28,7 +29,10 @@ export const box = (className, ...children) => element('div', {className}, ...ch
 export const button = (label, onclick, className = '') =>
   element('button', {type: 'button', className, onclick}, label);
 
-/** @type {(tone: 'good'|'warning'|'bad'|'plain', label: string) => HTMLElement} */
+/** @type {(label: string, href: string) => HTMLElement} */
+export const link = (label, href) => element('a', {href}, label);
+
+/** @type {(tone: Tone, label: string) => HTMLElement} */
 export const badge = (tone, label) => element('span', {className: `badge ${tone}`}, label);
 
 /**
@@ -42,3 +46,7 @@ export const heading = (title, about, ...actions) =>
   box('heading',
     box('', element('h1', {tabIndex: -1}, title), element('p', {}, about)),
     box('buttons', ...actions));
+
+/** @type {(value: string, label: string, chosen?: ?string) => HTMLOptionElement} */
+export const option = (value, label, chosen) =>
+  element('option', {value, selected: value === chosen}, label);

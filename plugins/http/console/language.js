@@ -15,3 +15,9 @@ export function switchLanguage() {
   [language, text] = language === 'zh' ? ['en', english] : ['zh', chinese];
   localStorage.setItem(CHOICE, language);
 }
+
+/**
+ * A count, with its thousands marked.
+ * @type {(count: string|number|bigint) => string}
+ */
+export const counted = (count) => BigInt(count).toLocaleString(language);

@@ -1,15 +1,20 @@
 // The frame of the console: the header, and the view that the address asks for.
 
-import {addressOf, currentAddress} from './address.js';
+import {addressOf, currentAddress, remember} from './address.js';
 import {isError} from './api.js';
 import {badge, button, element, fill, part} from './dom.js';
 import {language, switchLanguage, text} from './language.js';
 import {errorNotice, toast} from './notice.js';
 import {caller, identify, may, signOut} from './session.js';
+import {tenantPicker} from './tenants.js';
+import {showUnfinished} from './unfinished.js';
+import {auditView} from './view-audit.js';
 import {drawView} from './view-draw.js';
 import {healthView} from './view-health.js';
 import {ledgerView} from './view-ledger.js';
+import {overviewView} from './view-overview.js';
 import {sequencesView} from './view-sequences.js';
+import {seriesView} from './view-series.js';
 import {signInView} from './view-sign-in.js';
 
 /** @typedef {(params: import('./api.js').Params) => Promise<HTMLElement>} View */
@@ -20,8 +25,11 @@ let renderings = 0;
 /** @returns {Tab[]} those that the caller's role can use */
 const tabs = () => [
   {name: 'sequences', title: text.sequences, open: sequencesView, shown: may('browse')},
+  {name: 'series', title: text.series, open: seriesView, shown: may('browse')},
   {name: 'draw', title: may('draw') ? text.draw : text.preview, open: drawView, shown: true},
   {name: 'ledger', title: text.ledger, open: ledgerView, shown: may('browse')},
+  {name: 'audit', title: text.audit, open: auditView, shown: may('browse')},
+  {name: 'overview', title: text.overview, open: overviewView, shown: may('browse')},
   {name: 'health', title: text.health, open: healthView, shown: may('browse')},
 ].filter(({shown}) => caller && shown);
 
@@ -39,6 +47,7 @@ function showHeader(current) {
     element('a', {href: addressOf(name), ariaCurrent: name === current?.name ? 'page' : null},
       title)));
   fill(part('#account'),
+    caller && tenantPicker(),
     caller?.name && element('span', {title: text.tokenScope(caller.match)},
       caller.name, badge('plain', text.roles[caller.role])),
     button(text.otherLanguage, thenRender(switchLanguage), 'link'),
@@ -53,13 +62,17 @@ async function openView() {
     if (!caller) {
       await identify();
     }
-    const {view, params} = currentAddress();
+    const {view, tenant, params} = currentAddress();
+    if (caller?.tenant && tenant) {
+      remember(view, {...params, tenant: ''}); // the token implies its own
+    }
     const asked = tabs().find(({name}) => name === view);
     tab = asked ?? tabs()[0];
     return {tab, content: await tab.open(asked ? params : {})};
   } catch (failure) {
     if (isError(failure, 'unauthorized')) {
       signOut();
+      fill(part('#pinned'));
       return {content: signInView(render)};
     }
     return {tab, content: errorNotice(failure, button(text.tryAgain, render))};
@@ -70,16 +83,32 @@ async function openView() {
 async function render() {
   const mine = ++renderings;
   document.querySelector('dialog')?.close();
+  part('main').ariaBusy = 'true';
   const {tab, content} = await openView();
   if (mine === renderings) {
     showHeader(tab);
+    showUnfinished();
     fill(part('main'), content);
+    part('main').ariaBusy = null;
+    scrollTo(0, 0);
     const start = content.querySelector(caller ? 'h1' : 'input');
-    /** @type {?HTMLElement} */ (start)?.focus();
+    /** @type {?HTMLElement} */ (start)?.focus({preventScroll: true});
   }
 }
 
 addEventListener('hashchange', render);
+addEventListener('draws', showUnfinished);
+// Another tab has finished a draw. Its start is no news, since that tab is still waiting.
+addEventListener('storage', ({newValue}) => newValue === null && showUnfinished());
+// A held key and the second half of a double click would act again, or on the next question.
+addEventListener('keydown', (event) => event.key === 'Enter' && event.repeat &&
+  !(event.target instanceof HTMLTextAreaElement) && event.preventDefault());
+addEventListener('click', (event) => {
+  if (event.detail > 1 && /** @type {Element} */ (event.target).matches('.primary, .danger')) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}, {capture: true});
 addEventListener('unauthorized', () => {
   if (caller) {
     toast(text.tokenRevoked);

@@ -1,7 +1,8 @@
 // Messages to the user: notices that stay in place, and a toast that passes.
 
 import {ApiError} from './api.js';
-import {element, fill, part} from './dom.js';
+import {box, button, element, fill, part} from './dom.js';
+import {causeOf, titleOf} from './explain.js';
 import {text} from './language.js';
 
 /** @typedef {import('./dom.js').Child} Child */
@@ -9,14 +10,22 @@ import {text} from './language.js';
 const TOAST_MS = 5000;
 let toastTimer = 0;
 
-/** @type {(tone: 'bad'|'warning', title: string, ...details: Child[]) => HTMLElement} */
+/** @type {(tone: import('./dom.js').Tone, title: string, ...details: Child[]) => HTMLElement} */
 export const notice = (tone, title, ...details) =>
   element('div', {className: `notice ${tone}`, role: 'alert'},
     element('strong', {}, title),
-    ...details.map((detail) => (typeof detail === 'string' ? element('p', {}, detail) : detail)));
+    ...details.map((detail) =>
+      (detail && typeof detail === 'string' ? element('p', {}, detail) : detail)));
 
 /**
- * The kind of error in the user's language, then the server's own account of it.
+ * The server's own words, folded away, for whoever runs it.
+ * @type {(message: ?string) => Child}
+ */
+export const serverWords = (message) =>
+  message && element('details', {},
+    element('summary', {}, text.serverSaid), element('p', {lang: 'en'}, message));
+
+/**
  * @param {unknown} failure anything but an ApiError is a fault of the console, and is thrown on
  * @param {Child[]} advice
  * @returns {HTMLElement}
@@ -25,9 +34,7 @@ export function errorNotice(failure, ...advice) {
   if (!(failure instanceof ApiError)) {
     throw failure;
   }
-  /** @type {Record<string, string|undefined>} */
-  const titles = text.errors;
-  return notice('bad', titles[failure.error] ?? text.errors.internal, failure.message, ...advice);
+  return notice('bad', titleOf(failure), causeOf(failure), ...advice, serverWords(failure.message));
 }
 
 /** @type {(message: string) => void} */
@@ -35,4 +42,15 @@ export function toast(message) {
   fill(part('#toast'), element('p', {}, message));
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => fill(part('#toast')), TOAST_MS);
+}
+
+/**
+ * Keeps `content` in a corner of every screen until the user dismisses it.
+ * @type {(title: string, content: HTMLElement) => void}
+ */
+export function pin(title, content) {
+  const card = box('card padded stack',
+    box('title', element('h2', {}, title), button(text.dismiss, () => card.remove(), 'link')),
+    content);
+  part('#pinned').append(card);
 }

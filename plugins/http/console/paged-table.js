@@ -1,7 +1,6 @@
 // A table over one of the server's paged reads.
 
-import {get} from './api.js';
-import {box, button, element, fill} from './dom.js';
+import {box, button, element, fill, option} from './dom.js';
 import {text} from './language.js';
 import {errorNotice} from './notice.js';
 
@@ -13,10 +12,16 @@ import {errorNotice} from './notice.js';
  * @typedef {{title: string, className: string, cell: (record: T) => Child}} Column
  */
 
+/**
+ * A page, and what to show above it.
+ * @template T
+ * @typedef {import('./records.js').Page<T> & {notes?: Child[]}} Result
+ */
+
 const PAGE_SIZES = ['10', '25', '100'];
 
 /** @type {<T>(columns: Column<T>[], records: T[]) => HTMLTableElement} */
-function table(columns, records) {
+export function table(columns, records) {
   const titles = columns.map(({title, className}) => element('th', {className}, title));
   const rows = records.map((record) =>
     element('tr', {}, ...columns.map(({title, className, cell}) => {
@@ -31,31 +36,33 @@ function table(columns, records) {
 /**
  * @template T
  * @param {object} spec
- * @param {string} spec.route
+ * @param {(query: Params) => Promise<Result<T>>} spec.read
  * @param {(reload: () => void) => Column<T>[]} spec.columns
  * @param {(query: Params) => string} spec.empty what to say where nothing is found
  * @param {(query: Params) => void} spec.onLoad told of each query, paging included
- * @returns {{node: HTMLElement, search: (filters: Params) => void}}
+ * @returns {{node: HTMLElement, search: (filters: Params) => void, reload: () => void}}
  */
-export function pagedTable({route, columns, empty, onLoad}) {
+export function pagedTable({read, columns, empty, onLoad}) {
   /** @type {Params} */
   let query = {};
   const node = element('section', {className: 'results', tabIndex: -1});
 
   /** @type {(current: number) => Promise<void>} */
-  const turnTo = (current) => load({...query, current: String(current)});
+  async function turnTo(current) {
+    await load({...query, current: String(current)});
+    scrollTo(0, 0);
+  }
 
-  /** @type {(current: number, pages: number, page: import('./api.js').Page<T>) => HTMLElement} */
+  /** @type {(current: number, pages: number, page: Result<T>) => HTMLElement} */
   function pager(current, pages, {size, total}) {
     const sizes = element('select', {id: 'page-size', ariaLabel: text.pageSize},
-      ...PAGE_SIZES.map((value) =>
-        element('option', {value, selected: value === size}, text.perPage(value))));
+      ...PAGE_SIZES.map((value) => option(value, text.perPage(value), size)));
     sizes.onchange = () => load({...query, size: sizes.value, current: '1'});
     /** @type {(id: 'previous'|'next', to: number) => HTMLElement} */
     const turn = (id, to) =>
       Object.assign(button(text[id], () => turnTo(to)), {id, disabled: to < 1 || to > pages});
     return box('pager',
-      element('span', {role: 'status'}, text.pageOf(current, pages, total)),
+      element('span', {role: 'status'}, text.pageOf(`${current}`, `${pages}`, total)),
       box('buttons', sizes, turn('previous', current - 1), turn('next', current + 1)));
   }
 
@@ -67,7 +74,7 @@ export function pagedTable({route, columns, empty, onLoad}) {
     // A keyboard user stays on the control that was rebuilt, or at least in the table.
     if (focused) {
       node.focus({preventScroll: true});
-      document.getElementById(focused.id)?.focus();
+      document.getElementById(focused.id)?.focus({preventScroll: true});
     }
   }
 
@@ -78,8 +85,8 @@ export function pagedTable({route, columns, empty, onLoad}) {
       onLoad(query);
     }
     node.ariaBusy = 'true';
-    /** @type {import('./api.js').Page<T>|HTMLElement} */
-    const page = await get(route, wanted).catch(
+    /** @type {Result<T>|HTMLElement} */
+    const page = await read(wanted).catch(
       (failure) => errorNotice(failure, button(text.tryAgain, reload)));
     if (query !== wanted) {
       return; // a later search overtook this one
@@ -90,12 +97,13 @@ export function pagedTable({route, columns, empty, onLoad}) {
     }
     const current = Number(page.current);
     const pages = Math.ceil(Number(page.total) / Number(page.size));
+    const notes = page.notes ?? [];
     if (pages === 0) {
-      show(box('empty', empty(query)));
+      show(...notes, box('empty', empty(query)));
     } else if (current > pages) {
       await turnTo(pages);
     } else {
-      show(table(columns(reload), page.records), pager(current, pages, page));
+      show(...notes, table(columns(reload), page.records), pager(current, pages, page));
     }
   }
 
@@ -107,5 +115,5 @@ export function pagedTable({route, columns, empty, onLoad}) {
   /** @type {(filters: Params) => Promise<void>} */
   const search = (filters) => load(query.size ? {size: query.size, ...filters} : filters);
 
-  return {node, search};
+  return {node, search, reload};
 }

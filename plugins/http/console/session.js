@@ -1,5 +1,6 @@
 // Who is using the console. The server enforces the role; here it only hides what would be refused.
 
+import {currentAddress} from './address.js';
 import {get, token} from './api.js';
 
 /** @typedef {'read'|'generate'|'admin'} Role */
@@ -14,13 +15,13 @@ const RIGHTS = {
 
 /**
  * Null until signed in. On a server without tokens, everyone is an admin with no name.
- * @type {?{name: ?string, role: Role, match: string}}
+ * @type {?{name: ?string, role: Role, match: string, tenant: ?string}}
  */
 export let caller = null;
 
 /** @returns {Promise<void>} */
 export async function identify() {
-  caller = await get('token/info');
+  caller = await get('token/info', {tenant: ''});
 }
 
 /** @returns {void} */
@@ -31,3 +32,6 @@ export function signOut() {
 
 /** @type {(right: Right) => boolean} */
 export const may = (right) => caller !== null && RIGHTS[caller.role].includes(right);
+
+/** @returns {string} the tenant whose sequences are on show; empty for none */
+export const currentTenant = () => caller?.tenant ?? currentAddress().tenant;

@@ -1,79 +1,148 @@
-// The inputs that name one sequence: a prefix, or a series with its date and variables.
+// The inputs that name one sequence: a series to pick, or else a prefix.
 
 import {nonEmpty} from './address.js';
-import {box, button, element} from './dom.js';
-import {field, labelled} from './form.js';
+import {get, getAll, isError} from './api.js';
+import {allRows, listBackends, pageOfRows} from './backends.js';
+import {SHORT_TEXT} from './checks.js';
+import {matchesGlob, printsDate, readPrefix} from './code.js';
+import {box, element, fill, option} from './dom.js';
+import {field, labelled, suggesting} from './form.js';
 import {text} from './language.js';
+import {errorNotice} from './notice.js';
+import {may} from './session.js';
 
 /** @typedef {import('./api.js').Params} Params */
+/** @typedef {import('./dom.js').Child} Child */
+/** @typedef {import('./records.js').Series} Series */
 
-const VARIABLE = 'vars.';
+const SUGGESTIONS = '25';
 
 /**
- * One variable of a series. The value's input is named after what is typed as the variable's name.
- * @type {(parameter: string, value: string) => HTMLElement}
+ * Stored series live in the first backend. While that is down, the others' prefixes still work.
+ * @returns {Promise<{known: Series[], note?: HTMLElement}>}
  */
-function variable(parameter, value) {
-  const valueInput = element('input', {name: parameter, value, autocomplete: 'off'});
-  /** @type {(event: Event) => void} */
-  const oninput = (event) => {
-    const name = /** @type {HTMLInputElement} */ (event.target).value.trim();
-    valueInput.name = name && VARIABLE + name;
-  };
-  return box('row narrow variable',
-    field(text.variable, {value: parameter.slice(VARIABLE.length), oninput}),
-    labelled(text.value, valueInput));
+export async function seriesToPick() {
+  try {
+    return {known: await getAll('series/page')};
+  } catch (failure) {
+    if (!isError(failure, 'unavailable')) {
+      throw failure;
+    }
+    return {known: [], note: errorNotice(failure, text.seriesLeftOut)};
+  }
 }
 
-/** @type {(params: Params) => HTMLFieldSetElement} */
-function seriesInputs(params) {
-  const variables = Object.entries(params).filter(([name]) => name.startsWith(VARIABLE));
-  const add = button(text.addVariable, () => {
-    const added = variable('', '');
-    add.before(added);
-    added.querySelector('input')?.focus();
-  }, 'link');
-  return element('fieldset', {},
-    field(text.series, {name: 'series', value: params.series ?? '', required: true}),
-    field(text.date, {name: 'date', type: 'date', value: params.date ?? ''}),
-    ...variables.map(([name, value]) => variable(name, value)),
-    add);
+/** @type {(typed: string) => Promise<HTMLOptionElement[]>} */
+async function prefixesWith(typed) {
+  const {records} = await pageOfRows(await listBackends(), {prefix: typed, size: SUGGESTIONS});
+  return records.map(({prefix, seqName}) => option(prefix, seqName ?? ''));
+}
+
+/** @type {(value: string, required: boolean) => HTMLElement} */
+function prefixField(value, required) {
+  const label = field(text.fields.prefix, {...SHORT_TEXT, name: 'prefix', value, required});
+  return may('browse') ? suggesting(label, prefixesWith) : label;
 }
 
 /**
- * The inputs that are not chosen are disabled, so the form neither checks nor sends them.
- * @type {(params: Params, bySeries?: boolean) => HTMLElement}
+ * @param {object} spec
+ * @param {Series[]} spec.known
+ * @param {Params} spec.params what is chosen at first; by default the first series
+ * @param {(series: Series, params: Params) => Child[]} spec.inputsOf what else a series needs
+ * @param {boolean} [spec.optional]
+ * @returns {HTMLElement}
  */
-export function targetInputs(params, bySeries = 'series' in params) {
-  const prefix = element('fieldset', {},
-    field(text.prefix, {name: 'prefix', value: params.prefix ?? '', required: true}));
-  const series = seriesInputs(params);
-  /** @type {(useSeries: boolean) => void} */
-  const choose = (useSeries) => {
-    prefix.disabled = useSeries;
-    series.disabled = !useSeries;
+export function targetPicker({known, params, inputsOf, optional}) {
+  const first = params.series ?? (params.prefix || optional ? '' : known[0]?.name ?? '');
+  const names = known.map(({name}) => name);
+  const choice = element('select', {name: 'series'},
+    // A link may name a series that has gone; the server will then say so.
+    ...[...new Set([...names, first])].filter(Boolean).map((name) => option(name, name, first)),
+    option('', text.noSeries, first));
+  const details = box('target');
+  /** @type {(given: Params) => void} */
+  const show = (given) => {
+    const series = known.find(({name}) => name === choice.value);
+    fill(details, ...(series ? inputsOf(series, given) :
+      [!choice.value && prefixField(given.prefix ?? '', !optional)]));
   };
-  /** @type {(label: string, useSeries: boolean) => HTMLElement} */
-  const choice = (label, useSeries) =>
-    element('label', {},
-      element('input', {
-        type: 'radio',
-        name: 'namedBy',
-        checked: useSeries === bySeries,
-        onchange: () => choose(useSeries),
-      }),
-      label);
-  choose(bySeries);
-  return box('target',
-    element('div', {className: 'choices', role: 'radiogroup', ariaLabel: text.namedBy},
-      choice(text.byPrefix, false), choice(text.bySeries, true)),
-    prefix, series);
+  choice.onchange = () => show({});
+  show(params);
+  return box('target', choice.length > 1 && labelled(text.fields.series, choice), details);
 }
+
+/**
+ * The variables of a series. `blank` is the label of choosing none, where that is allowed.
+ * @type {(series: Series, params: Params, blank?: string) => HTMLElement[]}
+ */
+export const variableInputs = (series, params, blank) =>
+  Object.entries(series.vars).map(([variable, allowed]) => {
+    const name = `vars.${variable}`;
+    const required = !blank;
+    if (Array.isArray(allowed)) {
+      return labelled(variable, element('select', {name, required},
+        (blank || allowed.length > 1) && option('', blank ?? text.choose),
+        ...allowed.map((value) => option(value, value, params[name]))));
+    }
+    return field(variable, {
+      name,
+      required,
+      value: params[name] ?? '',
+      placeholder: blank ?? allowed,
+      check: (value) => !matchesGlob(allowed, value) && text.mustMatch(allowed),
+    });
+  });
+
+/**
+ * What a draw from a series needs.
+ * @type {(series: Series, params: Params) => Child[]}
+ */
+export const drawInputs = (series, params) => [
+  ...variableInputs(series, params),
+  printsDate(series) &&
+    field(text.fields.date, {name: 'date', type: 'date', value: params.date ?? ''}, text.dateHint),
+];
+
+/** @type {(params: Params) => Params} */
+export const varsOf = (params) =>
+  nonEmpty(Object.fromEntries(Object.entries(params).filter(([name]) => name.startsWith('vars.'))));
 
 /**
  * The parameters among `params` that name the sequence.
  * @type {(params: Params) => Params}
  */
 export const targetOf = (params) =>
-  nonEmpty(Object.fromEntries(Object.entries(params).filter(
-    ([name]) => ['prefix', 'series', 'date'].includes(name) || name.startsWith(VARIABLE))));
+  (params.series ? nonEmpty({series: params.series, date: params.date, ...varsOf(params)}) :
+    nonEmpty({prefix: params.prefix}));
+
+/** @type {(target: Params) => string} */
+export const nameOf = (target) =>
+  [target.series ?? target.prefix, ...Object.values(varsOf(target)), target.date]
+    .filter(Boolean).join(' · ');
+
+/** @type {(target: Params) => Promise<import('./records.js').Sequence>} */
+export const rowOf = (target) => get('sequence/info', target);
+
+/**
+ * A series can make a prefix that ends in white space, which the server would trim off.
+ * @type {(prefix: string) => Promise<import('./records.js').Sequence>}
+ */
+export async function rowWithPrefix(prefix) {
+  const alike = prefix === prefix.trim() ? null : await allRows(await listBackends(), {prefix});
+  return alike?.records.find((row) => row.prefix === prefix) ?? rowOf({prefix});
+}
+
+/**
+ * Adds its series, values and year to a prefix that cannot be used by itself: one with {n} in it,
+ * or with white space at an end.
+ * @type {(params: Params, known: Series[]) => Params}
+ */
+export function withSeries(params, known) {
+  for (const series of /\{n\}|^\s|\s$/.test(params.prefix ?? '') ? known : []) {
+    const read = readPrefix(series, params.prefix);
+    if (read) {
+      return {series: series.name, year: read.year, ...read.vars, ...params};
+    }
+  }
+  return params;
+}

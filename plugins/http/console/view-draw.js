@@ -1,94 +1,140 @@
 // Previews and draws codes.
 
-import {remember} from './address.js';
-import {get, isError, post} from './api.js';
-import {openVoid} from './dialog-actions.js';
-import {box, button, element, heading} from './dom.js';
-import {WHOLE_NUMBER, attempt, field, onSubmit, submitButton, valuesOf} from './form.js';
+import {addressOf, remember} from './address.js';
+import {get, isError, nullOn} from './api.js';
+import {wholeNumber} from './checks.js';
+import {formOf, numberIn} from './code.js';
+import {openSettle} from './dialog-settle.js';
+import {ask} from './dialog.js';
+import {box, button, element, fill, heading, link} from './dom.js';
+import {drawnCodes, recentCodes} from './drawn.js';
+import {drawCodes, recentDraws} from './draws.js';
+import {sample} from './forecast.js';
+import {
+  attempt, field, isReady, latestInto, onSearch, submitButton, validate, valuesOf,
+} from './form.js';
 import {text} from './language.js';
 import {errorNotice, notice} from './notice.js';
 import {may} from './session.js';
-import {targetInputs, targetOf} from './target.js';
+import {drawInputs, rowOf, seriesToPick, targetOf, targetPicker, withSeries} from './target.js';
+import {today} from './time.js';
 
 /** @typedef {import('./api.js').Params} Params */
+/** @typedef {import('./records.js').Series} Series */
 
-const CODES_IN_SIGHT = 10;
+const LARGEST_DRAW = 100000n;
+/** A press this soon after the last is part of the same gesture. */
+const GESTURE_MS = 500;
 
 /**
- * A request keeps its idempotency key until its codes have arrived, even across a reload. So
- * asking again after a lost reply fetches the same codes and leaves no gap.
- * @type {(request: Params) => Promise<string[]>}
+ * Whether `code` would be the first of its sequence. A token that only draws may not ask for the
+ * row, so for it the code's number must tell.
+ * @type {(target: Params, code: string, series?: Series) => Promise<boolean>}
  */
-async function drawOnce(request) {
-  const slot = `micro-seq.draw ${new URLSearchParams(request)}`;
-  const key = sessionStorage.getItem(slot) ??
-    `console-${crypto.getRandomValues(new BigUint64Array(1))[0].toString(36)}`;
-  sessionStorage.setItem(slot, key);
-  try {
-    const codes = await post('sequence/generate', {...request, key});
-    sessionStorage.removeItem(slot);
-    return codes;
-  } catch (failure) {
-    // Somebody else has signed in since, and the key belongs to the earlier token.
-    if (isError(failure, 'key_reused')) {
-      sessionStorage.removeItem(slot);
-    }
-    throw failure;
+async function isNew(target, code, series) {
+  if (may('browse')) {
+    return !await rowOf(target).catch(nullOn('not_found'));
   }
+  return numberIn(series ? formOf(series, target) : target.prefix, code) ===
+    BigInt(series?.start ?? 1);
 }
 
-/** @type {(target: Params) => Promise<HTMLElement>} */
-async function preview(target) {
+/**
+ * The likely next code, and what about it the user may not have meant.
+ * @type {(target: Params, known: Series[]) => Promise<{code: string, doubts: HTMLElement[]}>}
+ */
+async function foresee(target, known) {
   const code = await get('sequence/preview', target);
-  return box('stack',
-    element('h2', {}, text.likelyNext),
-    element('output', {className: 'code likely'}, code),
-    element('small', {}, text.previewAbout));
+  const doubts = [];
+  if (await isNew(target, code, known.find(({name}) => name === target.series))) {
+    const meant = known.find(({name}) => name.toLowerCase() === target.prefix?.toLowerCase());
+    doubts.push(notice('warning', text.startsNew,
+      meant ? text.isSeriesName(meant.name) : text[target.series ? 'newPeriod' : 'newPrefix'],
+      meant && link(text.useSeries(meant.name), addressOf('draw', {series: meant.name}))));
+  }
+  const [year] = (target.date ?? today()).split('-');
+  if (!today().startsWith(`${year}-`)) {
+    doubts.push(notice('warning', text.otherYear(year), text.otherYearAbout));
+  }
+  return {code, doubts};
 }
 
-/** @type {(target: Params, size: string) => Promise<HTMLElement>} */
-async function draw(target, size) {
-  let codes;
-  try {
-    codes = await drawOnce({...target, size});
-  } catch (failure) {
-    const unknown = isError(failure, 'uncertain') || isError(failure, 'unreachable');
-    return errorNotice(failure, unknown && text.drawAgain);
-  }
-  const rows = Math.min(codes.length, CODES_IN_SIGHT);
-  const list = element('textarea',
-    {className: 'code drawn', readOnly: true, rows, ariaLabel: text.code, value: codes.join('\n')});
-  list.onfocus = () => list.select();
-  return box('stack', element('h2', {}, text.drew(codes.length)), list,
-    element('small', {}, text.drawnAbout));
+/**
+ * A button that acts once for a double click, or for a burst of presses.
+ * @type {(label: string, act: () => unknown) => HTMLElement}
+ */
+function onceButton(label, act) {
+  let resting = 0;
+  const node = button(label, () => {
+    if (!node.ariaDisabled) {
+      act();
+    }
+    node.ariaDisabled = 'true';
+    clearTimeout(resting);
+    resting = setTimeout(() => Object.assign(node, {ariaDisabled: null}), GESTURE_MS);
+  }, 'primary');
+  return node;
 }
 
 /** @type {import('./main.js').View} */
 export async function drawView(params) {
-  const seriesOnly = params.prefix?.includes('{n}');
-  const outcome = element('section', {className: 'card padded', ariaLive: 'polite'},
-    seriesOnly ? notice('warning', params.prefix, text.seriesOnly) : box('empty', text.drawEmpty));
-  // Enter presses the first button, and must not spend a number.
-  const previewButton = submitButton(text.preview, '');
-  const drawButton = submitButton(text.draw);
-  const size = {...WHOLE_NUMBER, name: 'size', value: '1', pattern: '[1-9][0-9]*', required: true};
+  const {known, note} = await seriesToPick();
+  // A clerk mostly draws again from where the last draw was; its date was that document's own.
+  const start = params.series || params.prefix ? withSeries(params, known) :
+    targetOf({...recentDraws()[0]?.target, date: ''});
+  const likely = element('div', {className: 'stack', ariaLive: 'polite'});
+  const outcome = element('section', {className: 'card padded outcome', ariaLive: 'polite'});
+  /** @type {HTMLFormElement} */
   const form = element('form', {className: 'card padded stack'},
-    seriesOnly ? targetInputs({}, true) : targetInputs(params),
-    may('draw') && field(text.howMany, size, text.firstUse),
-    box('buttons', previewButton, may('draw') && drawButton));
-  onSubmit(form, (submitter) => attempt(form, outcome, () => {
-    const values = valuesOf(form);
-    const target = targetOf(values);
-    remember('draw', target);
-    return submitter === drawButton ? draw(target, values.size) : preview(target);
-  }));
-  const voidCode = () => form.reportValidity() && openVoid(targetOf(valuesOf(form)), '');
+    targetPicker({known, params: start, inputsOf: drawInputs}),
+    may('draw') &&
+      field(text.fields.size,
+        {...wholeNumber(1n, LARGEST_DRAW), name: 'size', value: '1', required: true}),
+    likely,
+    // Enter presses the submit button, and must not spend a number.
+    box('buttons', submitButton(text.preview, ''),
+      may('draw') && onceButton(text.draw, () => validate(form) && attempt(form, outcome, draw))));
+  const target = () => targetOf(valuesOf(form));
 
-  if (form.checkValidity()) {
-    attempt(form, outcome, () => preview(targetOf(params)));
+  const preview = latestInto(likely, async () => {
+    if (!isReady(form)) {
+      return element('small', {}, text.drawEmpty);
+    }
+    const {code, doubts} = await foresee(target(), known);
+    return box('stack', sample(text.likelyNext, code), ...doubts);
+  });
+
+  /** @returns {Promise<import('./dom.js').Child>} */
+  async function draw() {
+    const [wanted, {size}] = [target(), valuesOf(form)];
+    // If the preview is refused, the draw says why; or it is a repeat, and succeeds.
+    const foreseen = await foresee(wanted, known).catch(nullOn('exhausted', 'overlap'));
+    if (foreseen?.doubts.length && !await ask(text.drawQuestion,
+      [sample(text.likelyNext, foreseen.code), ...foreseen.doubts], text.drawAnyway)) {
+      return null;
+    }
+    try {
+      return form.isConnected && drawnCodes(await drawCodes(wanted, size, () => form.isConnected));
+    } catch (failure) {
+      return errorNotice(failure, isError(failure, 'uncertain', 'unreachable') && text.drawAgain);
+    } finally {
+      preview();
+    }
   }
+
+  onSearch(form, () => {
+    remember('draw', target());
+    preview().then(() => likely.scrollIntoView({block: 'nearest'}));
+  });
+  form.addEventListener('input', () => isReady(form) || preview());
+  /** @type {(kind: 'confirm'|'void') => HTMLElement|false} */
+  const settle = (kind) => may('draw') && button(kind === 'void' ? text.voidCode : text.confirmCode,
+    () => validate(form) && openSettle(kind, {target: target()}, () => fill(outcome)));
+
+  preview();
   return box('',
     heading(may('draw') ? text.draw : text.preview, text.drawAbout,
-      may('draw') && button(text.voidCode, voidCode)),
-    box('halves', form, outcome));
+      settle('confirm'), settle('void')),
+    box('outcome', note),
+    box('halves', form, box('stack', outcome, may('draw') && recentCodes())));
 }

@@ -1,24 +1,35 @@
 // The state of each backend, kept up to date while it is on show.
 
-import {get} from './api.js';
+import {listBackends} from './backends.js';
 import {badge, box, element, fill, heading} from './dom.js';
+import {troubleOf} from './explain.js';
 import {text} from './language.js';
-import {errorNotice} from './notice.js';
+import {errorNotice, notice, serverWords} from './notice.js';
+
+/** @typedef {import('./records.js').Backend} Backend */
 
 const REFRESH_MS = 2000;
 
-/** @type {(backend: import('./api.js').Backend) => HTMLElement} */
-const card = ({name, driver, up, waiting, problem}) =>
-  element('section', {className: 'card padded stack backend'},
-    box('title', element('h2', {}, name), up ? badge('good', text.up) : badge('bad', text.down)),
+/** @type {(backend: Backend) => HTMLElement} */
+export const heldNotice = ({name}) => notice('bad', text.isHeld(name), text.causes.held());
+
+/** @type {(backend: Backend) => HTMLElement} */
+function card(backend) {
+  const {name, driver, up, waiting, problem, schemaVersion, held} = backend;
+  const state = !up ? text.down : held ? text.held : text.up;
+  return element('section', {className: 'card padded stack backend'},
+    box('title', element('h2', {}, name), badge(up && !held ? 'good' : 'bad', state)),
     element('dl', {},
       element('dt', {}, text.driver), element('dd', {}, driver),
+      element('dt', {}, text.schemaVersion), element('dd', {}, schemaVersion ?? '—'),
       element('dt', {}, text.waiting), element('dd', {}, waiting)),
-    problem && element('p', {className: 'notice bad'}, problem));
+    held ? heldNotice(backend) :
+      problem && notice('bad', troubleOf(problem), serverWords(problem)));
+}
 
 /** @returns {Promise<HTMLElement[]>} */
 const readCards = () =>
-  get('backend/list').then((backends) => backends.map(card), (failure) => [errorNotice(failure)]);
+  listBackends().then((backends) => backends.map(card), (failure) => [errorNotice(failure)]);
 
 /** @type {import('./main.js').View} */
 export async function healthView() {
@@ -26,8 +37,8 @@ export async function healthView() {
   const refresh = async () => {
     if (cards.isConnected) {
       const latest = box('cards', ...await readCards());
-      // Redrawing what has not changed would drop the user's selection and repeat alerts.
-      if (!latest.isEqualNode(cards)) {
+      // Redrawing what has not changed would fold the details and repeat alerts.
+      if (latest.textContent !== cards.textContent) {
         fill(cards, ...latest.children);
       }
       setTimeout(refresh, REFRESH_MS);

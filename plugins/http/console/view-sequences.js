@@ -1,89 +1,94 @@
-// The list of sequences on one backend.
+// The list of sequences, of all backends or of one.
 
 import {addressOf, nonEmpty, remember} from './address.js';
-import {get} from './api.js';
-import {openAdvance, openDelete} from './dialog-actions.js';
-import {openCreate, openEdit} from './dialog-sequence.js';
-import {box, button, element, heading} from './dom.js';
-import {field, labelled, onSubmit, submitButton, valuesOf} from './form.js';
+import {listBackends, pageOfRows} from './backends.js';
+import {NAME_TEXT, SHORT_TEXT} from './checks.js';
+import {openAdvance, openLimits} from './dialog-counter.js';
+import {openCreate, openDelete, openEdit} from './dialog-sequence.js';
+import {box, button, element, heading, link, option} from './dom.js';
+import {field, labelled, onSearch, setValues, submitButton, valuesOf} from './form.js';
 import {fullness} from './fullness.js';
 import {text} from './language.js';
 import {pagedTable} from './paged-table.js';
 import {may} from './session.js';
+import {timeOf} from './time.js';
 
-/** @typedef {import('./api.js').Sequence} Sequence */
-
-const TYPING_PAUSE_MS = 200;
+/** @typedef {import('./records.js').Sequence} Sequence */
 
 /** @type {(row: Sequence, reload: () => void) => HTMLElement} */
 function actions(row, reload) {
-  /** @type {(view: string, label: string) => HTMLElement} */
-  const link = (view, label) => element('a', {href: addressOf(view, {prefix: row.prefix})}, label);
-  /** @type {(name: 'edit'|'advance'|'delete', open: typeof openEdit) => HTMLElement|false} */
+  const {prefix} = row;
+  /** @type {(name: 'edit'|'advance'|'limits'|'delete', open: typeof openEdit) => Node|false} */
   const edit = (name, open) => may('edit') &&
-    Object.assign(button(text[name], () => open(row, reload), 'link'), {id: `${name}-${row.id}`});
-  return element('div', {role: 'group', ariaLabel: row.prefix},
-    link('draw', may('draw') ? text.draw : text.preview),
-    link('ledger', text.ledger),
+    Object.assign(button(text[name], () => open(row, reload), 'link'),
+      {id: `${name}-${row.backend}-${row.id}`});
+  return element('div', {role: 'group', ariaLabel: prefix},
+    row.ledger && link(text.ledger, addressOf('ledger', {prefix})),
+    link(may('draw') ? text.draw : text.preview, addressOf('draw', {prefix})),
     edit('edit', openEdit),
     edit('advance', openAdvance),
+    edit('limits', openLimits),
     edit('delete', openDelete));
 }
 
-/** @type {(reload: () => void) => import('./paged-table.js').Column<Sequence>[]} */
-const columns = (reload) => [
-  {title: text.prefix, className: 'lead code', cell: (row) => row.prefix},
+/**
+ * @param {boolean} withBackend
+ * @param {() => void} reload
+ * @returns {import('./paged-table.js').Column<Sequence>[]}
+ */
+export const sequenceColumns = (withBackend, reload) => [
+  {title: text.fields.prefix, className: 'lead code', cell: (row) => row.prefix},
   {
-    title: text.seqName,
+    title: text.fields.seqName,
     className: 'name',
     cell: (row) => box('', row.seqName, row.remark && element('small', {}, row.remark)),
   },
-  {title: text.sequence, className: 'number counter', cell: (row) => row.sequence},
-  {title: text.codeLength, className: 'number', cell: (row) => row.codeLength},
+  {title: text.fields.sequence, className: 'number counter', cell: (row) => row.sequence},
+  {title: text.fields.codeLength, className: 'number', cell: (row) => row.codeLength},
   {title: text.fullness, className: '', cell: fullness},
-  {title: text.updateTime, className: 'time wide', cell: (row) => row.updateTime ?? row.createTime},
+  {
+    title: withBackend ? text.fields.backend : text.updateTime,
+    className: withBackend ? 'place' : 'time wide',
+    cell: (row) => (withBackend ? row.backend : timeOf(row.updateTime ?? row.createTime)),
+  },
   {title: text.actions, className: 'actions', cell: (row) => actions(row, reload)},
 ];
 
 /** @type {import('./main.js').View} */
 export async function sequencesView(params) {
-  /** @type {import('./api.js').Backend[]} */
-  const backends = await get('backend/list');
-  const backend = element('select', {name: 'backend'}, ...backends.map(({name, up}) =>
-    element('option', {value: name, selected: name === params.backend},
-      up ? name : `${name} (${text.down})`)));
-  /** @type {(name: 'prefix'|'seqName') => HTMLElement} */
-  const filter = (name) => field(text[name],
-    {type: 'search', name, value: params[name] ?? '', placeholder: text.contains});
+  const backends = await listBackends();
+  const several = backends.length > 1;
+  /** @type {(name: 'prefix'|'seqName', input: import('./form.js').Input) => HTMLElement} */
+  const filter = (name, input) => field(text.fields[name],
+    {...input, type: 'search', name, value: params[name] ?? '', placeholder: text.contains});
   const form = element('form', {className: 'filters', role: 'search'},
-    labelled(text.backend, backend),
-    box('together', filter('prefix'), filter('seqName'), submitButton(text.search, '')));
+    several && labelled(text.fields.backend, element('select', {name: 'backend'},
+      option('', text.all),
+      ...backends.map(({name, up}) =>
+        option(name, up ? name : `${name} (${text.down})`, params.backend)))),
+    box('together',
+      filter('prefix', SHORT_TEXT), filter('seqName', NAME_TEXT), submitButton(text.search, '')));
   const table = pagedTable({
-    route: 'sequence/page',
-    columns,
-    empty: (query) => (query.prefix || query.seqName ? text.noMatch : text.noSequences),
+    read: (query) =>
+      pageOfRows(backends.filter(({name}) => name === (query.backend ?? name)), query),
+    columns: (reload) => sequenceColumns(several, reload),
+    empty: (query) => (query.backend ? text.noMatchOn(query.backend) :
+      text[query.prefix || query.seqName ? 'noMatch' : 'noSequences']),
     onLoad: (query) => remember('sequences', query),
   });
+  const search = () => table.search(nonEmpty(valuesOf(form)));
+  onSearch(form, search);
 
-  let typing = 0;
-  const search = () => {
-    clearTimeout(typing);
-    table.search(nonEmpty(valuesOf(form)));
-  };
-  onSubmit(form, search);
-  backend.onchange = search;
-  form.oninput = () => {
-    clearTimeout(typing);
-    typing = setTimeout(search, TYPING_PAUSE_MS);
-  };
-  // The rules choose a new sequence's backend, which need not be the one on show.
+  // The rules choose a new sequence's backend, and it is first only in that backend's list.
   const create = () => openCreate((created) => {
-    form.reset();
-    backend.value = created.backend;
+    if (created) {
+      const wanted = {prefix: '', seqName: '', ...(several && {backend: created.backend})};
+      setValues(form, wanted);
+    }
     search();
   });
 
-  table.search({...params, backend: backend.value});
+  table.search(nonEmpty({current: params.current, size: params.size, ...valuesOf(form)}));
   return box('',
     heading(text.sequences, text.sequencesAbout,
       may('edit') && button(text.newSequence, create, 'primary')),

@@ -16,7 +16,7 @@ export function signInView(done) {
     outcome,
     submitButton(text.signIn));
   onSubmit(form, () => attempt(form, outcome, async () => {
-    token.set(valuesOf(form).token.trim());
+    token.set(valuesOf(form).token);
     try {
       await identify();
     } catch (failure) {

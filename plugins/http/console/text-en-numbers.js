@@ -1,0 +1,141 @@
+// The English words for drawing, the ledger and the audit.
+
+/** @typedef {import('./text-en.js').Phrase} Phrase */
+
+export const numbers = {
+  drawAbout: 'A preview spends nothing. A drawn code is never handed out again.',
+  drawEmpty: 'Fill in the form to see the next code.',
+  noSeries: 'None: use a prefix',
+  seriesLeftOut: 'The series cannot be listed now. Prefixes on other backends still work.',
+  dateHint: 'Leave it empty for today.',
+  likelyNext: 'Likely next code',
+  startsNew: 'This starts a new sequence',
+  newPrefix: 'Nothing has been drawn from this prefix. Check its spelling.',
+  newPeriod: 'Nothing has been drawn for this period and these values.',
+  /** @type {Phrase} */
+  isSeriesName: (name) => `${name} is the name of a series, and not its prefix.`,
+  /** @type {Phrase} */
+  useSeries: (name) => `Use the series ${name}`,
+  /** @type {Phrase} */
+  otherYear: (year) => `The date is in ${year}, not in this year`,
+  otherYearAbout: 'The code will be one of that year.',
+  drawQuestion: 'Draw this code?',
+  drawAnyway: 'Yes, draw',
+  /** @type {Phrase} */
+  drew: (count) => (count === '1' ? 'Drew 1 code' : `Drew ${count} codes`),
+  drawAgain: 'It is safe to press Draw again: if the codes were drawn, you get those same codes.',
+  recent: 'Recent codes',
+  clear: 'Clear',
+  /** @type {Phrase} */
+  unfinished: (count) => `A draw of ${count} is unfinished`,
+  unfinishedAbout: 'Its codes never arrived. If they were drawn, fetching gets those same codes; ' +
+    'if not, it draws them now.',
+  fetchCodes: 'Fetch the codes',
+  giveUp: 'Give them up',
+  /** @type {Phrase} */
+  onlyItsOwner: (name) =>
+    `No ledger that you can read has these codes. Sign in as ${name} to fetch them.`,
+
+  confirm: 'Confirm',
+  confirmCode: 'Confirm a code',
+  /** @type {Phrase} */
+  confirmTitle: (name) => `Confirm a code of ${name}`,
+  confirmAbout: 'The ledger records that a document with this code exists.',
+  refHint: 'Where the document is to be found, such as its id in your books.',
+  willConfirm: 'Will be confirmed',
+  /** @type {Phrase} */
+  confirmed: (code) => `Confirmed ${code}`,
+  /** @type {Phrase} */
+  alreadyConfirmed: (code, by) => `${code} was already confirmed by ${by}`,
+  void: 'Void',
+  voidCode: 'Void a code',
+  /** @type {Phrase} */
+  voidTitle: (name) => `Void a code of ${name}`,
+  voidAbout: 'The ledger records that the code is not in use. This cannot be undone, and the ' +
+    'number is not handed out again.',
+  willVoid: 'Will be voided',
+  /** @type {Phrase} */
+  willVoidMany: (count) => `${count} codes will be voided`,
+  /** @type {Phrase} */
+  voided: (code) => `Voided ${code}`,
+  /** @type {Phrase} */
+  alreadyVoided: (code, by) => `${code} was already voided by ${by}`,
+  nobodyNamed: 'a caller without a token',
+  /** @type {Phrase} */
+  batchAbout: (codes) => `This draw was ${codes}. Pick a code, or type just its number.`,
+  /** @type {Phrase} */
+  notInDraw: (codes) => `That is not one of ${codes}.`,
+
+  ledgerAbout: 'Where every number went, newest first.',
+  ledgerEmpty: 'Pick a sequence, or search for a whole code.',
+  numberNeedsSequence: 'Pick the sequence that this number belongs to.',
+  noEntries: 'This sequence has no ledger entries.',
+  /** @type {Phrase} */
+  noEntryFor: (code) => `No ledger entry covers ${code}.`,
+  keepsNoLedger: 'This sequence keeps no ledger.',
+  foundElsewhere: 'The code belongs to this sequence, not to the one that you picked.',
+  sequence: 'Sequence',
+  noneYet: 'None yet',
+  codeOrNumber: 'Code or number',
+  codes: 'Codes',
+  kinds: {
+    draw: 'Drawn',
+    confirm: 'Confirmed',
+    void: 'Voided',
+    jump: 'Skipped',
+    rewind: 'Rewound',
+    limit: 'Limits set',
+  },
+  stillOpen: 'Drawn, still open',
+  stateNow: 'State',
+  note: 'Note',
+  /** @type {Phrase} */
+  dated: (day) => `Dated ${day}`,
+  noLimits: 'No limits',
+  by: 'By',
+  time: 'Time',
+  exportCsv: 'Export CSV',
+
+  auditAbout: 'Is every number accounted for, and is the ledger as the server wrote it?',
+  auditEmpty: 'Pick a series or a prefix to audit.',
+  nothingToAudit: 'Nothing has been drawn for this choice.',
+  year: 'Year',
+  /** @type {Phrase} */
+  auditing: (at, count) => `Auditing sequence ${at} of ${count}…`,
+  /** @type {Phrase} */
+  auditPassed: (count) =>
+    `Every number is accounted for, and no entry was altered. Sequences audited: ${count}`,
+  /** @type {Phrase} */
+  auditFailed: (failed, count) => `Sequences that need attention: ${failed} of ${count}`,
+  auditPartial: 'This audit may have missed sequences',
+  complete: 'Complete',
+  incomplete: 'Numbers are missing',
+  intact: 'Intact',
+  altered: 'Altered',
+  states: {
+    confirmed: 'Confirmed',
+    open: 'Open',
+    voided: 'Voided',
+    skipped: 'Skipped',
+    unaccounted: 'Unaccounted for',
+    mixed: 'In several states',
+  },
+  numbers: 'Numbers',
+  count: 'How many',
+  /** @type {Phrase} */
+  gaps: (count) => `Gaps: ${count}`,
+  /** @type {Phrase} */
+  firstGaps: (count) => `The first ${count} gaps; the ledger has the rest`,
+  /** @type {Phrase} */
+  coversFrom: (number) => `The ledger begins at number ${number}, so earlier ones are not audited.`,
+  coversNothing: 'The ledger covers none of its numbers yet.',
+  /** @type {Phrase} */
+  unsealed: (count) => `Entries that have no seal, and so are not vouched for: ${count}`,
+  seal: 'Seal',
+  sealAbout: 'Keep this seal outside the database. Checking it later shows that the entries up ' +
+    'to now are still the same.',
+  verify: 'Check',
+  notASeal: 'A seal has 64 characters, from 0 to 9 and a to f.',
+  sealHolds: 'The entries up to that seal are unchanged.',
+  sealBroken: 'This ledger does not match that seal.',
+};

@@ -1,0 +1,133 @@
+"""The console's Series screen, and its choice of tenant."""
+
+import datetime
+
+from console_browser import SECRETS, SERIES, TOKENS
+from selenium.webdriver.common.keys import Keys
+
+pytest_plugins = ["console_browser"]
+
+YEAR = datetime.datetime.now(datetime.timezone.utc).year
+EXAMPLE = "dialog output"
+NAMES = "td.lead"
+
+
+def described(server, name, **params):
+    return server.call("series/info", name=name, **params).data
+
+
+def test_a_series_is_defined_with_a_live_preview(page, office):
+    page.open(office.url("/#series"))
+    page.expect("td.actions :is(a, button)", ["Draw", "Audit"])
+    page.click("New series")
+    page.enter("Name", "delivery")
+    page.enter("Pattern", "DN-{site}-")
+    page.enter("Values of site", "HH, KI")
+    page.sees("needs exactly one number", "dialog")
+    page.enter("Pattern", "DN-{site}-")
+    page.click("Year")
+    page.click("Number")
+    page.expect(EXAMPLE, [f"DN-HH-{YEAR}00001"])
+    page.choose("Numbers start again", "Every month")
+    page.sees("must print the period", "dialog")
+    page.choose("Numbers start again", "Every year")
+    page.enter("Time zone", "Mars/Olympus")
+    page.sees("There is no time zone Mars/Olympus", "dialog")
+    page.enter("Time zone", "")
+    page.click("Keep a ledger, so that every number can be audited")
+    assert office.call("series/info", name="delivery").error == "not_found"
+    page.click("Create")
+    page.expect(NAMES, ["delivery", "invoice"])
+    series = described(office, "delivery")
+    assert (series["vars"], series["ledger"], series["restart"]) == (
+        {"site": ["HH", "KI"]}, True, "yearly")
+
+    for name in ("delivery", "invoice"):
+        page.click("New series")
+        page.enter("Pattern", "X{n:3}")
+        page.enter("Name", name + Keys.ENTER)
+        page.sees(f"There is already a series named {name}", "dialog .outcome")
+        page.click("Cancel")
+
+
+def test_an_edit_clears_settings_and_keeps_the_changes_of_others(page, serve, sqlite):
+    server = serve(sqlite)
+    first = server.call("series/define", name="memo", pattern="M{desk}-{n:3}", start=100,
+                        vars={"desk": '["a,b", "c"]'}, timezone="Asia/Tokyo", ledger=True,
+                        maxPast="30d").data
+    page.open(server.url("/#series"))
+    page.click("Edit")
+    page.expect(EXAMPLE, ["Ma,b-100"])
+    page.click("More settings")
+    page.enter("First number", "")
+    page.enter("Time zone", "")
+    page.click("Keep a ledger, so that every number can be audited")
+    page.expect(EXAMPLE, ["Ma,b-001"])
+    server.call("series/define", name="memo", version=first["version"], maxLength=16).data
+    page.click("Save")
+    page.expect("dialog li", ["Longest code: — → 16"])
+    page.click("Save")
+    page.sees("Saved memo")
+    series = described(server, "memo")
+    assert [series[name] for name in ("start", "timezone", "ledger", "maxLength", "maxPast")] == [
+        1, None, False, 16, first["maxPast"]]
+    assert series["vars"] == {"desk": ["a,b", "c"]}
+
+    page.click("Delete")
+    page.click("Delete")
+    page.sees("No series yet")
+
+
+def test_warnings_are_shown_before_saving(page, office):
+    page.open(office.url("/#series"))
+    page.click("New series")
+    page.enter("Name", "credit")
+    page.enter("Pattern", "INV-BER-{yyyy}-{n:5}")
+    page.sees("The series credit and invoice can print alike", "dialog")
+    page.enter("Pattern", SERIES[0]["pattern"])
+    page.enter("Values of branch", "BER,MUC")
+    page.sees("The series credit and invoice share a counter", "dialog")
+    page.enter("Pattern", "T{till}{n:3}")
+    page.enter("Values of till", "1,11")
+    page.sees("can print one code in two ways", "dialog")
+
+
+def test_tenants_are_picked_and_kept_apart(page, serve, sqlite):
+    def pick(tenant):
+        page.idle()
+        page.choose(page.driver.find_element("css selector", ".tenant select"), tenant)
+
+    acme = {"name": "acme-admin", "secret": "the-secret-of-acme", "role": "admin", "tenant": "acme"}
+    server = serve(sqlite, series=SERIES, tokens=[*TOKENS, acme])
+    server.call("next", SECRETS["admin"], prefix="ORD").data
+    page.open(server.url())
+    page.sign_in(SECRETS["admin"])
+    page.expect("td.counter", ["1"])
+    assert not page.driver.find_element("css selector", ".tenant").is_displayed()
+
+    server.call("generate", acme["secret"], prefix="ORD", size=5).data
+    page.driver.refresh()
+    pick("acme")
+    page.expect("td.counter", ["5"])
+    page.click("Draw")
+    page.find("h1", "Draw")
+    page.click("Draw")
+    assert page.drawn() == ["ORD0006"]
+    page.go("Series")
+    page.click("Edit")
+    page.enter("Pattern", "ACME-{n:3}" + Keys.ENTER)
+    page.expect("td.example", ["ACME-001"])
+    pick("None")
+    page.expect("td.source", ["Configuration"])
+    page.go("Draw")
+    assert page.texts(".recent .codes") == []
+
+    page.go("Sequences")
+    pick("Another tenant…")
+    page.enter("Tenant", "globex" + Keys.ENTER)
+    page.sees("No sequences yet")
+    page.sign_out()
+    page.sign_in(acme["secret"])
+    page.expect("td.counter", ["6"])
+    page.expect(".tenant strong", ["acme"])
+    assert page.texts(".tenant select") == []

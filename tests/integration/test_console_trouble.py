@@ -1,0 +1,153 @@
+"""The console when things go wrong: the overview, a server that hangs, and errors in Chinese."""
+
+import re
+import shutil
+
+import pytest
+from console_browser import RULES, SERIES, create, stored
+from selenium.webdriver.common.keys import Keys
+
+from harness import free_port
+
+pytest_plugins = ["console_browser"]
+
+
+def test_the_overview_lists_what_runs_out_on_every_backend(page, serve, new_database):
+    server = serve(new_database("sqlite"), new_database("sqlite").backend("billing"),
+                   rules=[{"match": "INV*", "backend": "billing", "overflow": "refuse"}])
+    for prefix, counter in {"ORD": 9100, "PO": 6000, "INV": 9990}.items():
+        create(server, prefix, sequence=counter)
+    page.open(server.url("/#overview"))
+    page.expect("td.lead", ["INV", "ORD"])
+    page.expect("td.place", ["billing", "main"])
+    page.expect(".fullness + small", ["9 left, then draws stop.", "899 left, then codes grow."])
+    page.sees("Every backend is up")
+    page.choose("Sequences that are running out", "At least 50% full")
+    page.expect("td.lead", ["INV", "ORD", "PO"])
+
+
+def test_a_held_backend_shows_wherever_it_matters(page, serve, sqlite, tmp_path):
+    one, other = serve(sqlite), serve(sqlite)
+    for server in (one, other):
+        server.call("next", prefix="ORD").data
+    for server in (one, other):
+        server.stop()
+    shutil.copy(sqlite.path, tmp_path / "backup")
+    one.start()
+    one.call("next", prefix="ORD").data
+    one.stop()
+    shutil.copy(tmp_path / "backup", sqlite.path)
+    one.start()
+    one.wait_log("is held")
+
+    page.open(one.url("/#overview"))
+    page.sees("Backend main is held")
+    page.go("Health")
+    page.expect(".backend .badge", ["Held"])
+    page.open(one.url("/#draw?prefix=ORD"))
+    page.click("Draw")
+    page.sees("until an operator runs “micro-seq recover”", ".outcome")
+
+
+def test_health_of_a_backend_that_is_down_and_a_server_that_hangs(page, serve, sqlite):
+    down = {"name": "billing", "driver": "pgsql", "host": "127.0.0.1", "port": free_port(),
+            "database": "billing", "user": "seq"}
+    server = serve(sqlite, down)
+    page.open(server.url("/#health"))
+    page.expect(".backend .badge", ["Up", "Down"])
+    page.click("The server's own words")
+    page.sees("refused", ".backend .notice")
+    server.freeze()
+    page.sees("No answer from the server")
+    assert page.texts(".backend") == []
+    server.thaw()
+    page.expect(".backend .badge", ["Up", "Down"])
+
+
+@pytest.mark.parametrize("prefix, outcome", [
+    ("SO", "Created SO"), ("ORD", "Another sequence has the prefix ORD.")])
+def test_the_outcome_of_a_cancelled_save_is_shown(page, office, prefix, outcome):
+    create(office, "ORD")
+    page.open(office.url())
+    page.click("New sequence")
+    office.freeze()
+    page.enter("Prefix", prefix + Keys.ENTER)
+    if prefix == "SO":
+        page.sees("No answer yet", "dialog")
+    page.find("button", "Cancel").click()
+    page.sees("cannot be called back", "#pinned")
+    office.thaw()
+    page.sees(outcome, "#pinned")
+    page.sees(prefix, "td.lead")
+    assert stored(office, prefix)["sequence"] == 0
+    page.click("Dismiss")
+    page.expect("#pinned > *", [])
+
+
+def refusals(server):
+    """Prepares draws that the server refuses, and returns each with its cause in Chinese."""
+    for prefix, limit in {"C": {"closed": True}, "E": {"validUntil": "2001-02-03"},
+                          "M": {"max": 1}}.items():
+        create(server, prefix, sequence=1)
+        server.call("limit", prefix=prefix, **limit).data
+    create(server, "R", sequence=9999)
+    create(server, "A1", sequence=5)
+    create(server, "A", sequence=10000)
+    server.call("series/define", name="long", pattern="L{n:3}", maxLength=4, start=999).data
+    server.call("next", series="long").data
+    server.call("series/define", name="prompt", pattern="P{yy}-{n:3}", maxPast="3d",
+                maxFuture="3d").data
+    return {
+        "prefix=C": "该序列已关闭",
+        "prefix=E": "有效期至 2001-02-03",
+        "prefix=M": "距最大序号只剩 0 个",
+        "prefix=R": "当前位数只剩 0 个",
+        "prefix=A": "将 A 跳号至 10005",
+        "prefix=FIXED": "需要管理员先创建",
+        "prefix=X{n}": "只能通过所属系列取号",
+        "series=gone": "没有这个系列：gone",
+        "series=long": "超过该系列允许的最大长度",
+        "series=prompt&date=2001-01-01": "早于该系列允许的范围",
+        "series=prompt&date=2091-01-01": "晚于该系列允许的范围",
+    }
+
+
+def test_the_cause_of_each_refusal_is_in_chinese(page, serve, sqlite):
+    server = serve(sqlite, rules=[*RULES, {"match": "R*", "overflow": "refuse"},
+                                  {"match": "FIXED*", "auto_create": False}])
+    causes = refusals(server)
+    page.open(server.url(), language="zh-CN")
+    for query, cause in causes.items():
+        page.driver.get(server.url(f"/#draw?{query}"))
+        page.sees(cause, ".notice")
+        assert not re.search("[a-z]{5}", "".join(page.texts(".notice"))), query
+
+    page.driver.get(server.url("/#ledger?prefix=M&code=M0001"))
+    page.click("作废编码")
+    page.enter("原因", "错" + Keys.ENTER)
+    page.sees("该序列未启用台账，需要", "dialog")
+    page.click("取消")
+    page.go("序列")
+    page.click("新建序列")
+    page.enter("位数", "33")
+    page.enter("名称", "名" * 128 + Keys.ENTER)
+    page.expect(".problem", ["此项必填。", "最多 127 个字符。", "不能大于 32。"])
+    page.click("取消")
+    server.stop()
+    page.click("查询")
+    page.expect(".notice", ["服务端没有响应\n\n服务可能已停止，或网络不通。\n\n重试"])
+
+
+def test_a_server_that_speaks_chinese_is_explained_in_either_language(page, serve, sqlite):
+    server = serve(sqlite, language="zh", series=SERIES)
+    create(server, "订单")
+    page.open(server.url("/#ledger?prefix=发票"), language="zh-CN")
+    page.sees("没有这个序列：发票")
+    page.go("序列")
+    page.click("新建序列")
+    page.enter("前缀", "订单" + Keys.ENTER)
+    page.sees("已有序列使用前缀 订单。", "dialog")
+    page.click("取消")
+    page.click("English", "header button")
+    page.open(server.url("/#ledger?prefix=INV"), language="zh-CN")
+    page.sees("There is no such sequence: INV", "html[lang=en]")
