@@ -177,7 +177,8 @@ def test_the_ledger_lists_what_a_model_does(store):
         found = store.ledger_list(**filters, ascending=ascending, offset=offset, limit=20,
                                   count=True)
         store.rollback()
-        assert (found.total, found.entries) == (len(expected), expected[offset:offset + 20]), filters
+        assert found.entries == expected[offset:offset + 20], filters
+        assert found.total == len(expected), filters
 
     read, below = [], {"last": MAX, "id": MAX}
     while page := store.ledger_list(prefix="A", below=below, limit=7).entries:

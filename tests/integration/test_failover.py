@@ -53,26 +53,27 @@ def test_promoting_a_synchronous_standby_loses_nothing(cluster, serve, fault):
 
 def test_a_replay_does_not_reveal_a_draw_that_the_standby_lacks(cluster, serve):
     cluster.make_synchronous()
-    server = serve(cluster.backend(cluster.primary, cluster.standby))
+    backend = cluster.backend(cluster.primary, cluster.standby)
+    server, other = serve(backend), serve({**backend, "timeout": "3s"})
     assert insist(server, "A") == "A0001"
+    assert insist(other, "B") == "B0001"
+    wait_until(lambda: cluster.old.sql("SELECT 1 FROM micro_seq_meta WHERE name = 'registered'"),
+               "the one write that servers make of their own accord after starting")
     cluster.standby.stop()
     with in_time():
         assert outcome(server.ask("NEXT A key=k")) == "uncertain"
+    server.kill()  # or its attempts to reconnect would hold the lock
     # Ending the session that waits for the standby makes its commit visible, on the primary only.
     cluster.primary.sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
                         " WHERE wait_event = 'SyncRep'")
     wait_until(lambda: cluster.old.counter("A") == 2, "the local commit to show")
-
-    def replay():
-        result = outcome(server.ask("NEXT A key=k"))
-        return result != "unavailable" and result
-    assert wait_until(replay, "the replay to reach its commit") == "uncertain"
+    assert outcome(other.ask("NEXT A key=k")) == "uncertain"
 
     cluster.primary.crash()
     cluster.standby.start()
     cluster.promote()
-    assert insist(server, "A", "another") == "A0002"
-    assert insist(server, "A", "k") == "A0003"
+    assert insist(other, "A", "another") == "A0002"
+    assert insist(other, "A", "k") == "A0003"
 
 
 def test_a_cancelled_wait_for_the_standby_is_uncertain(cluster, serve):
