@@ -2,13 +2,14 @@
 #include "backend/threads.h"
 
 #include "backend/timing.h"
+#include "engine/guards/missing.h"
 #include "engine/guards/recovery.h"
 
 enum seq_outcome serve_connect(struct worker *worker, enum license license)
 {
     enum seq_outcome outcome = worker_connect(worker, license);
     if (outcome == SEQ_MISSING)
-        recovery_explain_missing(&worker->backend->engine, &worker->connection.error);
+        missing_explain(&worker->backend->engine, &worker->connection.error);
     return outcome == SEQ_DONE || outcome == SEQ_MISSING || outcome == SEQ_LOCKED ? outcome
                                                                                   : SEQ_LOST;
 }

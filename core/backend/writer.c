@@ -3,6 +3,7 @@
 
 #include "backend/timing.h"
 #include "engine/guards/old_rows.h"
+#include "engine/guards/missing.h"
 #include "engine/guards/recovery.h"
 
 /* A restore is noticed only by a server that has written since the copy was made. */
@@ -74,7 +75,7 @@ static bool reconnect(struct writer *writer)
     struct engine *engine = writer->engine;
     bool has_peers = engine->config->backend_count > 1;
     enum seq_outcome outcome =
-        serve_connect(writer->worker, MIN(backend->commons->license, recovery_license(engine)));
+        serve_connect(writer->worker, MIN(backend->commons->license, missing_license(engine)));
     if (outcome != SEQ_DONE) {
         writer->scanned = false;
         report_trouble(writer, outcome);

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/jsonl.h"
 #include "cli/progress.h"
+#include "engine/guards/recovery.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -35,10 +36,31 @@ static bool print_record(void *context, const struct record *stored)
     return puts(line) >= 0;
 }
 
-static enum seq_outcome print_all(struct connection *connection)
+/* An import would carry the old counters past every guard that stands in this database. */
+static enum seq_outcome check_standing(const struct config *config, size_t index,
+                                       struct connection *connection)
+{
+    struct witness *witness = witness_open(config->witness);
+    struct engine engine;
+    engine_init(&engine, config, index, NULL, witness);
+    bool lost = false;
+    enum seq_outcome outcome = recovery_has_lost(&engine, connection, &lost);
+    if (lost || engine.standing.held)
+        log_write(LOG_WARN,
+                  "backend %s has lost commits, so importing this export may repeat codes; run "
+                  "micro-seq recover, and export again",
+                  connection->config->name);
+    engine_clear(&engine);
+    witness_close(witness);
+    return outcome;
+}
+
+static enum seq_outcome print_all(const struct config *config, size_t index,
+                                  struct connection *connection)
 {
     const char *name = connection->config->name;
     TRY(connection_reopen(connection, MAY_ONLY_READ));
+    TRY(check_standing(config, index, connection));
     if (!connection->traits.exact)
         log_write(LOG_WARN,
                   "backend %s lets spellings such as ord and ORD share a row; elsewhere, all but "
@@ -53,7 +75,7 @@ static int export_one(struct invocation *call, size_t index, void *context G_GNU
     connection_init(&connection, &call->config->backends[index]);
     if (!isatty(STDOUT_FILENO))
         progress_start("exporting");
-    enum seq_outcome outcome = print_all(&connection);
+    enum seq_outcome outcome = print_all(call->config, index, &connection);
     progress_stop();
     connection_close(&connection);
     if (outcome != SEQ_DONE)

@@ -30,6 +30,7 @@ void engine_clear(struct engine *engine)
     recent_rows_clear(&engine->recent);
     g_free(engine->standing.identity);
     g_free(engine->standing.state);
+    g_free(engine->standing.suspect);
     g_free(engine->standing.witness_id);
 }
 
@@ -87,14 +88,20 @@ static enum seq_outcome answer_all(struct loader *loader, const struct jobs *job
 }
 
 /* Only the database knows whether it holds two spellings equal, so it must see each in turn. */
-static bool may_create_twins(const struct sheet *sheet)
+static bool may_create_twins(const struct sheet *sheet, const struct jobs *jobs)
 {
-    size_t created = 0;
-    for (guint i = 0; !sheet->traits.exact && i < sheet->rows->len; i++) {
-        const struct row_state *row = sheet->rows->pdata[i];
-        created += row->outcome.changed && !row->is_stored;
+    if (sheet->traits.exact)
+        return false;
+    const struct row_state *first_new = NULL;
+    FOR_EACH_JOB (job, jobs) {
+        const struct row_state *row = job->ask.prefix ? sheet_find_row(sheet, job->ask.prefix) : NULL;
+        if (!row || row->is_stored)
+            continue;
+        if (first_new && row != first_new)
+            return true;
+        first_new = row;
     }
-    return created > 1;
+    return false;
 }
 
 struct writing {
@@ -121,10 +128,12 @@ static enum seq_outcome attempt(void *context, struct connection *connection, bo
         return SEQ_DONE;
     TRY(load_rest(loader, group));
     TRY(decide_all(loader, &group->jobs));
-    if (may_create_twins(&loader->sheet)) {
+    if (!group->catching_up && standing_finds_suspect(loader))
+        group->verdict = GROUP_MUST_CATCH_UP;
+    else if (may_create_twins(&loader->sheet, &group->jobs))
         group->verdict = GROUP_MUST_SPLIT;
+    if (group->verdict != GROUP_SERVED)
         return SEQ_DONE;
-    }
 
     if (!group->catching_up && (loader->sheet.dirty || group->must_write))
         writing->commits = standing_count_commit(loader, group->must_write);

@@ -18,8 +18,7 @@ enum guard {
     GUARD_COUNT,
 };
 
-/* How the database stood when recovery_catch_up() last looked. Only the writer touches the texts.
- */
+/* How the database stood when recovery_catch_up() last looked. The texts are the writer's. */
 struct standing {
     char *identity;
     char *state; /* the text of the database's own record */
@@ -27,6 +26,8 @@ struct standing {
     char *witness_id;
     _Atomic int64_t number; /* that the witness gives the database, or 0 */
     _Atomic bool held;
+    char *suspect; /* the last prefix that stood below its mark though no commit was missing */
+    int64_t suspect_mark;
     int64_t cache_epoch;
     bool cache_is_stale; /* set here, and cleared by whoever empties the cache */
 };
@@ -46,6 +47,11 @@ struct engine {
 void engine_init(struct engine *engine, const struct config *config, size_t backend,
                  struct misrouted *misrouted, struct witness *witness);
 void engine_clear(struct engine *engine);
+
+static inline const struct backend_config *engine_backend(const struct engine *engine)
+{
+    return &engine->config->backends[engine->backend];
+}
 
 /*
  * Serves one job, or any number that share, in one transaction. Their answers count only after

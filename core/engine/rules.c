@@ -3,6 +3,7 @@
 #include "base/scope.h"
 #include "engine/copy.h"
 #include "engine/guards/database_state.h"
+#include "engine/guards/floors.h"
 #include "engine/guards/register.h"
 #include "engine/ledger/entries.h"
 
@@ -124,6 +125,7 @@ void row_prepare(struct sheet *sheet, struct row_state *row, const struct job *j
     if (!row->live)
         create_row(sheet, row, job);
     keep_series_terms(sheet, row, &job->terms, rule);
+    floors_adopt_edits(sheet, row);
     if (row->history.floor > 0 && row->row.sequence < row->history.floor) {
         lift_to_floor(sheet, row);
         reason = JUMP_RECOVERED;
@@ -134,7 +136,8 @@ void row_prepare(struct sheet *sheet, struct row_state *row, const struct job *j
 
 void row_take_back(struct sheet *sheet, struct row_state *row)
 {
-    details_of(sheet, row->stored.prefix)->edits++;
+    struct details *details = details_of(sheet, row->stored.prefix);
+    details->edits = MAX(details->edits, row->history.edits) + 1;
     details_save(sheet, row->stored.prefix);
     row->outcome.taken_back = true;
     row->history.floor = 0;

@@ -67,7 +67,7 @@ def test_prefixes_are_trimmed_and_otherwise_exact(api):
 def test_any_text_is_only_text(api, database):
     for text in NASTY:
         prefix = text.strip()
-        if not unicodedata.is_normalized("NFC", prefix):  # it looks like an earlier one
+        if unicodedata.normalize("NFC", prefix) == "\u00e9":  # two that look alike
             api.ok("create", prefix=text, seqName=f"<{text}>")
         assert api.ok("next", prefix=text, seqName=f"<{text}>") == f"{prefix}0001"
         assert api.ok("next", prefix=text) == f"{prefix}0002"

@@ -18,8 +18,10 @@ static enum seq_outcome load_from_recent_rows(struct loader *loader, struct row_
 {
     struct sheet *sheet = &loader->sheet;
     struct recent_row known;
-    if (!recent_rows_find(&loader->engine->recent, row->row.prefix, &known) ||
-        known.sequence <= row->row.sequence)
+    if (!recent_rows_find(&loader->engine->recent, row->row.prefix, &known))
+        return SEQ_DONE;
+    row->history.edits = MAX(row->history.edits, known.edits);
+    if (known.sequence <= row->row.sequence)
         return SEQ_DONE;
 
     bool explained = edit_explains(row_details(sheet, row)->edits, known.edits);
@@ -38,8 +40,10 @@ static enum seq_outcome load_from_recent_rows(struct loader *loader, struct row_
 
 static bool is_below_mark(struct loader *loader, struct row_state *row, struct mark *mark)
 {
-    return witness_find_mark(loader->engine->witness, row->row.prefix, mark) &&
-           mark->sequence > row->row.sequence &&
+    if (!witness_find_mark(loader->engine->witness, row->row.prefix, mark))
+        return false;
+    row->history.edits = mark->edits;
+    return mark->sequence > row->row.sequence &&
            !edit_explains(row_details(&loader->sheet, row)->edits, mark->edits);
 }
 
@@ -57,6 +61,7 @@ static void load_from_witness(struct loader *loader, struct row_state *row)
 
     if (mark.database == engine->standing.number) {
         raise_floor(&row->history, mark.sequence, mark.width);
+        row->history.below_mark = true;
         return;
     }
     struct witnessed other = {.backend = "?", .address = "?"};
@@ -76,6 +81,17 @@ enum seq_outcome floors_load(struct loader *loader, struct row_state *row)
         misrouted_find(loader->engine->misrouted, row->row.prefix, &history->misrouted_at);
     load_from_witness(loader, row);
     return load_from_recent_rows(loader, row);
+}
+
+void floors_adopt_edits(struct sheet *sheet, struct row_state *row)
+{
+    struct details *details = row_details(sheet, row);
+    if (!has_schema_2(&sheet->traits) || row->history.edits <= details->edits)
+        return;
+    details->edits = row->history.edits;
+    /* A lost edit may have been a rewind, after which numbers inside a jump were drawn. */
+    details->kept = MAX(details->kept, row->stored.sequence);
+    details_save(sheet, row->row.prefix);
 }
 
 bool floors_check_route(const struct sheet *sheet, const struct row_state *row, struct job *job,

@@ -10,6 +10,12 @@
 /* Fills in the row's history, but for its ledger. Its details must have been read. */
 enum seq_outcome floors_load(struct loader *loader, struct row_state *row);
 
+/*
+ * Gives the row back the count of edits that a restore took from it. Otherwise a newer backup, with
+ * the higher count, would later pass for an edit that explains every mark. Pure.
+ */
+void floors_adopt_edits(struct sheet *sheet, struct row_state *row);
+
 /* Fails a draw whose prefix has got further in another database than in this one. Pure. */
 bool floors_check_route(const struct sheet *sheet, const struct row_state *row, struct job *job,
                         const struct rule *rule);

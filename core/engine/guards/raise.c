@@ -13,6 +13,7 @@ enum {
 static void decide_raise(struct sheet *sheet, struct job *job)
 {
     struct row_state *row = sheet_row(sheet, job->ask.prefix);
+    floors_adopt_edits(sheet, row);
     if (row->history.floor <= row->row.sequence)
         return;
     struct rule rule = row_rule(sheet, job, row);
@@ -130,11 +131,13 @@ static enum seq_outcome find_behind(struct loader *loader, struct raising *raisi
     }
 
     for (const struct mark *mark = marks; mark < marks + count; mark++) {
-        if (mark->sequence <= sheet_row(sheet, mark->prefix)->row.sequence ||
-            edit_explains(details_of(sheet, mark->prefix)->edits, mark->edits))
+        int64_t edits = details_of(sheet, mark->prefix)->edits;
+        bool behind = mark->sequence > sheet_row(sheet, mark->prefix)->row.sequence &&
+                      !edit_explains(edits, mark->edits);
+        if (!behind && mark->edits <= edits)
             continue;
-        raising->raised++;
-        if (raising->foreign_databases && mark->database != loader->engine->standing.number)
+        raising->raised += behind;
+        if (behind && raising->foreign_databases && mark->database != loader->engine->standing.number)
             note_foreign(raising->foreign_databases, mark->database);
         if (!raising->dry_run)
             add_job(jobs, raising->takes_foreign ? &action_adopt : &action_raise, mark->prefix);

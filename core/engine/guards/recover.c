@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "engine/guards/database_state.h"
+#include "engine/guards/hold.h"
 #include "engine/guards/raise.h"
 #include "engine/guards/recovery.h"
 #include "engine/guards/standing.h"
@@ -78,6 +79,17 @@ static bool demands_margin(const struct recovering *recovering)
     return report->demands_margin;
 }
 
+/* This witness may have lost nothing, but the operator has said that there was a restore. */
+static enum seq_outcome hold_for_missing(struct loader *loader, void *context)
+{
+    struct recovering *recovering = context;
+    g_autoptr(GPtrArray) listed = g_ptr_array_new();
+    TRY(read_witnesses(loader, recovering, listed));
+    if (demands_margin(recovering) && json_object_size(recovering->missing) > 0)
+        hold_for(&loader->sheet, recovering->missing);
+    return SEQ_DONE;
+}
+
 /* Lifts the hold, and strikes off the missing witnesses; or all others, under a new identity. */
 static enum seq_outcome finish(struct loader *loader, void *context)
 {
@@ -132,17 +144,18 @@ static enum seq_outcome go_on(struct recovering *recovering)
     struct engine *engine = recovering->engine;
     struct connection *connection = recovering->connection;
     struct recover_report *report = recovering->report;
-    /* No hold would protect a database that is made here without all the marks. */
-    if (demands_margin(recovering) && (report->created || engine->standing.number == 0)) {
+    TRY(find_missing(recovering));
+    /* Without other witnesses to wait for, there would be no hold to protect what is done here. */
+    if (demands_margin(recovering) && json_object_size(recovering->missing) == 0 &&
+        (report->created || engine->standing.number == 0)) {
         report->created = false;
-        report->raised = 0;
-        return find_missing(recovering);
+        return SEQ_DONE;
     }
 
     TRY(connect_to_write(recovering));
     TRY(recovery_catch_up(engine, connection));
     recovering->own_id = witness_id(engine->witness, &recovering->arena);
-    TRY(find_missing(recovering));
+    TRY(engine_transact(engine, connection, hold_for_missing, recovering));
     TRY(raise_to_marks(engine, connection, &(struct raising){.takes_foreign = true}));
     if (!demands_margin(recovering)) {
         if (recovering->order->margin > 0)

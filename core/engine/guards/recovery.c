@@ -1,52 +1,12 @@
 #include "engine/guards/recovery.h"
 
-#include "base/error.h"
 #include "engine/guards/database_state.h"
+#include "engine/guards/hold.h"
 #include "engine/guards/raise.h"
 #include "engine/guards/standing.h"
+#include "engine/load.h"
 
 #include <inttypes.h>
-
-static const struct backend_config *config_of(const struct engine *engine)
-{
-    return &engine->config->backends[engine->backend];
-}
-
-static bool is_known(struct engine *engine)
-{
-    struct arena arena = {0};
-    struct witnessed found;
-    witness_follow(engine->witness);
-    bool known = witness_find_database(engine->witness,
-                                       &(struct witnessed){.backend = config_of(engine)->name},
-                                       &arena, &found) ||
-                 witness_find_database(
-                     engine->witness,
-                     &(struct witnessed){.address = connection_address(config_of(engine), &arena)},
-                     &arena, &found);
-    arena_clear(&arena);
-    return known;
-}
-
-enum license recovery_license(struct engine *engine)
-{
-    return config_of(engine)->create && !is_known(engine) ? MAY_CREATE : MAY_MIGRATE;
-}
-
-void recovery_explain_missing(struct engine *engine, struct seq_error *error)
-{
-    if (is_known(engine))
-        error_set(error,
-                  "%s, though the witness has seen this backend in use; put it back, or run "
-                  "micro-seq recover to go on above the numbers given out, or recover --forget to "
-                  "start again",
-                  error->message);
-    else if (!config_of(engine)->create)
-        error_set(
-            error,
-            "%s, and create is false; put it back, or run micro-seq recover --forget to start anew",
-            error->message);
-}
 
 /* One look at the database, and what it found. */
 struct look {
@@ -55,7 +15,7 @@ struct look {
     struct witnessed database; /* as the witness is to remember it */
     struct database_state state;
     struct seq_meta state_record;
-    bool lost; /* commits of this witness */
+    bool lost; /* commits of this witness, or a row's */
     bool owes; /* the marks have yet to be applied */
 
     /* They have been applied, when the database had this identity and this hold. */
@@ -66,7 +26,7 @@ struct look {
 /* A database without an identity counts as an older copy of the last one at its address. */
 static bool identify(struct loader *loader, struct look *look)
 {
-    const struct backend_config *config = config_of(loader->engine);
+    const struct backend_config *config = engine_backend(loader->engine);
     struct witnessed wanted = {
         .identity = arena_strdup(&look->arena, database_state(&loader->sheet)->identity),
         .address = connection_address(config, &look->arena)};
@@ -77,44 +37,28 @@ static bool identify(struct loader *loader, struct look *look)
     return known;
 }
 
-static json_t *others_among(const GPtrArray *records, const char *own_id)
+/* The suspect's mark was read before this transaction began, so no later draw can explain it. */
+static enum seq_outcome check_suspect(struct loader *loader, struct look *look)
 {
-    json_t *others = json_object();
-    for (guint i = 0; i < records->len; i++) {
-        const struct seq_meta *record = &((const struct meta_state *)records->pdata[i])->meta;
-        json_auto_t *value = json_object_from(record->value);
-        if (g_strcmp0(record->name, own_id) != 0)
-            json_object_set(others, record->name, json_object_get(value, "name"));
-    }
-    return others;
+    const struct standing *standing = &loader->engine->standing;
+    if (!standing->suspect)
+        return SEQ_DONE;
+    TRY(load_further_row(loader, standing->suspect));
+    const struct row_state *row = sheet_row(&loader->sheet, standing->suspect);
+    look->lost |= row->history.below_mark && row->row.sequence < standing->suspect_mark;
+    return SEQ_DONE;
 }
 
-/* `recover` has been through this loss if the database has seen more recoveries than the witness.
- */
-static void hold(struct sheet *sheet, struct look *look, json_t *others)
+/* Many restores come up at a new address. With one witness, its foreign marks cover that. */
+static void hold_if_older_copy(struct loader *loader, struct look *look, int64_t commits,
+                               json_t *others)
 {
-    struct database_state *state = database_state(sheet);
-    json_auto_t *remembered = json_object_from(look->database.others);
-    if (state->recoveries > look->database.recoveries ||
-        json_object_size(others) + json_object_size(remembered) == 0)
-        return;
-    /* A hold that came back with the backup is an old one, to which others have long added. */
-    if (!state->hold || state->recoveries < look->database.recoveries) {
-        g_autofree char *name = g_uuid_string_random();
-        state->hold = arena_strdup(&sheet->arena, name);
-        state->recoveries = look->database.recoveries;
-        database_state_save(sheet);
-    }
-
-    const char *id = NULL;
-    json_t *name = NULL;
-    json_object_foreach (remembered, id, name) {
-        if (json_object_get(others, id))
-            continue;
-        json_object_set(others, id, name);
-        sheet_put_meta(sheet, sheet_meta(sheet, META_WITNESS, id),
-                       json_take_text(&sheet->arena, json_pack("{sO}", "name", name)));
-    }
+    struct witnessed original;
+    const char *identity = database_state(&loader->sheet)->identity;
+    if (witness_find_database(loader->engine->witness, &(struct witnessed){.identity = identity},
+                              &look->arena, &original) &&
+        commits < original.commits)
+        hold_after_loss(&loader->sheet, &original, others);
 }
 
 /* Says in the witness's own record that the database has all its marks. */
@@ -164,16 +108,20 @@ static enum seq_outcome take_look(struct loader *loader, void *context)
         database_state_save(sheet);
     }
 
-    json_t *others = others_among(records, look->witness_id);
+    json_auto_t *others = witnesses_other_than(records, look->witness_id);
     look->lost = known && own && own->meta.version < look->database.commits;
+    if (known)
+        TRY(check_suspect(loader, look));
     if (look->lost)
-        hold(sheet, look, others);
-    look->database.others = json_take_text(&look->arena, others);
+        hold_after_loss(sheet, &look->database, others);
+    else if (own && !known)
+        hold_if_older_copy(loader, look, own->meta.version, others);
+    look->database.others = json_take_text(&look->arena, json_incref(others));
 
     bool paid = g_strcmp0(look->paid_identity, state->identity) == 0 &&
                 g_strcmp0(look->paid_hold, state->hold) == 0;
     look->owes =
-        known && !paid &&
+        !paid &&
         (look->lost || (own && state->hold && !witness_has_added(own->meta.value, state->hold)));
     if (own && !look->owes)
         sign(loader, look, own);
@@ -194,9 +142,9 @@ static void note_hold(struct engine *engine, bool held)
             LOG_ERROR,
             "backend %s is held: its database has lost commits, and other servers have used it; "
             "start them all, then run micro-seq recover",
-            config_of(engine)->name);
+            engine_backend(engine)->name);
     else if (!held && engine->standing.held)
-        log_write(LOG_WARN, "backend %s is no longer held", config_of(engine)->name);
+        log_write(LOG_WARN, "backend %s is no longer held", engine_backend(engine)->name);
     engine->standing.cache_is_stale |= held;
     engine->standing.held = held;
 }
@@ -223,11 +171,16 @@ static void take_standing(struct engine *engine, struct look *look)
 static enum seq_outcome apply_marks(struct engine *engine, struct connection *connection,
                                     struct look *look)
 {
-    struct raising raising = {0};
+    /* Signing under a hold vouches for all marks, also those from the database's former address. */
+    struct raising raising = {.takes_foreign = look->state.hold != NULL};
+    if (look->database.number == 0) {
+        look->database.recoveries = look->state.recoveries;
+        look->database.number = witness_note_database(engine->witness, &look->database);
+    }
     engine->standing.number = look->database.number;
     TRY(raise_to_marks(engine, connection, &raising));
     log_write(LOG_WARN, "backend %s %s; %" PRId64 " counters were raised to the witness's marks",
-              config_of(engine)->name,
+              engine_backend(engine)->name,
               look->lost ? "is older than the witness" : "has been restored", raising.raised);
     look->paid_identity = look->state.identity;
     look->paid_hold = look->state.hold;
@@ -284,6 +237,22 @@ enum seq_outcome recovery_is_due(struct engine *engine, struct connection *conne
     loader_ask_id(&loader, 0); /* so that even schema 1 is asked something */
     enum seq_outcome outcome = loader_search(&loader);
     *due = outcome == SEQ_DONE && !standing_holds(&loader, expected);
+    loader_clear(&loader);
+    return outcome;
+}
+
+enum seq_outcome recovery_has_lost(struct engine *engine, struct connection *connection, bool *lost)
+{
+    TRY(recovery_recognise(engine, connection));
+    int64_t expected = witness_commits(engine->witness, engine->standing.number);
+    if (expected == 0)
+        return SEQ_DONE;
+    struct loader loader;
+    loader_init(&loader, engine, connection);
+    const struct meta_state *own =
+        sheet_meta(&loader.sheet, META_WITNESS, witness_id(engine->witness, &loader.sheet.arena));
+    enum seq_outcome outcome = loader_search(&loader);
+    *lost = outcome == SEQ_DONE && own->meta.version < expected;
     loader_clear(&loader);
     return outcome;
 }

@@ -7,12 +7,6 @@
 
 #include "engine/engine.h"
 
-/* What a writer may do to its database: it creates none that the witness has seen before. */
-enum license recovery_license(struct engine *engine);
-
-/* Adds the two ways out to the error of a database that is missing. */
-void recovery_explain_missing(struct engine *engine, struct seq_error *error);
-
 /* Finds out which of the witness's databases this is, and writes nothing. */
 enum seq_outcome recovery_recognise(struct engine *engine, struct connection *connection);
 
@@ -24,6 +18,9 @@ enum seq_outcome recovery_catch_up(struct engine *engine, struct connection *con
 
 /* Only reads, and says whether it is time for that. */
 enum seq_outcome recovery_is_due(struct engine *engine, struct connection *connection, bool *due);
+
+/* Only reads, and says whether commits of this witness are missing. Sets `standing.held` too. */
+enum seq_outcome recovery_has_lost(struct engine *engine, struct connection *connection, bool *lost);
 
 /* Commits a write that changes no counter: it shows that writing works, and a later restore. */
 enum seq_outcome recovery_write_sign_of_life(struct engine *engine, struct connection *connection);

@@ -43,10 +43,23 @@ bool standing_holds(struct loader *loader, int64_t expected)
     return own ? own->meta.version >= MAX(expected, 1) : !witness_is_up(witness);
 }
 
-bool witness_has_added(const char *record, const char *hold)
+bool standing_finds_suspect(struct loader *loader)
 {
-    json_auto_t *json = json_object_from(record);
-    return hold && g_strcmp0(json_string_value(json_object_get(json, "added")), hold) == 0;
+    const struct sheet *sheet = &loader->sheet;
+    struct standing *standing = &loader->engine->standing;
+    for (guint i = 0; has_schema_2(&sheet->traits) && i < sheet->rows->len; i++) {
+        const struct row_state *row = sheet->rows->pdata[i];
+        if (!row->outcome.went_back || !row->history.below_mark)
+            continue;
+        if (g_strcmp0(standing->suspect, row->stored.prefix) == 0 &&
+            standing->suspect_mark == row->history.floor)
+            return false;
+        g_free(standing->suspect);
+        standing->suspect = g_strdup(row->stored.prefix);
+        standing->suspect_mark = row->history.floor;
+        return true;
+    }
+    return false;
 }
 
 int64_t standing_count_commit(struct loader *loader, bool must_write)

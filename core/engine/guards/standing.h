@@ -20,9 +20,11 @@ int64_t standing_ask(struct loader *loader, bool must_write);
 /* False if anything has changed that recovery_catch_up() must see before another number leaves. */
 bool standing_holds(struct loader *loader, int64_t expected);
 
-/* Whether a witness's record says that it has added its marks under this hold, which may be NULL.
+/*
+ * A restore of mdm_sequence alone leaves the count as it was, and shows only in a row below its
+ * mark. This notes such a row for recovery_catch_up(), once, and then returns true.
  */
-bool witness_has_added(const char *record, const char *hold);
+bool standing_finds_suspect(struct loader *loader);
 
 /* Has the sheet count this commit, and returns the count; or 0 without a witness. */
 int64_t standing_count_commit(struct loader *loader, bool must_write);

@@ -1,5 +1,6 @@
 /* Rewind: taking back a jump that was a typing mistake. */
 #include "engine/action.h"
+#include "engine/guards/floors.h"
 #include "engine/ledger/entries.h"
 #include "engine/ledger/life.h"
 #include "engine/ledger/spans.h"
@@ -73,6 +74,7 @@ static void decide_rewind(struct sheet *sheet, struct job *job)
         answer_repeat(sheet, job);
         return;
     }
+    floors_adopt_edits(sheet, row);
     if (!check_only_jumped(sheet, job))
         return;
 
