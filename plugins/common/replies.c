@@ -14,8 +14,17 @@ void replies_init(struct replies *replies, const struct seq_host *host, const st
         .host = host, .writer = writer, .owner = owner, .output = g_string_new(NULL)};
 }
 
+static void count_text(struct slot *slot)
+{
+    const struct seq_host *host = slot->replies->host;
+    host->count_unsent(host, (int64_t)(slot->text->len - slot->counted));
+    slot->counted = slot->text->len;
+}
+
 static void drop_text(struct slot *slot)
 {
+    const struct seq_host *host = slot->replies->host;
+    host->count_unsent(host, -(int64_t)slot->counted);
     g_string_free(g_steal_pointer(&slot->text), TRUE);
 }
 
@@ -70,6 +79,8 @@ void slot_fill(struct slot *slot, const struct seq_reply *reply)
         slot->text = g_string_new(NULL);
     replies->writer->reply(slot->text ? slot->text : replies->output, replies->host, slot->style,
                            slot->shape, reply);
+    if (slot->text)
+        count_text(slot);
     slot->codes = reply->codes;
     slot->ready = true;
     release_ready(replies);
@@ -90,6 +101,7 @@ void replies_count_appended(struct replies *replies)
     if (!slot || !slot->text || slot->owed > 0)
         return;
     replies->owed += slot->owed = slot->text->len + sizeof *slot;
+    count_text(slot);
 }
 
 bool replies_have_codes(const struct replies *replies)

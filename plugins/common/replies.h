@@ -34,6 +34,7 @@ struct slot {
     size_t owed;
     bool ready;
     GString *text;           /* if it was ready before its turn */
+    size_t counted;          /* how much of that the core has been told of */
     struct seq_codes *codes; /* those still to be written */
 };
 
@@ -49,7 +50,7 @@ void slot_fill(struct slot *slot, const struct seq_reply *reply);
 
 /* Where to append a reply that is ready now. Valid until the next call. */
 GString *replies_append(struct replies *replies);
-/* Adds the last such reply to `owed`, if it has to wait behind others. */
+/* Counts the last such reply, if it has to wait behind others. */
 void replies_count_appended(struct replies *replies);
 
 /* Whether the next reply is a long one, which reaches `output` only through the function below. */

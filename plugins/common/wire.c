@@ -4,6 +4,8 @@
  */
 #include "common/wire.h"
 
+#include "common/unsent.h"
+
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <event2/event.h>
@@ -63,6 +65,7 @@ void wire_open(struct wire *wire, const struct seq_host *host, int fd,
                           .stream = host->stream_new(host, fd),
                           .input = g_string_new(NULL),
                           .notify = notify};
+    unsent_watch(host, wire->stream);
     bufferevent_setcb(wire->stream, on_decrypted, on_flushed, on_event, wire);
     if (!host->tls)
         wire->readable = event_new(host->base, fd, EV_READ | EV_PERSIST, on_readable, wire);
@@ -72,6 +75,7 @@ void wire_open(struct wire *wire, const struct seq_host *host, int fd,
 void wire_close(struct wire *wire)
 {
     g_clear_pointer(&wire->readable, event_free);
+    unsent_forget(wire->host, wire->stream);
     g_clear_pointer(&wire->stream, bufferevent_free);
     g_string_free(wire->input, TRUE);
     wire->host->stream_closed(wire->host);

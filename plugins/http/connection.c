@@ -1,5 +1,7 @@
 #include "http/connection.h"
 
+#include "common/unsent.h"
+
 #include <event2/bufferevent.h>
 #include <event2/event.h>
 
@@ -64,6 +66,7 @@ static void release(struct connection *connection)
     g_hash_table_remove(frontend->connections, connection->stream);
     evbuffer_remove_cb(bufferevent_get_input(connection->stream), on_input, connection);
     g_clear_pointer(&connection->watch, event_free);
+    unsent_forget(frontend->host, connection->stream);
     bufferevent_decref(connection->stream);
     event_free(connection->adoption);
     g_free(connection);
@@ -101,6 +104,7 @@ struct bufferevent *connection_new(struct event_base *base, void *context)
                                       .adoption = event_new(base, -1, 0, adopt, connection)};
     bufferevent_incref(connection->stream);
     evbuffer_add_cb(bufferevent_get_input(connection->stream), on_input, connection);
+    unsent_watch(frontend->host, connection->stream);
     g_hash_table_insert(frontend->connections, connection->stream, connection);
     event_active(connection->adoption, 0, 0);
     return connection->stream;
