@@ -9,6 +9,7 @@ import pytest
 from frontends import PLUGINS, draw_request, frontends, read_to_end
 from harness import wait_until
 from harness.clients import connect, words
+from harness.process import PATIENCE
 from harness.resp import Resp, Status, encode
 from resources import (assert_serving, growing_less_than, open_descriptors, serve_capped,
                        wait_idle)
@@ -108,4 +109,4 @@ def test_a_stop_waits_for_one_that_is_read_but_not_for_one_that_is_not(serve, sq
         server.process.terminate()
         server.wait_log("stopping")
         assert b"P100000" in read_to_end(reader)[-30:]
-        server.stop()
+        assert server.process.wait(PATIENCE) == 0
