@@ -1,6 +1,6 @@
 add_library(seq-commands STATIC
-    common/command.c common/pacer.c common/replies.c common/session.c common/text.c
-    common/unsent.c common/wire.c common/words.c)
+    common/call.c common/command.c common/pacer.c common/replies.c common/session.c
+    common/text.c common/unsent.c common/wire.c common/words.c)
 target_include_directories(seq-commands PUBLIC .)
 target_link_libraries(seq-commands PUBLIC PkgConfig::GLIB PkgConfig::EVENT)
 

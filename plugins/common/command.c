@@ -82,7 +82,7 @@ bool command_run(struct session *session, struct words *words, int style)
                                   op->command, word->text);
         params[count++] = (struct seq_param){op->params[place++]->name, word->text};
     }
-    return session_submit(session, &(struct request){op, params, count}, NULL, style);
+    return call_submit(session, &(struct request){op, params, count}, NULL, style);
 }
 
 bool command_sign_in(struct session *session, const char *secret, int style)

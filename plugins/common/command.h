@@ -2,7 +2,7 @@
 #ifndef SEQ_COMMON_COMMAND_H
 #define SEQ_COMMON_COMMAND_H
 
-#include "common/session.h"
+#include "common/call.h"
 
 /* Ignoring case. Most commands that are tried differ in their first letter. */
 static inline bool word_is(const struct word *word, const char *name)

@@ -21,7 +21,7 @@ struct seq_frontend {
     struct pacer pacer;
 };
 
-static void make_due(struct session *session)
+void session_make_due(struct session *session)
 {
     struct seq_frontend *frontend = session->frontend;
     if (session->due.data)
@@ -30,70 +30,6 @@ static void make_due(struct session *session)
         event_active(frontend->end_of_turn, 0, 0);
     session->due.data = session;
     g_queue_push_tail_link(&frontend->due, &session->due);
-}
-
-static void on_reply(void *context, const struct seq_reply *reply);
-
-static size_t submit(struct session *session, const struct request *request, struct slot *slot)
-{
-    struct seq_call call = {.size = sizeof call,
-                            .op = request->op,
-                            .params = request->params,
-                            .param_count = request->count,
-                            .credential = session->credential,
-                            .done = on_reply,
-                            .context = slot,
-                            .takes_codes = true};
-    slot->shape = request->op->result;
-    return session->host->submit(session->host, &call);
-}
-
-static void on_reply(void *context, const struct seq_reply *reply)
-{
-    struct slot *slot = context;
-    struct session *session = slot->replies->owner;
-    g_autofree struct request *fallback = g_steal_pointer(&session->fallback);
-    if (fallback && reply->status == SEQ_FORBIDDEN) {
-        submit(session, fallback, slot);
-        return;
-    }
-    slot_fill(slot, reply);
-    session->calls--;
-    make_due(session);
-}
-
-/* The parameters' names must be static. */
-static struct request *copy_request(const struct request *request)
-{
-    size_t size = sizeof *request + request->count * sizeof *request->params;
-    for (size_t i = 0; i < request->count; i++)
-        size += strlen(request->params[i].value) + 1;
-    struct request *copy = g_malloc(size);
-    struct seq_param *params = (struct seq_param *)(copy + 1);
-    char *text = (char *)(params + request->count);
-    for (size_t i = 0; i < request->count; i++) {
-        params[i] = (struct seq_param){request->params[i].name, text};
-        text = g_stpcpy(text, request->params[i].value) + 1;
-    }
-    *copy = (struct request){request->op, params, request->count};
-    return copy;
-}
-
-bool session_submit(struct session *session, const struct request *request,
-                    const struct request *fallback, int style)
-{
-    bool draws = request->op->flags & SEQ_OP_DRAWS;
-    if (session->calls > 0 && (session->exclusive || !draws))
-        return false;
-    session->exclusive = !draws;
-    session->fallback = fallback ? copy_request(fallback) : NULL;
-
-    struct slot *slot = replies_reserve(&session->replies, style);
-    size_t calls = ++session->calls;
-    size_t size = submit(session, request, slot);
-    if (session->calls == calls) /* else it is answered, and the slot may be gone */
-        session->replies.owed += slot->owed = size;
-    return true;
 }
 
 bool session_refuse(struct session *session, int style, enum seq_status status, const char *format,
@@ -162,7 +98,7 @@ static void hang_up(struct session *session)
     wire_close(&session->wire);
     g_clear_pointer(&session->timer, event_free);
     pacer_remove(&session->frontend->pacer, &session->paced);
-    make_due(session);
+    session_make_due(session);
 }
 
 static void hang_up_soon(struct session *session)
@@ -181,7 +117,7 @@ static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSE
         session_refuse(session, session->frontend->protocol->style(session, &(struct words){0}),
                        SEQ_UNAUTHORIZED, "no AUTH came within %d seconds", SIGN_IN_SECONDS);
         session->closing = true;
-        make_due(session);
+        session_make_due(session);
         hang_up_soon(session);
     } else if (!session->credential) {
         evtimer_add(session->timer, &(struct timeval){.tv_sec = SIGN_IN_SECONDS});
@@ -223,7 +159,7 @@ static void advance(struct session *session)
     if (!send_replies(session))
         return;
     if (session->stalled && had_replies)
-        make_due(session);
+        session_make_due(session);
 
     wire_set_reading(&session->wire, !session->ended && !session->stalled);
     if (wire_unsent(&session->wire) > 0)
@@ -238,7 +174,7 @@ static void make_piece(void *context)
 {
     struct session *session = context;
     replies_write_piece(&session->replies);
-    make_due(session);
+    session_make_due(session);
 }
 
 static void free_session(struct session *session)
@@ -275,7 +211,7 @@ static void on_wire(struct wire *wire, enum wire_event event)
     run_commands(session);
     if (event != WIRE_READ || session->stalled || session->closing ||
         session->replies.output->len > 0)
-        make_due(session);
+        session_make_due(session);
 }
 
 static void on_accept(struct evconnlistener *listener G_GNUC_UNUSED, evutil_socket_t fd,
@@ -315,7 +251,7 @@ bool sessions_drain(struct seq_frontend *frontend)
     for (GList *each = frontend->sessions.head; each; each = each->next) {
         struct session *session = each->data;
         if (!session->closing)
-            make_due(session);
+            session_make_due(session);
         session->talks_on |= session->stalled;
         session->closing = true;
         drained &= session->finished && !session->talks_on;

@@ -20,13 +20,6 @@ struct protocol {
     struct writer writer;
 };
 
-/* What a command asks of the core. */
-struct request {
-    const struct seq_op *op;
-    const struct seq_param *params;
-    size_t count;
-};
-
 struct session {
     struct wire wire; /* first, so that the two convert */
     struct replies replies;
@@ -35,7 +28,7 @@ struct session {
     unsigned mode; /* the protocol's own */
     bool closing;  /* no further command will run; the protocol may set this */
 
-    /* Private. */
+    /* Private to session.c and call.c. */
     struct seq_frontend *frontend;
     GList member;
     GList due;
@@ -50,12 +43,8 @@ struct session {
     struct event *timer;      /* to sign in; or once `closing`, to leave */
 };
 
-/*
- * Returns as a protocol's `run`. A request that is no draw may have a `fallback`, which runs in its
- * place if the token is forbidden it. Both are borrowed for the call.
- */
-bool session_submit(struct session *session, const struct request *request,
-                    const struct request *fallback, int style);
+/* Sends its replies, and runs what waits, at the end of this turn of the loop. */
+void session_make_due(struct session *session);
 
 /* Replies with an error. Returns true, as `run` then should. */
 bool session_refuse(struct session *session, int style, enum seq_status status, const char *format,

@@ -44,7 +44,7 @@ static bool submit(struct session *session, const char *name, const struct words
     struct seq_param params[] = {{"prefix", words->items[1].text},
                                  {"size", words->count > 2 ? words->items[2].text : NULL}};
     struct request request = {op_named(session, name), params, words->count - 1};
-    return session_submit(session, &request, NULL, style | style_of(session, NULL));
+    return call_submit(session, &request, NULL, style | style_of(session, NULL));
 }
 
 static bool incr(struct session *session, const struct words *words)
@@ -73,8 +73,8 @@ static bool create(struct session *session, const struct words *words, int style
     const struct seq_param no_numbers[] = {prefix, {"size", "0"}};
     struct request request = {op_named(session, "create"), at_value, G_N_ELEMENTS(at_value)};
     struct request draw = {op_named(session, "generate"), no_numbers, G_N_ELEMENTS(no_numbers)};
-    return session_submit(session, &request, strcmp(value, "0") == 0 ? &draw : NULL,
-                          style | style_of(session, NULL));
+    return call_submit(session, &request, strcmp(value, "0") == 0 ? &draw : NULL,
+                       style | style_of(session, NULL));
 }
 
 static bool setnx(struct session *session, const struct words *words)
