@@ -88,13 +88,22 @@ static json_t *responses_of(const struct seq_op *op, json_t *named)
                      "schema", reference_to("Error"));
 }
 
+/* A parameter that is `nullable` also takes the text none, which removes a setting. */
+static json_t *parameter_schema(const struct seq_field *param, json_t *named)
+{
+    if (!param->nullable || param->kind == SEQ_TEXT)
+        return schema_of(param, named);
+    return json_pack("{ss s[o {ss s[s]}]}", "description", param->help, "oneOf",
+                     schema_of_kind(param, named), "type", "string", "enum", "none");
+}
+
 static json_t *query_of(const struct seq_op *op, json_t *named)
 {
     json_t *parameters = json_array();
     for (const struct seq_field *const *each = op->params; *each; each++) {
         json_t *parameter =
             json_pack("{ss ss ss so}", "name", (*each)->name, "in", "query", "description",
-                      (*each)->help, "schema", schema_of(*each, named));
+                      (*each)->help, "schema", parameter_schema(*each, named));
         if ((*each)->kind == SEQ_RECORD)
             json_object_update_new(parameter,
                                    json_pack("{ss sb}", "style", "deepObject", "explode", true));
@@ -107,8 +116,9 @@ static json_t *body_of(const struct seq_op *op, json_t *named)
 {
     json_t *properties = json_object();
     for (const struct seq_field *const *each = op->params; *each; each++) {
-        json_t *schema = schema_of(*each, named);
-        json_object_set_new(schema, "nullable", json_true()); /* null means absent */
+        json_t *schema = parameter_schema(*each, named);
+        if (json_object_get(schema, "type")) /* null means absent */
+            json_object_set_new(schema, "nullable", json_true());
         json_object_set_new(properties, (*each)->name, schema);
     }
     return json_pack("{s{s{s{ss so sb}}}}", "content", "application/json", "schema", "type",

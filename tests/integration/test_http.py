@@ -117,6 +117,42 @@ def test_the_key_header_may_be_a_quoted_string(server, header, key):
     assert client.call("next", prefix="A").data == "A0002"
 
 
+def test_define_takes_a_list_as_a_variable_but_a_draw_does_not(server):
+    def define(value):
+        return server.call("series/define", name="s", pattern="{v}-{n:2}", vars={"v": value},
+                           dryRun=True)
+
+    for value, stored in [(["a,b", "单*"], ["a,b", "单*"]), ("a,b", ["a", "b"]), ("a*", "a*")]:
+        assert define(value).data["vars"] == {"v": stored}
+    for value in ([], [["a"]], [None], {"a": "b"}, True):
+        assert define(value).error == "invalid", value
+    server.call("series/define", name="s", pattern="{v}-{n:2}", vars={"v": "*"}).data
+    assert server.call("next", series="s", vars={"v": ["a"]}).error == "invalid"
+    assert server.call("series/define", name="s", vars=["a"]).error == "invalid"
+
+
+def test_a_limit_is_a_value_or_none(server):
+    def limit(**params):
+        record = server.call("limit", prefix="A", **params).data
+        return record["max"], record["closed"]
+
+    assert limit(max=9, closed=True) == (9, True)
+    assert limit(max="8", closed=None) == (8, True)
+    assert limit(max=None, closed=False) == (8, False)
+    assert limit(max=7.0, closed="true") == (7, True)
+    assert limit(max="none", closed="none") == (None, False)
+    for params in ({"max": True}, {"max": "all"}, {"max": 1.5}, {"closed": "shut"}, {"closed": []}):
+        assert server.call("limit", prefix="A", **params).error == "invalid", params
+
+
+def test_a_key_that_was_stored_with_its_quotes_still_replays(server):
+    """As release 1.0 stored the header."""
+    client = server.http()
+    assert client.call("next", prefix="A", key='"k1"').data == "A0001"
+    assert client.call("next", {"Idempotency-Key": '"k1"'}, prefix="A").data == "A0001"
+    assert client.call("next", {"Idempotency-Key": f'"{"k" * 255}"'}, prefix="A").data == "A0002"
+
+
 def test_any_text_comes_back_as_json(server):
     remark = "".join(map(chr, range(1, 128))) + "单\u2028😀"
     row = server.call("create", prefix="A", remark=remark, sort=-2 ** 31, sequence=2 ** 63 - 1).data

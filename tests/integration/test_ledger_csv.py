@@ -78,7 +78,8 @@ def test_the_file_holds_the_entries_as_a_spreadsheet_expects(serve, database):
     assert reply.headers["Content-Type"] == "text/csv; charset=utf-8"
     assert reply.headers["Content-Disposition"].startswith("attachment")
     assert reply.body.startswith(
-        b"\xef\xbb\xbfid,kind,prefix,first,last,firstCode,lastCode,key,by,reason,time\r\n")
+        b"\xef\xbb\xbfid,kind,prefix,first,last,firstCode,lastCode,key,by,reason,time,"
+        b"tenant,date,ref,hash,open\r\n")
     assert reply.body.count(b"\r\n") == 4
     entries = call("ledger", prefix="发票", after=0)
     assert table(reply) == entries and len(entries) == 3

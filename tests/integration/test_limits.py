@@ -177,6 +177,29 @@ def test_a_hundred_thousand_requests_may_wait(serve, sqlite):
     assert 100000 <= served == sqlite.counter("A") < 500 * 210
 
 
+@each_plugin
+def test_large_requests_are_busy_while_128_mb_of_replies_are_unread(serve, sqlite, plugin):
+    # The kernel holds little for a Unix socket, so nearly all of each reply stays in the server.
+    server = serve_capped(serve, sqlite, 256, frontends=[
+        *frontends(plugin, listen="unix:socket"), *frontends()])
+    sqlite.sql("WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 1000) "
+               "INSERT INTO mdm_sequence (prefix, seq_name, remark) SELECT i || '-', %s, %s FROM n",
+               [WIDE * 127, WIDE * 255])
+    request = (b"GET /micro-seq/sequence/page?size=1000 HTTP/1.1\r\n\r\n" if plugin == "http"
+               else b"LIST size=1000\r\n")
+    with server.line() as other:
+        with growing_less_than(server, 180), contextlib.ExitStack() as stack:
+            for unread in range(1, 200):
+                sock = stack.enter_context(connect(server.folder / "socket"))
+                sock.sendall(request)
+                if b"busy" in sock.recv(1000):
+                    break
+            assert 60 < unread < 100, "each reply has about 1.8 MB"
+            assert other.ask("NEXT A size=100000").startswith("ERR busy ")
+            assert other.ask("NEXT A") == "OK A0001"
+        wait_until(lambda: other.ask("NEXT A size=100000").startswith("OK A0002 "), "room again")
+
+
 def test_words_in_a_command(capped):
     with capped.line() as client:
         assert "64 words" not in client.ask("NEXT" + " a" * 63)

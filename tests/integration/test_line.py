@@ -1,5 +1,6 @@
 """What is particular to the line protocol: syntax, framing, pipelining and closing."""
 
+import json
 import socket
 import struct
 
@@ -7,6 +8,7 @@ import pytest
 
 from frontends import Session, frontends
 from harness import fields, free_port, in_parallel
+from harness.clients import quote
 
 
 @pytest.fixture
@@ -67,12 +69,42 @@ def test_control_characters_cannot_forge_a_reply(local):
     assert client.ask("PING") == "OK PONG"
 
 
+def test_variables_are_written_as_define_reads_them(local):
+    client = local.line()
+    for value, meant in [("BER,MUC", ["BER", "MUC"]), ("New York", ["New York"]), ("B*", "B*"),
+                         ('["a,b","c\\"d"]', ["a,b", 'c"d']), ('["a*"]', ["a*"])]:
+        reply = client.ask(f"DEFINE s pattern={{v}}-{{w}}-{{n:3}} vars.v={quote(value)} vars.w=x")
+        assert (fields(reply)["vars.v"], fields(reply)["vars.w"]) == (value, "x")
+        assert local.call("series/info", name="s").data["vars"]["v"] == meant
+        client.ok("SERIES")
+        assert [fields(row) for row in client.rows] == [fields(reply)]
+        client.ok("UNDEFINE s")
+
+
+def test_a_list_of_texts_is_a_field_and_a_list_of_records_is_rows(serve, sqlite):
+    server = serve(sqlite, rules=[{"match": "L", "ledger": True}])
+    client = server.line()
+    assert fields(client.ask("DEFINE calm pattern=C-{n:3}"))["warnings"] == ""
+    shown = fields(client.ask("DEFINE risky pattern={till}{n:3} vars.till=1,11"))["warnings"]
+    (warning,) = server.call("series/info", name="risky").data["warnings"]
+    assert client.rows == [] and shown in (warning, json.dumps([warning]))
+
+    client.ok("NEXT L size=5")
+    assert "ranges" not in fields(client.ask("AUDIT L")) and client.rows == []
+    client.ok('VOID L L0002 lastCode=L0003 reason="torn up"')
+    audit = fields(client.ask("AUDIT L"))
+    assert client.rows == ['* state=voided first=2 last=3 reason="torn up"']
+    assert (audit["voided"], audit["open"], audit["intact"]) == ("2", "3", "true")
+    assert client.ask("TENANTS") == "OK current=1 size=10 offset=0 total=0 count=0"
+
+
 def test_help_lists_the_commands(local):
     client = local.line()
     client.ok("HELP")
     assert {row.split()[1] for row in client.rows} >= {
         "NEXT", "PEEK", "LIST", "SHOW", "CREATE", "UPDATE", "ADVANCE", "DELETE", "LEDGER", "VOID",
-        "BACKENDS", "PING", "READY", "AUTH", "HELP", "QUIT"}
+        "CONFIRM", "REWIND", "LIMIT", "AUDIT", "SERIES", "DESCRIBE", "DEFINE", "UNDEFINE",
+        "TENANTS", "BACKENDS", "PING", "READY", "AUTH", "HELP", "QUIT"}
 
 
 @pytest.mark.parametrize("plugin", ["line", "resp"])

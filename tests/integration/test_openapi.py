@@ -31,6 +31,15 @@ SUCCESSES = [
     ("page", {"current": 1, "size": 50}), ("page", {"prefix": "nothing"}),
     ("ledger/void", {**ROW, "code": "L0001", "reason": "torn"}),
     ("ledger/page", ROW), ("ledger/page", {**ROW, "after": 1}), ("ledger/export", ROW),
+    ("ledger/confirm", {**ROW, "code": "L0002", "ref": "doc-2"}), ("ledger/audit", ROW),
+    ("ledger/page", {**ROW, "open": True, "kind": "draw", "number": 3, "from": "2020-01-01"}),
+    ("ledger/rewind", {**ROW, "sequence": 5, "reason": "a slip"}),
+    ("limit", {**ROW, "max": 500, "validUntil": "2999-12-31", "closed": True}),
+    ("limit", {**ROW, "max": "none", "validUntil": "none", "closed": "none"}),
+    ("series/define", {"name": "lot", "tenant": "t", "pattern": "{site}{till}{n:3}", "start": 5,
+                       "vars": {"site": ["A", "B"], "till": "*"}, "ledger": True}),
+    ("series/info", {"name": "lot", "tenant": "t"}), ("series/page", {}), ("tenant/page", {}),
+    ("series/undefine", {"name": "lot", "tenant": "t"}),
     ("backend/list", {}), ("token/info", {}),
 ]
 FAILURES = [
@@ -39,6 +48,7 @@ FAILURES = [
     ("not_found", "info", {"prefix": "NONE"}), ("duplicate", "create", ROW),
     ("stale_version", "update", {"id": 1, "version": 999}), ("would_repeat", "delete", {"id": 1}),
     ("exhausted", "next", {"prefix": "A"}), ("unavailable", "next", {"prefix": "DOWN"}),
+    ("withdrawn", "ledger/confirm", {**ROW, "code": "L0001"}),
     ("key_reused", "generate", {**ROW, "key": "k", "size": 5}),
 ]
 
@@ -75,8 +85,7 @@ def strict(schema):
     """OpenAPI's dialect as JSON Schema, refusing members that the document does not mention."""
     schema = dict(schema)
     if "oneOf" in schema:
-        null = [{"type": "null"}] if schema.get("nullable") else []
-        return {"anyOf": [*map(strict, schema["oneOf"]), *null]}
+        return {"oneOf": list(map(strict, schema["oneOf"]))}
     if isinstance(schema.get("additionalProperties"), dict):
         schema["additionalProperties"] = strict(schema["additionalProperties"])
     if schema.get("nullable"):
@@ -153,6 +162,16 @@ def test_real_requests_and_replies_match_it(described):
             reply = client.call(operation, headers=headers, **ROW)
             assert reply.status == status
             check_reply(entry(document, path_of(operation)), reply)
+    assert set(document["paths"]) == {path_of(operation) for operation, _ in SUCCESSES}
+
+
+def test_its_records_have_names(described):
+    _, document = described
+    schemas = document["components"]["schemas"]
+    assert {"Sequence", "Entry", "Series", "Audit", "Backend", "Token", "Error"} <= set(schemas)
+    reply = document["paths"][path_of("info")]["get"]["responses"]["200"]
+    assert reply["content"]["application/json"]["schema"]["properties"]["data"] \
+        == {"$ref": "#/components/schemas/Sequence"}
 
 
 def test_its_schemas_are_tight_enough_to_catch_a_wrong_reply(described):
@@ -202,4 +221,5 @@ def test_a_generated_client_passes_strict_typescript_and_works(described, tmp_pa
                   "console.log(JSON.stringify(await run(...process.argv.slice(1))))",
                   "http://{}:{}".format(*client.address), ADMIN)
     assert json.loads(output) == {"code": "SH26-001", "codes": ["SH26-002", "SH26-003"],
-                                  "counter": 3, "error": "invalid"}
+                                  "counter": 3, "error": "invalid", "limits": [9, None],
+                                  "sites": ["A", "B,C"]}

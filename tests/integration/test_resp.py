@@ -72,6 +72,27 @@ def test_hello_switches_between_the_protocols(resp):
     assert resp.ask("SHOW", "A") == flat
 
 
+def test_records_hold_lists_maps_and_tables(connect):
+    def record(flat):
+        return dict(zip(flat[::2], flat[1::2], strict=True))
+
+    resp = connect(rules=[{"match": "L", "ledger": True}])
+    series = record(resp.ask("DEFINE", "s", "pattern={a}-{b}-{n:3}", "vars.a=X,Y", "vars.b=Z*"))
+    assert (series["vars"], series["warnings"]) == (["a", ["X", "Y"], "b", "Z*"], [])
+    resp.ask("NEXT", "L")
+    resp.ask("VOID", "L", "L0001")
+    assert record(resp.ask("AUDIT", "L"))["ranges"] \
+        == [["state", "voided", "first", 1, "last", 1, "reason", None]]
+    assert failed(resp.ask("CONFIRM", "L", "L0001"), "ERR withdrawn")
+
+    resp.ask("HELLO", 3)
+    assert [each["vars"] for each in resp.ask("SERIES")] == [{"a": ["X", "Y"], "b": "Z*"}]
+    audit = resp.ask("AUDIT", "L")
+    assert audit["ranges"] == [{"state": "voided", "first": 1, "last": 1, "reason": None}]
+    assert (audit["intact"], audit["more"]) == (1, 0)
+    assert resp.ask("UNDEFINE", "s") == OK
+
+
 def test_a_pipelined_hello_changes_only_the_replies_after_it(resp):
     resp.send(encode("CREATE", "A") + encode("HELLO", 3) + encode("SHOW", "A"))
     assert [type(resp.reply()) for _ in range(3)] == [list, dict, dict]

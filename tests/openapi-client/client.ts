@@ -15,7 +15,18 @@ export async function run(baseUrl: string, token: string) {
   const codes: string[] | undefined = batch.data?.data;
 
   const shown = await client.GET("/micro-seq/sequence/info", { params: { query: series } });
-  const counter: number | undefined = shown.data?.data.sequence;
+  const sequence: components["schemas"]["Sequence"] | undefined = shown.data?.data;
+
+  const limits: (number | null | undefined)[] = [];
+  for (const max of [9, "none"] as const) {
+    const limited = await client.POST("/micro-seq/sequence/limit", { body: { ...series, max } });
+    limits.push(limited.data?.data.max);
+  }
+
+  const defined = await client.POST("/micro-seq/series/define", {
+    body: { name: "lot", pattern: "{site}-{n:3}", vars: { site: ["A", "B,C"] } },
+  });
+  const sites: string | string[] | undefined = defined.data?.data.vars.site;
 
   const refused = await client.POST("/micro-seq/sequence/next", { body: { prefix: " " } });
   const error: components["schemas"]["Error"] | undefined = refused.error;
@@ -23,5 +34,5 @@ export async function run(baseUrl: string, token: string) {
   // @ts-expect-error: the types are tight enough to catch a mistake
   const wrong: number | undefined = drawn.data?.data;
 
-  return { code, codes, counter, error: error?.error };
+  return { code, codes, counter: sequence?.sequence, error: error?.error, limits, sites };
 }
