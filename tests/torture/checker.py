@@ -6,7 +6,7 @@ from itertools import accumulate
 from math import inf
 
 from history import OK, REFUSED, UNKNOWN, Violation
-from ledger_checker import check_ledger
+from ledger_checker import check_coverage, check_ledger
 
 
 def check(history):
@@ -14,16 +14,39 @@ def check(history):
     by_prefix = defaultdict(list)
     for attempt in history.attempts:
         by_prefix[attempt.prefix].append(attempt)
+    check_prefix = _check_restored_prefix if history.restores else _check_prefix
     return [violation
             for prefix in sorted({*by_prefix, *history.counters, *history.ledgers})
-            for violation in _check_prefix(prefix, by_prefix[prefix], history)]
+            for violation in check_prefix(prefix, by_prefix[prefix], history)]
+
+
+def check_series(attempts):
+    """Draws from series that can print alike. Only the codes count, whichever row printed them."""
+    yield from check_outcomes(attempts, also={"overlap"})
+    printed = {}
+    for attempt in attempts:
+        for code in attempt.codes:
+            if code in printed:
+                yield Violation("duplicate", f"{code} went to both {printed[code]} and {attempt}")
+            printed[code] = attempt
+
+
+def check_edits(attempts):
+    """One client's requests, in order. After an edit that lowered the counter to `number`, the
+    next draw goes on from there: no witness may take the edit for a restore."""
+    yield from check_outcomes(attempts)
+    taken = [attempt for attempt in attempts if attempt.outcome not in REFUSED]
+    for edit, draw in zip(taken, taken[1:]):
+        if (edit.verb in ("update", "delete", "rewind") and draw.verb == "draw"
+                and edit.outcome == draw.outcome == OK and draw.number != edit.number + 1):
+            yield Violation("raised", f"{draw} followed {edit}")
 
 
 def _check_prefix(prefix, attempts, history):
     counter = history.counters.get(prefix, 0)
     draws = [attempt for attempt in attempts if attempt.verb == "draw"]
     given, doubtful = _merge_retries(draws)
-    yield from _check_outcomes(attempts)
+    yield from check_outcomes(attempts)
     yield from _check_replays(draws, given)
     yield from _check_unique(given)
     yield from _check_kept(attempts, counter)
@@ -33,6 +56,38 @@ def _check_prefix(prefix, attempts, history):
         yield from check_ledger(prefix, history.ledgers[prefix], counter, given, doubtful, edits)
     elif not any(draw.cached for draw in draws):
         yield from _check_gaps(prefix, counter, given, doubtful)
+
+
+def _check_restored_prefix(prefix, attempts, history):
+    """A restore loses the keys and entries since its copy, and recovery leaves gaps."""
+    counter = history.counters.get(prefix, 0)
+    given, forgotten = _merge_answers([each for each in attempts if each.verb == "draw"])
+    yield from check_outcomes(attempts)
+    for first, second in forgotten:
+        if not any(copied <= first.end and first.start <= recovered and copied <= second.end
+                   for copied, recovered in history.restores):
+            yield Violation("replay", f"{first} came back as {second}, though no restore lost it")
+    yield from _check_unique(given)
+    yield from _check_kept(attempts, counter)
+    yield from _check_order(given)
+    if prefix in history.ledgers:
+        yield from check_coverage(prefix, history.ledgers[prefix], counter)
+
+
+def _merge_answers(draws):
+    """Like _merge_retries, where a key may draw anew. Returns the draws that got codes, by number,
+    and the pairs of different answers that one key got in turn."""
+    given, forgotten, starts, latest = [], [], {}, {}
+    for index, draw in enumerate(sorted(draws, key=lambda draw: draw.start)):
+        key = draw.key or index
+        start = starts.setdefault(key, draw.start)
+        before = latest.get(key)
+        if draw.outcome == OK and (not before or before.number != draw.number):
+            latest[key] = replace(draw, start=start)
+            given.append(latest[key])
+            if before:
+                forgotten.append((before, draw))
+    return sorted(given, key=lambda draw: draw.number), forgotten
 
 
 def _merge_retries(draws):
@@ -56,9 +111,9 @@ def _merge_retries(draws):
     return sorted(given, key=lambda draw: draw.number), doubtful
 
 
-def _check_outcomes(attempts):
+def check_outcomes(attempts, also=()):
     for attempt in attempts:
-        if attempt.outcome not in {OK, *UNKNOWN, *REFUSED}:
+        if attempt.outcome not in {OK, *UNKNOWN, *REFUSED, *also}:
             yield Violation("error", f"no fault explains {attempt}")
 
 

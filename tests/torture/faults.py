@@ -107,8 +107,7 @@ class Nemesis:
                     self.dealt[name] += 1
 
 
-def nemeses(cluster, only, seed):
-    """One for the servers and one for the database, so that their faults overlap."""
-    decks = (SERVER_FAULTS, NETWORK_FAULTS if cluster.proxies else FILE_FAULTS)
-    return [Nemesis(cluster, [name for name in deck if not only or name in only], seed)
-            for deck in decks]
+def decks(cluster, only):
+    """The names of the servers' faults and of the database's."""
+    return [[name for name in deck if not only or name in only]
+            for deck in (SERVER_FAULTS, NETWORK_FAULTS if cluster.proxies else FILE_FAULTS)]

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 OK = "ok"
 NO_REPLY = "no_reply"
+HELD = "held"  # a `would_repeat` that came between a restore and the end of its recovery
 # The request may or may not have taken effect.
 UNKNOWN = {"uncertain", NO_REPLY}
 # The server's word that the request spent nothing.
-REFUSED = {"unavailable", "busy", "contention"}
+REFUSED = {"unavailable", "busy", "contention", HELD}
 
 
 @dataclass(slots=True)
@@ -19,11 +20,12 @@ class Attempt:
     start: float
     end: float
     outcome: str  # OK, NO_REPLY or the server's error
-    verb: str = "draw"  # or "advance", "void"
+    verb: str = "draw"  # or another of wire.py's
     size: int = 1
     number: int = 0  # a draw's first number, once known; what an advance or void names
     key: str | None = None
     cached: bool = False  # the server may answer from a block that it reserved earlier
+    codes: tuple[str, ...] = ()  # kept only where the number does not tell them
 
     @property
     def last(self):
@@ -46,6 +48,23 @@ class History:
     counters: dict[str, int] = field(default_factory=dict)
     # In the order written. Every prefix with `ledger: true` is a key here, even with no entry.
     ledgers: dict[str, list[Entry]] = field(default_factory=dict)
+    # For each restore, from just before its copy was made to the end of its recovery.
+    restores: list[tuple[float, float]] = field(default_factory=list)
+
+
+@dataclass
+class Books:
+    """A billing application's own record of one ledger row, and what the server said of it."""
+
+    answers: set[tuple[str, int, int]] = field(default_factory=set)  # key, first and last number
+    abandoned: set[str] = field(default_factory=set)  # keys whose answer was never learnt
+    documents: list[tuple[int, str]] = field(default_factory=list)  # number and ref; not cancelled
+    confirmed: set[int] = field(default_factory=set)  # as acknowledged, even if voided later
+    voided: set[int] = field(default_factory=set)
+    advances: set[int] = field(default_factory=set)  # the numbers advanced to
+    audit: dict = field(default_factory=dict)
+    listed: list[tuple[str, int, int]] = field(default_factory=list)  # with `open=true`
+    refs: dict[int, str] = field(default_factory=dict)  # by number, from the confirm entries
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,10 @@ def check_ledger(prefix, entries, counter, given, doubtful, edits):
             yield Violation("ledger", f"{prefix}: {problem}")
 
 
+def check_coverage(prefix, entries, counter):
+    return [Violation("ledger", f"{prefix}: {problem}") for problem in _coverage(entries, counter)]
+
+
 def _coverage(entries, counter):
     """In the order written, draws and jumps cover 1 to the counter, each number once."""
     reached = 0

@@ -2,8 +2,8 @@
 
 import pytest
 
-from checker import check
-from history import NO_REPLY, OK, Attempt, Entry, History
+from checker import check, check_edits, check_series
+from history import HELD, NO_REPLY, OK, Attempt, Entry, History
 
 
 def got(number, at, size=1, until=None, server=0, **more):
@@ -15,8 +15,8 @@ def failed(outcome, at, **more):
     return Attempt("P", 0, at, at + 0.5, outcome, **more)
 
 
-def broken_rules(counter, attempts, ledger=None):
-    history = History(attempts, {"P": counter}, {} if ledger is None else {"P": ledger})
+def broken_rules(counter, attempts, ledger=None, restores=()):
+    history = History(attempts, {"P": counter}, {} if ledger is None else {"P": ledger}, restores)
     return {violation.rule for violation in check(history)}
 
 
@@ -91,6 +91,40 @@ LEDGERS = {
     "a refused void": (2, [failed("unavailable", 1, verb="void", number=2)], [DRAW, VOID], False),
 }
 
+# The copy is made at time 10, and recovery ends at 20. Otherwise like HISTORIES.
+RESTORES = {
+    "a gap": (90, [got(1, 11), failed(HELD, 15), got(90, 21)], ""),
+    "a code again": (1, [got(1, 11), got(1, 21)], "duplicate"),
+    "a cached code again": (5, [got(5, 21), got(5, 22, cached=True, server=1)], "duplicate"),
+    "a counter left behind": (1, [got(2, 11)], "lost"),
+    "a lower number": (5, [got(5, 11), got(3, 21)], "order"),
+    "a hold after the recovery": (0, [failed("would_repeat", 21)], "error"),
+    "a key that the copy has": (1, [got(1, 0, key="a"), got(1, 21, key="a")], ""),
+    "a key that it lacks": (2, [got(1, 11, key="a"), got(2, 21, key="a"), got(2, 22, key="a")], ""),
+    "a key lost before the copy": (2, [got(1, 0, key="a"), got(2, 21, key="a")], "replay"),
+    "a key lost after recovery": (2, [got(1, 21, key="a"), got(2, 22, key="a")], "replay"),
+    "a lost key takes another's code": (2, [got(1, 11, key="a"), got(2, 12),
+                                            got(2, 21, key="a")], "duplicate"),
+}
+
+# name: (one client's attempts, the rules that they break)
+EDITS = {
+    "lowered": ([got(9, 0), got(3, 1, verb="update"), got(4, 2)], ""),
+    "raised again": ([got(9, 0), got(3, 1, verb="update"), got(10, 2)], "raised"),
+    "raised after a refusal": ([got(0, 1, verb="delete"), failed("busy", 2), got(10, 3)], "raised"),
+    "a rewind undone": ([got(3, 1, verb="rewind"), got(104, 2)], "raised"),
+    "a lost answer between": ([got(3, 1, verb="rewind"), failed(NO_REPLY, 2), got(5, 3)], ""),
+    "an edit in doubt": ([failed("uncertain", 1, verb="update", number=3), got(10, 2)], ""),
+    "held": ([got(3, 1, verb="update"), failed("would_repeat", 2)], "error"),
+}
+
+SERIES = {
+    "a refusal": ([got(0, 0, codes=("A1",)), failed("overlap", 1), got(0, 2, codes=("A2",))], ""),
+    "two rows, one code": ([got(0, 0, codes=("A1", "A2")),
+                            Attempt("Q", 0, 1, 2, OK, codes=("A2",))], "duplicate"),
+    "another error": ([failed("exhausted", 0)], "error"),
+}
+
 
 @pytest.mark.parametrize("name", HISTORIES)
 def test_history(name):
@@ -103,6 +137,30 @@ def test_ledger(name):
     counter, attempts, ledger, sound = LEDGERS[name]
     rules = broken_rules(counter, [got(1, 0, size=2), *attempts], ledger)
     assert rules == (set() if sound else {"ledger"})
+
+
+@pytest.mark.parametrize("name", RESTORES)
+def test_restore(name):
+    counter, attempts, rules = RESTORES[name]
+    assert broken_rules(counter, attempts, restores=[(10, 20)]) == set(rules.split())
+
+
+def test_a_jump_must_cover_what_recovery_raised():
+    attempts, restores = [got(1, 0, size=2), got(3, 11)], [(10, 20)]
+    assert broken_rules(3, attempts, [DRAW, Entry("jump", 3, 3)], restores) == set()
+    assert broken_rules(3, attempts, [DRAW], restores) == {"ledger"}
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_edits(name):
+    attempts, rules = EDITS[name]
+    assert {violation.rule for violation in check_edits(attempts)} == set(rules.split())
+
+
+@pytest.mark.parametrize("name", SERIES)
+def test_series(name):
+    attempts, rules = SERIES[name]
+    assert {violation.rule for violation in check_series(attempts)} == set(rules.split())
 
 
 def test_a_row_that_is_gone_has_lost_its_numbers():

@@ -1,4 +1,5 @@
-"""The torture run catches servers that are broken on purpose; CMakeLists.txt builds them."""
+"""The torture run catches servers that are broken on purpose, which CMakeLists.txt builds, and
+those whose guards are turned off."""
 
 import tempfile
 
@@ -11,7 +12,7 @@ from harness.process import build_dir
 def arguments(mutant, driver, fault):
     # Without pauses, the servers' transactions collide all the time.
     return [driver, f"--program={build_dir()}/bin/mutant-{mutant}", f"--only={fault}",
-            "--codes=60000", "--faults=10", "--calm=0.05", "--pause=0"]
+            "--workload=prefixes", "--codes=60000", "--faults=10", "--calm=0.05", "--pause=0"]
 
 
 def broken_rules(folder, mutant, driver, fault):
@@ -31,6 +32,14 @@ def test_either_guard_covers_for_the_other(tmp_path, mutant):
 
 def test_a_reply_before_commit_repeats_codes(tmp_path):
     assert "duplicate" in broken_rules(tmp_path, "early-reply", "pgsql", "cut-before-commit")
+
+
+@pytest.mark.parametrize("options", [
+    "--off=witness --restores=1 --only=kill-server --workload=prefixes",
+    "--off=overlap --faults=1 --only=kill-server --workload=series"])
+def test_without_a_guard_codes_repeat(tmp_path, options):
+    options = torture.parse_arguments(["sqlite", "--codes=500", *options.split()])
+    assert "duplicate" in {each.rule for each in torture.torture("sqlite", tmp_path, options)}
 
 
 def test_a_failed_run_says_so_and_keeps_its_history(tmp_path, monkeypatch, capsys):

@@ -1,4 +1,4 @@
-"""A brief run of the real program: every workload, and every fault at least once."""
+"""A brief run of the real program: every workload, fault and kind of restore at least once."""
 
 import pytest
 
@@ -11,3 +11,8 @@ pytestmark = pytest.mark.threads
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_no_promise_is_broken(driver):
     assert torture.main([driver, "--codes=30000"]) == 0
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_no_restore_repeats_a_code(driver):
+    assert torture.main([driver, "--codes=30000", "--restores=5"]) == 0

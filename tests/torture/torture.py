@@ -13,13 +13,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from checker import check  # noqa: E402
-from client import Client  # noqa: E402
-from cluster import Cluster  # noqa: E402
-from faults import FAULTS, nemeses  # noqa: E402
+from cluster import BLOCK, Cluster  # noqa: E402
+from faults import FAULTS, Nemesis, decks  # noqa: E402
 from harness import DRIVERS  # noqa: E402
+from restores import Restorer  # noqa: E402
+from workloads import SURVIVE_RESTORES, WORKLOADS  # noqa: E402
 
-CLIENTS = 12
 SHOWN = 3  # violations of each rule
 
 
@@ -30,19 +29,28 @@ def parse_arguments(arguments):
     add("--seed", type=int, default=1, help="chooses the requests and the faults (%(default)s)")
     add("--codes", type=int, default=100_000, help="least codes on each database (%(default)s)")
     add("--faults", type=int, default=20, help="least faults on each database (%(default)s)")
+    add("--restores", type=int, default=0,
+        help="least restores on each database, in place of --faults (%(default)s)")
+    add("--batch", type=int, default=BLOCK + 100, help="most codes in a draw (%(default)s)")
     add("--limit", type=float, default=150, help="most seconds on each database (%(default)s)")
     add("--pause", type=float, default=0.003, help="seconds between requests (%(default)s)")
     add("--calm", type=float, default=0.25, help="mean seconds between faults (%(default)s)")
     add("--only", action="append", choices=FAULTS, metavar="FAULT", help="deal no other faults")
+    add("--workload", action="append", choices=WORKLOADS, help="run no other workloads")
+    add("--off", action="append", default=[], choices=("witness", "overlap"),
+        help="turn this guard off, to see the run fail")
     add("--program", help="the server to test (default: bin/micro-seq in SEQ_BUILD_DIR or build/)")
-    return parser.parse_args(arguments)
+    options = parser.parse_args(arguments)
+    possible = SURVIVE_RESTORES if options.restores else list(WORKLOADS)
+    options.workload = options.workload or possible
+    if options.restores and not {"prefixes"} <= set(options.workload) <= set(possible):
+        parser.error("--restores needs the workload prefixes, and allows series beside it")
+    return options
 
 
-def run(cluster, options):
-    """Returns the clients, the faults dealt, and whether both did enough within the limit."""
-    clients = [Client(cluster.servers, f"c{index}", ("line", "http")[index % 2], options.seed)
-               for index in range(CLIENTS)]
-    dealers = nemeses(cluster, options.only, options.seed)
+def run(workloads, dealers, options):
+    """Returns the faults dealt, and whether clients and dealers did enough within the limit."""
+    clients = [client for workload in workloads.values() for client in workload.clients]
 
     def dealt():
         return {name: count for dealer in dealers for name, count in dealer.dealt.items()}
@@ -51,15 +59,16 @@ def run(cluster, options):
         return sum(client.draws for client in clients)
 
     def enough():
-        return (sum(client.codes.total() for client in clients) >= options.codes
-                and sum(dealt().values()) >= options.faults and all(dealt().values()))
+        return (sum(client.codes for client in clients) >= options.codes
+                and sum(dealt().values()) >= (options.restores or options.faults)
+                and all(dealt().values()) and all(each.did_enough() for each in workloads.values()))
 
     done = threading.Event()
     deadline = time.monotonic() + options.limit
     with ThreadPoolExecutor(len(clients) + len(dealers)) as pool:
         try:
             tasks = [*(pool.submit(dealer.run, done, options.calm, draws) for dealer in dealers),
-                     *(pool.submit(client.run, done, options.pause) for client in clients)]
+                     *(pool.submit(client.run, done) for client in clients)]
             while not enough() and time.monotonic() < deadline:
                 if any(task.exception() for task in wait(tasks, 0.1, FIRST_EXCEPTION).done):
                     break
@@ -67,33 +76,44 @@ def run(cluster, options):
             done.set()
         for task in tasks:
             task.result()
-    return clients, dealt(), enough()
+    return dealt(), enough()
 
 
 def torture(driver, folder, options):
     """Runs on one database, prints the result, and returns the violations."""
     with Cluster() as cluster:
-        cluster.start(driver, folder, options.program)
+        cluster.start(driver, folder, options.program, options.off)
+        workloads = {name: make(cluster, options) for name, make in WORKLOADS.items()
+                     if name in options.workload}
+        restorer = Restorer(cluster, options) if options.restores else None
+        # One dealer for the servers and one for the database, so that their faults overlap.
+        dealers = [restorer] if restorer else [Nemesis(cluster, deck, options.seed)
+                                               for deck in decks(cluster, options.only)]
         start = time.monotonic()
-        clients, faults, enough = run(cluster, options)
-        seconds = time.monotonic() - start
-        history = cluster.conclude([each for client in clients for each in client.attempts])
-        violations = check(history) + cluster.rewinds()
-    (folder / "history").write_text("".join(
-        f"{attempt}\n" for attempt in sorted(history.attempts, key=lambda each: each.start)))
-    codes = sum((client.codes for client in clients), Counter())
-    print(f"{driver}, seed {options.seed}: {codes.total():,} codes in "
-          f"{sum(client.draws for client in clients):,} draws, "
-          f"{sum(faults.values()):,} faults, {len(violations):,} violations, {seconds:.0f} s")
-    for title, counts in {
-        "codes": codes,
-        "faults": faults,
-        "outcomes": Counter(attempt.outcome for attempt in history.attempts),
-        "ledger": Counter(entry.kind for ledger in history.ledgers.values() for entry in ledger),
-    }.items():
+        try:
+            faults, enough = run(workloads, dealers, options)
+            seconds = time.monotonic() - start
+            violations = []
+            if restorer:
+                workloads["prefixes"].clients.append(restorer.drawer)
+                violations += restorer.violations
+            for workload in workloads.values():
+                violations += workload.judge()
+            violations += cluster.false_alarms()
+        finally:
+            attempts = [each for workload in workloads.values() for each in workload.attempts]
+            (folder / "history").write_text("".join(
+                f"{attempt}\n" for attempt in sorted(attempts, key=lambda each: each.start)))
+    clients = [client for workload in workloads.values() for client in workload.clients]
+    print(f"{driver}, seed {options.seed}: {sum(client.codes for client in clients):,} codes in "
+          f"{sum(client.draws for client in clients):,} draws, {sum(faults.values()):,} "
+          f"{'restores' if restorer else 'faults'}, {len(violations):,} violations, "
+          f"{seconds:.0f} s")
+    for title, counts in {"faults": faults,
+                          **{name: each.summary() for name, each in workloads.items()}}.items():
         print(f"  {title}:", ", ".join(f"{name} {n:,}" for name, n in sorted(counts.items())))
     show(violations)
-    assert violations or enough, "too few codes or faults within the limit"
+    assert violations or enough, "too few codes, faults or kinds of request within the limit"
     return violations
 
 

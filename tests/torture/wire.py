@@ -1,13 +1,19 @@
 """A client's connection to one server, by HTTP or the line protocol."""
 
+import contextlib
 import http.client
 import select
 
 from harness import Http, Line
 from history import NO_REPLY, OK
 
-LINE_WORDS = {"draw": "NEXT", "advance": "ADVANCE", "void": "VOID"}
-ROUTES = {"draw": "generate", "advance": "advance", "void": "ledger/void"}
+ROUTES = {"draw": "generate", "advance": "advance", "update": "update", "delete": "delete",
+          "void": "ledger/void", "confirm": "ledger/confirm", "rewind": "ledger/rewind"}
+
+
+def _command(verb, params):
+    return " ".join(["next" if verb == "draw" else verb,
+                     *(f"{name}={value}" for name, value in params.items())])
 
 
 class Wire:
@@ -28,7 +34,7 @@ class Wire:
         return self.socket.fileno() >= 0 and not select.select([self.socket], [], [], 0)[0]
 
     def ask(self, verb, params):
-        """Returns the outcome and, if that is OK, the result."""
+        """Returns the outcome, and the result or the error's message."""
         try:
             return self._ask(verb, params)
         except TimeoutError:
@@ -38,16 +44,22 @@ class Wire:
             self.close()
             return NO_REPLY, None
 
+    def hang_up(self, verb, params):
+        """Sends a line command, and is gone before its reply."""
+        with contextlib.suppress(OSError):
+            self.client.send(_command(verb, params) + "\n")
+        self.close()
+        return NO_REPLY, None
+
     def _ask_http(self, verb, params):
         envelope = self.client.call(ROUTES[verb], **params).json
         if "error" in envelope:
-            return envelope["error"], None
+            return envelope["error"], envelope["msg"]
         return OK, envelope["data"]
 
     def _ask_line(self, verb, params):
-        options = " ".join(f"{name}={value}" for name, value in params.items())
-        status, *words = self.client.ask(f"{LINE_WORDS[verb]} {options}").split(" ")
-        return (OK, words) if status == "OK" else (words[0], None)
+        status, *words = self.client.ask(_command(verb, params)).split(" ")
+        return (OK, words) if status == "OK" else (words[0], " ".join(words[1:]))
 
     def close(self):
         self.client.close()
