@@ -43,7 +43,9 @@ class Client:
         start = time.monotonic()
         outcome, result = how(self.wire, verb, params)
         end = time.monotonic()
-        if outcome == "would_repeat" and self.cluster.may_have_held(start, end):
+        # Until its marks are back, a restored row may not have reached the code that is voided.
+        if ((outcome == "would_repeat" or (verb, outcome) == ("void", "not_found"))
+                and self.cluster.may_have_held(start, end)):
             outcome = HELD
         attempt = Attempt(label, self.server, start, end, outcome, verb)
         self.attempts.append(attempt)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 OK = "ok"
 NO_REPLY = "no_reply"
-HELD = "held"  # a `would_repeat` that came between a restore and the end of its recovery
+HELD = "held"  # a refusal that came between a restore and the end of its recovery
 # The request may or may not have taken effect.
 UNKNOWN = {"uncertain", NO_REPLY}
 # The server's word that the request spent nothing.
