@@ -1,6 +1,7 @@
 """Puts an earlier copy of the database back under the clients, and recovers as the manual says."""
 
 import contextlib
+import fcntl
 import random
 import shutil
 import sqlite3
@@ -44,8 +45,10 @@ def put_back(database, copy, in_use):
         subprocess.run(["cp", "-a", f"{copy}/.", database.server.data], check=True)
         database.server.start()
     elif in_use:
-        with contextlib.closing(sqlite3.connect(copy)) as source, \
+        with open(f"{database.path}-lock") as lock, \
+                contextlib.closing(sqlite3.connect(copy)) as source, \
                 contextlib.closing(database.connect()) as target:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # as the manual demands of any other writer
             source.backup(target)
     else:
         database.drop()
