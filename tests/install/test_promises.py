@@ -6,19 +6,26 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from write_fixtures import CONFIG, FIXTURES, INVOICE
+from write_fixtures import CONFIG, FIXTURES, INVOICE, RECEIPT
 
 from harness import ROOT, build_dir, cli
 
 EXPORTS = [tuple(line.split())
            for line in Path(__file__).with_name("exports.txt").read_text().splitlines()]
+RELEASES = sorted(os.listdir(FIXTURES))
+since_1_1 = pytest.mark.parametrize("server", RELEASES[1:], indirect=True)
 
 
-@pytest.fixture(params=sorted(os.listdir(FIXTURES)))
-def call(request, database, serve):
-    """Runs operations on what an earlier release left in a database."""
-    database.script((FIXTURES / request.param / f"{database.driver}.sql").read_text("utf-8"))
-    server = serve(database, **CONFIG)
+@pytest.fixture(params=RELEASES)
+def server(request, database, serve):
+    """Serves what a release left in a database."""
+    dump = (FIXTURES / request.param / f"{database.driver}.sql").read_text("utf-8")
+    database.script(("SET ROLE seq;" if database.driver == "pgsql" else "") + dump)
+    return serve(database, **CONFIG)
+
+
+@pytest.fixture
+def call(server):
     return lambda operation, **params: server.call(operation, **params).data
 
 
@@ -50,6 +57,37 @@ def test_the_ledger_goes_on(call):
                                       ["jump", 3, 10, None, "paper forms"],
                                       ["draw", 11, 11, None, None]]
     assert entries[0]["lastCode"] == "INV-BER-202603-00002"
+    audit = call("ledger/audit", **INVOICE)
+    assert [audit[name] for name in ("open", "voided", "skipped", "complete", "intact")] == [
+        2, 1, 8, True, True]
+
+
+@since_1_1
+def test_tenants_stored_series_and_limits_go_on(server, call):
+    tenant = RECEIPT["tenant"]
+    assert call("tenant/page")["records"] == [{"name": tenant}]
+    assert call("next", tenant=tenant, prefix="ORD") == "ORD0002"
+    assert call("next", series="shared", date="2026-03-31") == "S26W14-501"
+    assert call("series/info", tenant=tenant, name="receipt")["vars"] == {"till": ["A", "B"]}
+    assert call("info", **RECEIPT)["validUntil"] == "2999-12-31"
+    assert call("generate", **RECEIPT, size=2) == ["RA2026Q1-007", "RA2026Q1-008"]
+    assert server.call("next", **RECEIPT).error == "exhausted"
+    assert server.call("next", tenant=tenant, prefix="SHUT").error == "exhausted"
+    call("create", tenant=tenant, prefix="W", sequence=100, codeLength=3)
+    assert server.call("next", tenant=tenant, prefix="W").error == "overlap"  # W1's former width
+
+
+@since_1_1
+def test_confirmations_and_hashes_still_hold(server, call):
+    assert call("ledger/confirm", **RECEIPT, code="RA2026Q1-001", ref="单据 1")["ref"] == "单据 1"
+    for code, error in [("RA2026Q1-001", "duplicate"), ("RA2026Q1-003", "withdrawn")]:
+        assert server.call("ledger/confirm", **RECEIPT, code=code, ref="other").error == error
+    head = call("ledger/audit", **RECEIPT)["head"]
+    call("ledger/confirm", **RECEIPT, code="RA2026Q1-004")
+    audit = call("ledger/audit", **RECEIPT, head=head)
+    assert audit["head"] != head
+    assert [audit[name] for name in ("confirmed", "open", "voided", "skipped", "unsealed",
+                                     "complete", "intact")] == [2, 1, 2, 1, 0, True, True]
 
 
 def test_this_release_has_its_fixtures():

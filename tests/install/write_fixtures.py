@@ -22,6 +22,7 @@ CONFIG = {
                {"name": "daily", "pattern": "D{yy}{MM}{dd}-{n:3}"}],
 }
 INVOICE = {"series": "invoice", "vars": {"branch": "BER"}, "date": "2026-03-31"}
+RECEIPT = {"tenant": "租户 1", "series": "receipt", "vars": {"till": "A"}, "date": "2026-03-31"}
 
 
 def fill(server):
@@ -36,6 +37,27 @@ def fill(server):
     call("generate", **INVOICE, size=2, key="invoice-1")
     call("ledger/void", **INVOICE, code="INV-BER-202603-00002", reason="misprint")
     call("advance", **INVOICE, sequence=10, reason="paper forms")
+
+
+def fill_since_1_1(server):
+    """The rows are a tenant's, so that those above stay as every release has them."""
+    def call(operation, **params):
+        return server.call(operation, **params).data
+
+    tenant = RECEIPT["tenant"]
+    call("series/define", name="shared", pattern="S{wyy}W{ww}-{n:2}{check:luhn}", start=50)
+    call("series/define", tenant=tenant, name="receipt", pattern="R{till}{yyyy}Q{Q}-{n:3}",
+         vars={"till": "A,B"}, timezone="Asia/Shanghai", ledger=True)
+    call("generate", **RECEIPT, size=5, key="receipt-1")
+    call("ledger/confirm", **RECEIPT, code="RA2026Q1-001", ref="单据 1")
+    call("ledger/void", **RECEIPT, code="RA2026Q1-002", lastCode="RA2026Q1-003", reason="jam")
+    call("advance", **RECEIPT, sequence=900, reason="typo")
+    call("ledger/rewind", **RECEIPT, sequence=6, reason="undo")
+    call("limit", **RECEIPT, max=8, validUntil="2999-12-31")
+    call("next", tenant=tenant, prefix="ORD")
+    call("limit", tenant=tenant, prefix="SHUT", closed=True)
+    call("generate", tenant=tenant, prefix="W1", size=2, length=2)
+    call("update", tenant=tenant, id=call("info", tenant=tenant, prefix="W1")["id"], codeLength=6)
 
 
 def dump_sqlite(database):
@@ -62,8 +84,11 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, Postgres() as pgsql, Mysql() as mysql:
         for database, dump in ((Sqlite(Path(scratch) / "seq.db"), dump_sqlite),
                                (pgsql.database(), dump_pgsql), (mysql.database(), dump_mysql)):
-            with Server({**CONFIG, "backends": [database.backend()]}, scratch) as server:
+            # The database would list a witness by this machine's name.
+            config = {**CONFIG, "witness": "off", "backends": [database.backend()]}
+            with Server(config, scratch) as server:
                 fill(server)
+                fill_since_1_1(server)
             text = re.sub(r"\n{2,}", "\n", dump(database)).strip() + "\n"
             (folder / f"{database.driver}.sql").write_text(text, encoding="utf-8")
 

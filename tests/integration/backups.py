@@ -9,7 +9,7 @@ from harness.process import find_program
 LEDGER = [{"match": "*", "ledger": True}]
 
 
-def back_up(database, server):
+def back_up(database, server, *others):
     """Takes a backup. Returns a function that restores it."""
     server.call("page").data  # the tables exist once this is answered
     if database.driver == "sqlite":
@@ -26,11 +26,21 @@ def back_up(database, server):
     if database.driver == "mysql":
         dump = host.run(find_program("mariadb-dump"), "--no-defaults", "-S", host.socket,
                         "-u", "root", database.name)
-        return lambda: database.script(dump)
+
+        def load():
+            # It goes table by table, and a server that looks in between is down for a moment.
+            running = [each for each in (server, *others) if each.running]
+            for each in running:
+                each.freeze()
+            database.script(dump)
+            for each in running:
+                each.thaw()
+        return load
 
     where = ["-h", host.socket, "-p", host.port, "-U", "postgres", "-d", database.name]
     host.run(host.program("pg_dump"), *where, "-Fc", "-f", "backup")
-    return lambda: host.run(host.program("pg_restore"), *where, "--clean", "-1", "backup")
+    return lambda: host.run(host.program("pg_restore"), *where, "--clean", "--if-exists", "-1",
+                            "backup")
 
 
 def wipe(database):

@@ -99,7 +99,7 @@ def test_running_servers_add_their_marks_unasked(serve, database):
     servers = [serve(database) for _ in range(3)]
     for server in servers:
         server.line().ok("NEXT SO")
-    restore = back_up(database, servers[0])
+    restore = back_up(database, *servers)
     for server in servers:
         server.line().ok("NEXT SO size=10")
     restore()

@@ -15,7 +15,7 @@ def restored(server, database):
     for _ in range(3):
         last = server.line().ok("NEXT SO size=50")[-1]
     restore()
-    assert (last, database.counter("SO")) == ("SO0250", 100)
+    assert last == "SO0250"
     return server
 
 

@@ -29,7 +29,8 @@ def full_record(number):
     return sequence(f"P{number}-", number * 92233720368547, seqName=f"名 {number}",
                     codeLength=1 + number % 32, sort=number - 50, remark=ODD_TEXT,
                     createTime="2019-03-31 02:30:00", createBy="old system",
-                    updateTime=None if number % 2 else "2040-01-02 03:04:05", updateBy=None)
+                    updateTime=None if number % 2 else "2040-01-02 03:04:05", updateBy=None,
+                    tenant=f"租户 {number % 7}" if number % 3 == 0 else None)
 
 
 def make_history(server, keyed):
@@ -79,7 +80,8 @@ def test_100000_sequences_go_through_every_database_and_back(serve, new_database
         with open(file, "wb") as output:
             peaks.append(peak_memory("export", "-c", transfer.path, stdout=output))
         with open(file, encoding="utf-8") as lines:
-            assert portable(map(json.loads, lines)).items() ^ expected.items() == set()
+            differences = list(portable(map(json.loads, lines)).items() ^ expected.items())[:4]
+        assert differences == []
         assert max(peaks) - small < file.stat().st_size / 2**20, "it did not stream"
 
     server = serve(databases[-1], rules=LEDGER, series=SERIES)
@@ -161,7 +163,8 @@ BAD_LINES = [
     (b'{"type": "sequence", "prefix": "X", "sequence": 1, "codeLength": 33}', "codeLength"),
     (b'{"type": "sequence", "prefix": "X", "sequence": 1, "createTime": "31/12/26"}', "createTime"),
     (b'{"type": "key", "prefix": "X"}', ""),
-    (b'{"type": "entry", "prefix": "X", "kind": "gift", "first": 1, "last": 1}', "kind"),
+    (b'{"type": "entry", "prefix": "X", "kind": "gift", "first": 1, "last": 1, "firstCode": "X1", '
+     b'"lastCode": "X1", "time": "2026-01-01T00:00:00Z"}', "kind"),
 ]
 
 
@@ -200,6 +203,13 @@ def test_a_cache_gives_back_nothing_that_an_import_covers(serve, database, count
     command(server, "import", input=as_lines([sequence("LOG", counter)]))
     server.restart()
     assert int(outcome(server.ask("NEXT LOG")).removeprefix("LOG")) > counter
+
+
+def test_a_running_cache_drops_a_block_that_an_import_covers(serve, sqlite):
+    server = serve(sqlite, rules=[{"match": "LOG*", "cache": 100000}])
+    assert server.ask("NEXT LOG") == "OK LOG0001"
+    command(server, "import", input=as_lines([sequence("LOG", 50000)]))
+    wait_until(lambda: server.ask("NEXT LOG") == "OK LOG100001", "a new block")
 
 
 @pytest.mark.parametrize("way", ["import", "import of a new row", "a server without the rule"])

@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import re
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,33 @@ def test_a_restore_while_the_server_is_away(serve, database, end):
     server.restart()
     assert server.ask("NEXT SO") == "OK SO0252"
     assert "went back" not in server.log
+
+
+def test_a_restore_of_the_counters_alone(server, database):
+    server.line().ok("NEXT SO size=250")
+    server.stop()
+    database.sql("UPDATE mdm_sequence SET sequence = 100")
+    server.start()
+    assert server.ask("NEXT SO") == "OK SO0251"
+
+
+@pytest.mark.parametrize("how", ["emptied first", "over the new tables", "by an administrator"])
+def test_a_backup_from_before_the_upgrade(serve, database, how):
+    """PostgreSQL's tables then belong to the administrator, and cannot be upgraded again."""
+    as_owner = "SET ROLE seq;" if database.driver == "pgsql" else ""
+    dump = (ROOT / f"tests/install/fixtures/1.0.0/{database.driver}.sql").read_text("utf-8")
+    database.script(as_owner + dump)
+    server = serve(database)
+    assert server.ask("NEXT ORD") == "OK ORD0003"
+    server.stop()
+    if how != "over the new tables":
+        wipe(database)
+    else:
+        for table in re.findall(r"CREATE TABLE \W?([\w.]+)", dump):
+            database.sql(f"DROP TABLE {table}")
+    database.script(dump if how == "by an administrator" else as_owner + dump)
+    server.start()
+    assert server.ask("NEXT ORD") == "OK ORD0004"
 
 
 def test_an_idle_server_raises_the_counters_unasked(server, database):
