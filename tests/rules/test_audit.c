@@ -37,13 +37,26 @@ TEST(every_number_is_in_one_state)
                      "ranges.*.first=2,4 ranges.*.last=2,10 ranges.*.reason=misprint,paper");
 }
 
-TEST(the_ledger_covers_nothing_from_before_it_was_turned_on)
+TEST(numbers_from_before_the_ledger_was_turned_on_become_a_jump)
 {
     start("");
     DO("generate A size=40");
     start(LEDGER);
     DO("next A");
-    SHOWS("audit A", "since=41 sequence=41 open=1 unaccounted=0 complete=true");
+    SHOWS("audit A", "since=1 sequence=41 open=1 skipped=40 complete=true");
+}
+
+TEST(a_ledger_that_release_1_0_began_midway_covers_nothing_before)
+{
+    struct seq_row row = {.id = 1, .prefix = "A", .sequence = 41, .code_length = 4};
+    struct seq_ledger_entry draw = {
+        .size = sizeof draw,
+        .base = {1, "draw", "A", 41, 41, "A0041", "A0041", .time = "2026-08-30T10:00:00Z"},
+        .open = 1};
+    RESTORE(&((struct fake_table){.rows = &row, .count = 1, .entries = &draw, .entry_count = 1}));
+    start(LEDGER);
+    DO("next A");
+    SHOWS("audit A", "since=41 sequence=42 open=2 skipped=0 unaccounted=0 complete=true");
 }
 
 TEST(numbers_drawn_while_the_rule_was_off_are_unaccounted_until_a_jump)

@@ -65,7 +65,7 @@ TEST(a_define_changes_only_what_is_given_and_unset_restores_defaults)
     SHOWS("define name=invoice version=1 start=7",
           "pattern=INV-{yyyy}-{n:5} timezone=Asia/Shanghai maxLength=20 yearStarts=04-01 start=7");
     SHOWS("define name=invoice version=2 unset=start,maxLength",
-          "start=null maxLength=null timezone=Asia/Shanghai");
+          "start=1 maxLength=null timezone=Asia/Shanghai");
     FAILS("define name=invoice version=3 unset=colour", "invalid", "colour");
     GIVES("next series=invoice date=2026-12-31T16:30:00Z", "INV-2027-00001");
 }

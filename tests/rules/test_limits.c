@@ -9,7 +9,7 @@ TEST(a_draw_past_max_is_exhausted_as_a_whole)
     start("");
     DO("advance A sequence=1498");
     SHOWS("limit A max=1500", "max=1500 validUntil=null closed=false fullness=99");
-    FAILS("generate A size=3", "exhausted", "1500");
+    FAILS("generate A size=3", "exhausted", "max");
     GIVES("generate A size=2", "A1499,A1500");
     FAILS("next A", "exhausted");
     FAILS("increment A", "exhausted");

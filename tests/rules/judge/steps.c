@@ -125,11 +125,11 @@ static void change_a_width(struct round *round)
     AUTO_REPLY before = ask(round, 0, text("info %s", draw.target), SEQ_NOT_FOUND);
     if (!before.value)
         return;
-    /* Release 1.0 refuses some of these, and may: it is never forced to make them. */
+    /* Beside a prefix that differs by trailing digits this needs force, which excuses a repeat. */
     AUTO_REPLY after = ask(round, 0,
                            text("update %s id=%s codeLength=%d", tenant_word(draw.tenant),
                                 pick(before.value, "id"), width),
-                           round->as_1_0 ? SEQ_WOULD_REPEAT : SEQ_OK);
+                           SEQ_WOULD_REPEAT);
     if (!after.value)
         return;
     struct row former = {draw.tenant, pick(after.value, "prefix"),
