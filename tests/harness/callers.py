@@ -1,7 +1,8 @@
 """One way to run an operation through any front end, so that a test can hold all to one answer.
 
 A caller is `call(operation, **params)`. It returns a code, a list of codes, a record or a list
-of records, with every value as text and null as "". An error raises Refused.
+of records, with every value as text and null as "". An error raises Refused. A series' `vars`
+and `warnings` stay as each front end spells them.
 """
 
 import contextlib
@@ -25,7 +26,17 @@ OPERATIONS = {
     "delete": ("delete", "DELETE", "nothing"),
     "ledger": ("ledger/page", "LEDGER", "records"),
     "void": ("ledger/void", "VOID", "record"),
+    "confirm": ("ledger/confirm", "CONFIRM", "record"),
+    "rewind": ("ledger/rewind", "REWIND", "record"),
+    "limit": ("limit", "LIMIT", "record"),
+    "audit": ("ledger/audit", "AUDIT", "record"),
+    "series_page": ("series/page", "SERIES", "records"),
+    "series_info": ("series/info", "DESCRIBE", "record"),
+    "define": ("series/define", "DEFINE", "record"),
+    "undefine": ("series/undefine", "UNDEFINE", "nothing"),
+    "tenants": ("tenant/page", "TENANTS", "records"),
 }
+FLAGS = ("ledger", "closed", "more", "complete", "intact")  # RESP2 sends these as 0 and 1
 
 
 class Refused(Exception):
@@ -77,13 +88,20 @@ def _over_line(server, token, operation, params):
     if shape == "records":
         return [fields(row) for row in client.rows]
     if shape == "record":
-        return fields(line)
+        ranges = {"ranges": [fields(row) for row in client.rows]} if operation == "audit" else {}
+        return {**fields(line), **ranges}
     return words(line)[1:] if shape == "codes" else "".join(words(line)[1:])
 
 
 def _over_resp(server, token, operation, params):
+    def member(name, value):
+        if name == "ranges":
+            return [record(each) for each in value]
+        return bool(value) if name in FLAGS else value
+
     def record(flat):
-        return dict(zip(flat[::2], flat[1::2], strict=True))
+        return {name: member(name, value)
+                for name, value in zip(flat[::2], flat[1::2], strict=True)}
 
     _, command, shape = OPERATIONS[operation]
     with Resp(server.address("resp")) as client:
