@@ -26,8 +26,8 @@ export function drawnCodes(codes) {
     box('title', element('h2', {}, text.drew(counted(codes.length))), copyButton(value)), list);
 }
 
-/** @type {(drawn: Drawn, hasLedger: boolean) => HTMLElement} */
-function recentItem(drawn, hasLedger) {
+/** @type {(drawn: Drawn, hasLedger: boolean, onVoid: () => void) => HTMLElement} */
+function recentItem(drawn, hasLedger, onVoid) {
   const {target, size, time, codes, voided} = drawn;
   const whole = codes.length === Number(size);
   const usable = codes.filter((code) => !voided.includes(code));
@@ -36,7 +36,7 @@ function recentItem(drawn, hasLedger) {
     target: rowOfDraw(drawn),
     code: size === '1' ? codes[0] : '',
     choices: usable,
-  }), 'link');
+  }, kind === 'void' ? onVoid : undefined), 'link');
   return element('li', {},
     box('codes code', ...codes.flatMap((code, at) => [
       at > 0 && (whole ? ' ' : ' – '),
@@ -50,8 +50,11 @@ function recentItem(drawn, hasLedger) {
       ...(hasLedger ? [settle('confirm'), settle('void')] : [])));
 }
 
-/** @returns {HTMLElement} which follows the draws and voids made while it is on show */
-export function recentCodes() {
+/**
+ * @param {() => void} onVoid
+ * @returns {HTMLElement} which follows the draws and voids made while it is on show
+ */
+export function recentCodes(onVoid) {
   const node = element('section', {className: 'card padded stack recent'});
   /** The keys of the draws that are known to be in no ledger. */
   const unrecorded = new Set();
@@ -61,7 +64,7 @@ export function recentCodes() {
     const draws = recentDraws();
     node.hidden = draws.length === 0;
     const list = element('ul', {},
-      ...draws.map((each) => recentItem(each, !unrecorded.has(each.key))));
+      ...draws.map((each) => recentItem(each, !unrecorded.has(each.key), onVoid)));
     // Redrawing what has not changed would drop the focus and the selection.
     if (!list.isEqualNode(node.lastChild)) {
       const clear = button(text.clear, clearRecent, 'link');

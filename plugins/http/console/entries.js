@@ -65,7 +65,7 @@ const limitsInWords = (reason) =>
 /** @type {(entry: Shown) => Child} */
 const note = ({kind, reason, ref, date}) => (reason || ref || date) &&
   box('', kind === 'limit' ? limitsInWords(reason ?? '') : reason ?? ref,
-    kind === 'draw' && date && element('small', {}, text.dated(date)));
+    kind === 'draw' && date && element('small', {className: 'time'}, text.dated(date)));
 
 /** @type {(entry: Shown, reload: () => void) => Child} */
 function actions(entry, reload) {

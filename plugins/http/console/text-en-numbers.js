@@ -104,7 +104,7 @@ export const numbers = {
   auditing: (at, count) => `Auditing sequence ${at} of ${count}…`,
   /** @type {Phrase} */
   auditPassed: (count) =>
-    `Every number is accounted for, and no entry was altered. Sequences audited: ${count}`,
+    `Every number is accounted for, and no alteration was found. Sequences audited: ${count}`,
   /** @type {Phrase} */
   auditFailed: (failed, count) => `Sequences that need attention: ${failed} of ${count}`,
   auditPartial: 'This audit may have missed sequences',

@@ -111,7 +111,7 @@ export const sequences = {
   valuesOf: (variable) => `Values of ${variable}`,
   valuesHint: 'Between commas, or a shape with * and ?, such as T??',
   restarts: {
-    '': 'Whenever the printed date changes',
+    '': 'With the printed date',
     'yearly': 'Every year',
     'quarterly': 'Every quarter',
     'monthly': 'Every month',

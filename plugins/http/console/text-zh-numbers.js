@@ -80,7 +80,7 @@ export const numbers = {
   nothingToAudit: '所选范围内还没有取过号。',
   year: '年份',
   auditing: (at, count) => `正在审计第 ${at} / ${count} 个序列…`,
-  auditPassed: (count) => `每个序号都有去向，台账未被改动。共审计 ${count} 个序列`,
+  auditPassed: (count) => `每个序号都有去向，未发现台账被改动。共审计 ${count} 个序列`,
   auditFailed: (failed, count) => `${count} 个序列中有 ${failed} 个需要关注`,
   auditPartial: '本次审计可能遗漏了部分序列',
   complete: '无缺号',

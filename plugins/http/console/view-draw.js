@@ -127,14 +127,17 @@ export async function drawView(params) {
     preview().then(() => likely.scrollIntoView({block: 'nearest'}));
   });
   form.addEventListener('input', () => isReady(form) || preview());
+  // The box of the last draw cannot mark a voided code, so it gives way to the list that can.
+  const onVoid = () => fill(outcome);
   /** @type {(kind: 'confirm'|'void') => HTMLElement|false} */
   const settle = (kind) => may('draw') && button(kind === 'void' ? text.voidCode : text.confirmCode,
-    () => validate(form) && openSettle(kind, {target: target()}, () => fill(outcome)));
+    () => validate(form) &&
+      openSettle(kind, {target: target()}, kind === 'void' ? onVoid : undefined));
 
   preview();
   return box('',
     heading(may('draw') ? text.draw : text.preview, text.drawAbout,
       settle('confirm'), settle('void')),
     box('outcome', note),
-    box('halves', form, box('stack', outcome, may('draw') && recentCodes())));
+    box('halves', form, box('stack', outcome, may('draw') && recentCodes(onVoid))));
 }

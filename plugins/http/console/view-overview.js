@@ -42,7 +42,7 @@ const withOutlook = (row) => box('', fullness(row), element('small', {}, outlook
 /** @type {import('./main.js').View} */
 export async function overviewView(params) {
   const chosen = params.minFullness ?? String(WARNING_PERCENT);
-  const form = element('form', {className: 'filters', role: 'search'},
+  const form = element('form', {className: 'filters brief', role: 'search'},
     labelled(text.runningOut, element('select', {name: 'minFullness'},
       ...THRESHOLDS.map((percent) => option(percent, text.atLeastFull(percent), chosen)))),
     submitButton(text.refresh, ''));

@@ -4,7 +4,7 @@ import {addressOf, nonEmpty, remember} from './address.js';
 import {get} from './api.js';
 import {SHORT_TEXT} from './checks.js';
 import {openDefine, openUndefine} from './dialog-series.js';
-import {badge, box, button, element, heading, link} from './dom.js';
+import {box, button, element, heading, link} from './dom.js';
 import {warningOf} from './explain.js';
 import {field, onSearch, submitButton, valuesOf} from './form.js';
 import {text} from './language.js';
@@ -39,11 +39,6 @@ const columns = (reload) => [
   {title: text.fields.name, className: 'lead', cell: (series) => series.name},
   {title: text.fields.pattern, className: 'pattern', cell: pattern},
   {title: text.example, className: 'code example', cell: (series) => series.example},
-  {
-    title: text.ledger,
-    className: '',
-    cell: (series) => series.ledger && badge('good', text.yes),
-  },
   {title: text.source, className: 'source', cell: (series) => text.sources[series.source]},
   {title: text.actions, className: 'actions', cell: (series) => actions(series, reload)},
 ];
