@@ -8,6 +8,7 @@ from faults import LONG, outcome
 from harness import cli, in_parallel, write_config
 from harness.callers import ALL_FRONTENDS, PLUGINS, Refused, caller, refused
 from harness.release_1_0 import release_1_0
+from resources import SANITIZED
 
 MONTHLY = {"name": "monthly", "pattern": "RE{yy}{MM}-{n:3}"}
 YEARLY = {**MONTHLY, "name": "yearly", "restart": "yearly"}
