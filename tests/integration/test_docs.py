@@ -70,12 +70,14 @@ SQLITE = "backends: [{name: a, driver: sqlite, path: a.db}]\n"
     "unknown: 1",
     *(f"backends: [{{driver: {name}, unknown: 1}}]" for name in ("sqlite", "pgsql", "mysql")),
     *(SQLITE + f"frontends: [{{plugin: {name}, unknown: 1}}]" for name in ("http", "line", "resp")),
-    *(SQLITE + f"{section}: [{{unknown: 1}}]" for section in ("rules", "series", "tokens")),
+    *(SQLITE + f"{section}: [{{unknown: 1}}]" for section in ("rules", "tenants", "series",
+                                                           "tokens")),
 ], ids=lambda text: text.splitlines()[-1])
 def test_every_key_is_in_the_manual(tmp_path, text):
     message = cli("check", "-c", write_config(tmp_path / "c.yaml", text)).stderr
     keys = re.search(r"unknown key; expected one of (.+)", message)[1].split(", ")
-    assert [key for key in keys if f"`{key}`" not in read("docs/configuration.md")] == []
+    page = read("docs/series.md" if "series:" in text else "docs/configuration.md")
+    assert [key for key in keys if f"`{key}`" not in page] == []
 
 
 def test_every_route_and_command_is_in_the_manual(serve, sqlite):

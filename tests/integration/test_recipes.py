@@ -12,15 +12,19 @@ from harness.callers import ALL_FRONTENDS
 from harness.docs import blocks, run_page
 
 RECIPES = re.split(r"(?m)^## ", (ROOT / "docs/recipes.md").read_text(encoding="utf-8"))[1:]
+PROGRAM = re.compile(r"(?ms)Save \w+ as `([\w.-]+)`.*?^```python\n(.*?)^```$")
 
 
 def serve_page(page, database, folder):
-    """A server with the page's YAML as part of its configuration."""
+    """A server with the page's YAML as part of its configuration, and its programs beside it."""
     (_, text), = blocks(page, "yaml")
     if "frontends:" not in text:
         text += f"frontends: {json.dumps(ALL_FRONTENDS)}\n"
-    return Server(f"backends: {json.dumps([database.backend()])}\n" + text.replace(":6380", ":0"),
-                  folder)
+    server = Server(
+        f"backends: {json.dumps([database.backend()])}\n" + text.replace(":6380", ":0"), folder)
+    for name, program in PROGRAM.findall((ROOT / page).read_text(encoding="utf-8")):
+        (server.folder / name).write_text(program, encoding="utf-8")
+    return server
 
 
 @pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.splitlines()[0])
@@ -31,7 +35,8 @@ def test_recipe(recipe, sqlite, tmp_path):
         run_page(page, server)
 
 
-@pytest.mark.parametrize("page", ["docs/series.md", "docs/ledger.md", "docs/cache.md"])
+@pytest.mark.parametrize("page", ["docs/series.md", "docs/ledger.md", "docs/cache.md",
+                                  "docs/tenants.md", "docs/audit.md"])
 def test_page(page, sqlite, tmp_path):
     with serve_page(page, sqlite, tmp_path) as server:
         run_page(page, server)
