@@ -42,7 +42,8 @@ def test_limits_end_the_draws_but_not_the_replays(call):
         "1500", "2999-06-30", "false"]
     assert call("generate", prefix="A", size=499)[-1] == "A1499"
     assert call("next", prefix="A", key="last") == "A1500"
-    for change, named in (({"max": 1500}, "max of 1500"), ({"max": "none", "closed": True}, "closed"),
+    for change, named in (({"max": 1500}, "max of 1500"),
+                          ({"max": "none", "closed": True}, "closed"),
                           ({"closed": "none", "validUntil": "2020-06-30"}, "2020-06-30")):
         call("limit", prefix="A", **change)
         with refused("exhausted", named):

@@ -70,8 +70,7 @@ SQLITE = "backends: [{name: a, driver: sqlite, path: a.db}]\n"
     "unknown: 1",
     *(f"backends: [{{driver: {name}, unknown: 1}}]" for name in ("sqlite", "pgsql", "mysql")),
     *(SQLITE + f"frontends: [{{plugin: {name}, unknown: 1}}]" for name in ("http", "line", "resp")),
-    *(SQLITE + f"{section}: [{{unknown: 1}}]" for section in ("rules", "tenants", "series",
-                                                           "tokens")),
+    *(SQLITE + f"{name}: [{{unknown: 1}}]" for name in ("rules", "tenants", "series", "tokens")),
 ], ids=lambda text: text.splitlines()[-1])
 def test_every_key_is_in_the_manual(tmp_path, text):
     message = cli("check", "-c", write_config(tmp_path / "c.yaml", text)).stderr
