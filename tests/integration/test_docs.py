@@ -87,3 +87,9 @@ def test_every_route_and_command_is_in_the_manual(serve, sqlite):
     client.ok("HELP")
     for row in client.rows:
         assert f"| `{row.split()[1]}" in read("docs/line-protocol.md")
+
+
+def test_every_operation_is_on_the_page_of_the_library(serve, sqlite):
+    names = set(re.findall(r'operation="(\w+)"', serve(sqlite).http().get("/metrics").text))
+    assert "next" in names
+    assert [name for name in names if f"`{name}`" not in read("docs/seqapi.md")] == []
