@@ -101,7 +101,7 @@ int run_recover(struct invocation *call)
     int status = for_chosen_backends(call, recover_one, &recovery);
     witness_close(recovery.witness);
     if (recovery.went_on)
-        puts("A restore still loses the keys, ledger entries, limits and stored series that came "
-             "after its copy.");
+        puts("A restore still loses later keys, ledger entries, limits, former widths and stored "
+             "series.");
     return status;
 }

@@ -2,23 +2,29 @@
 
 import contextlib
 import sqlite3
+import uuid
 
-from harness import cli
+import pytest
+
+from faults import backend_state
+from harness import cli, wait_until
 from harness.process import find_program
 
 LEDGER = [{"match": "*", "ledger": True}]
 
+on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+
 
 def back_up(database, server, *others):
-    """Takes a backup. Returns a function that restores it."""
+    """Takes a backup. Returns a function that restores it, in place or into another database."""
     server.call("page").data  # the tables exist once this is answered
     if database.driver == "sqlite":
         copy = sqlite3.connect(":memory:")
         with contextlib.closing(database.connect()) as live:
             live.backup(copy)
 
-        def restore():
-            with contextlib.closing(database.connect()) as live:
+        def restore(into=database):
+            with contextlib.closing(into.connect()) as live:
                 copy.backup(live)
         return restore
 
@@ -27,20 +33,20 @@ def back_up(database, server, *others):
         dump = host.run(find_program("mariadb-dump"), "--no-defaults", "-S", host.socket,
                         "-u", "root", database.name)
 
-        def load():
+        def load(into=database):
             # It goes table by table, and a server that looks in between is down for a moment.
             running = [each for each in (server, *others) if each.running]
             for each in running:
                 each.freeze()
-            database.script(dump)
+            into.script(dump)
             for each in running:
                 each.thaw()
         return load
 
-    where = ["-h", host.socket, "-p", host.port, "-U", "postgres", "-d", database.name]
-    host.run(host.program("pg_dump"), *where, "-Fc", "-f", "backup")
-    return lambda: host.run(host.program("pg_restore"), *where, "--clean", "--if-exists", "-1",
-                            "backup")
+    where, file = ["-h", host.socket, "-p", host.port, "-U", "postgres"], f"{uuid.uuid4()}.dump"
+    host.run(host.program("pg_dump"), *where, "-d", database.name, "-Fc", "-f", file)
+    return lambda into=database: host.run(host.program("pg_restore"), *where, "-d", into.name,
+                                          "--clean", "--if-exists", "-1", file)
 
 
 def wipe(database):
@@ -59,6 +65,10 @@ def tables(database):
 
 def is_wiped(database):
     return not (tables(database) if database.server else database.path.exists())
+
+
+def wait_held(server, held=True):
+    wait_until(lambda: backend_state(server)["held"] is held, f"held to be {held}")
 
 
 def witness_of(server):

@@ -5,17 +5,12 @@ import socket
 
 import pytest
 
-from backups import LEDGER, back_up, command, entries, is_wiped, wipe, witness_of
-from faults import SHORT, backend_state, insist, outcome, together
+from backups import (LEDGER, back_up, command, entries, is_wiped, on_sqlite, wait_held, wipe,
+                     witness_of)
+from faults import SHORT, insist, outcome, together
 from harness import ROOT, Server, Sqlite, cli, wait_until, write_config
 from harness.docs import run_page
 from scraping import Metrics
-
-on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
-
-
-def wait_held(server, held=True):
-    wait_until(lambda: backend_state(server)["held"] is held, f"held to be {held}")
 
 
 @pytest.fixture
@@ -151,7 +146,7 @@ def test_a_lost_database_is_made_again_from_the_marks(serve, database):
     assert is_wiped(database)
 
     report = command(server, "recover")
-    assert all(word in report for word in ("keys", "entries", "limits", "series")), report
+    assert all(word in report for word in ("keys", "entries", "limits", "series", "widths"))
     assert [insist(server, "SO"), insist(server, "ORD")] == ["SO000251", "ORD0002"]
     assert entries(server, "SO") == [("jump", 1, 250), ("draw", 251, 251)]
 
