@@ -11,12 +11,13 @@ from pathlib import Path
 from harness import ROOT
 
 from . import measure, page
-from .figures import FIGURES
+from .figures import FIGURES, UPGRADES
 from .rig import Failure, Rig
 from .rows import ROWS
 
 NAMES = [*ROWS, *FIGURES]
 ON_REQUEST = ["soak", *(name for name, row in ROWS.items() if not row.by_default)]
+NEED_PREVIOUS = ["previous", *UPGRADES]
 
 
 def between(kind, lowest, highest):
@@ -44,7 +45,7 @@ def parse_options():
     add("--soak", type=between(float, 1, 36_000), default=600, metavar="S",
         help="how long the soak row lasts; default 600")
     add("--previous", type=Path, metavar="PROGRAM",
-        help="release 1.0's micro-seq, which adds the row previous")
+        help=f"release 1.0's micro-seq, which adds the rows {', '.join(NEED_PREVIOUS)}")
     add("--build", type=Path, metavar="DIR", help="measure this build, as it stands")
     add("--data", type=Path, default="/var/tmp", metavar="DIR",
         help="where the databases go; default /var/tmp")
@@ -66,10 +67,11 @@ def parse_options():
         options.previous = options.previous.resolve()
         if not options.previous.is_file():
             parser.error(f"--previous: {options.previous} is not a file")
-    elif "previous" in options.rows:
-        parser.error("the row previous needs --previous PROGRAM")
     else:
-        options.skip.append("previous")
+        for name in NEED_PREVIOUS:
+            if name in options.rows:
+                parser.error(f"the row {name} needs --previous PROGRAM")
+        options.skip += NEED_PREVIOUS
     chosen = options.rows or [name for name in NAMES if name not in ON_REQUEST]
     options.rows = [name for name in chosen if name not in options.skip]
     return options
@@ -94,8 +96,8 @@ def run(options):
         for name in options.rows:
             try:
                 cells = take(rig, name)
-            except (Failure, AssertionError, OSError) as failure:
-                print(f"{name}: FAILED: {failure}", file=sys.stderr)
+            except Exception as failure:
+                print(f"{name}: FAILED: {type(failure).__name__}: {failure}", file=sys.stderr)
                 failed.append(name)
                 continue
             if options.write:

@@ -4,16 +4,20 @@ import contextlib
 import select
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from statistics import median
 
 from harness import fields, in_parallel, wait_until
 
 from . import stock
 from .rig import Failure, expect, memory_mb, number
+from .rows import DATABASES
 from .sides import micro_seq
 
 LARGEST_DRAW = {"prefix": "\N{PACKAGE}" * 63, "length": 32, "size": 100_000}
 SOAK_INTERVALS = 20
+SCHEMA = "SELECT version FROM micro_seq_schema"
+UPGRADE_PATIENCE = 600  # seconds
 
 
 def timed(work, *arguments):
@@ -64,6 +68,22 @@ def start(rig):
             f"{on:.2f} s; with `witness: off`, {off:.2f} s", "at most 1 s more")
 
 
+def upgrade(driver, rig):
+    database = rig.database(driver)
+    stock.invoices(rig, database, {}, rig.options.previous)
+    expect("the schema before", number(database, SCHEMA), 1)
+    began = time.monotonic()
+    with rig.serve(database, **stock.INVOICE_CONFIG) as server:
+        while not (reply := server.ask("NEXT series=invoice")).startswith("OK"):
+            if time.monotonic() > began + UPGRADE_PATIENCE:
+                raise Failure(f"no draw after the upgrade: {reply}")
+            time.sleep(0.05)
+        seconds = time.monotonic() - began
+    expect("the schema after", number(database, SCHEMA), 2)
+    return (f"From the start to the first draw, on {DATABASES[driver]} as 1.0 left it with "
+            f"{rig.options.stored:,} ledger entries", f"{seconds:.1f} s", "–")
+
+
 def new_prefixes(rig):
     def create(ending):
         batches = [[f"NEXT C{client * 10_000 + index + 1:06}{ending}" for index in range(10_000)]
@@ -71,7 +91,10 @@ def new_prefixes(rig):
         with rig.serve(rig.database("sqlite")) as server:
             seconds, errors = timed(in_parallel, 8,
                                     lambda client: stock.pipeline(server, batches[client]))
-        return seconds, sum(map(len, errors))
+        errors = [reply for replies in errors for reply in replies]
+        if errors:
+            print(f"The first error: {errors[0]}", flush=True)
+        return seconds, len(errors)
 
     (bare, bare_errors), (dashed, dashed_errors) = create(""), create("-")
     return ("8 connections each pipeline 10,000 new prefixes, `C000001` and on",
@@ -193,5 +216,7 @@ def soak(rig):
             f"{first:,.0f}/s in the first quarter, {last:,.0f}/s in the last", "no decay")
 
 
+UPGRADES = {f"upgrade-{driver}": partial(upgrade, driver) for driver in DATABASES}
 FIGURES = {each.__name__.replace("_", "-"): each for each in (
     idle, start, new_prefixes, many_tenants, audit, look_ups, bystander, unread, searches, soak)}
+FIGURES.update(UPGRADES)

@@ -4,7 +4,6 @@ import contextlib
 import math
 import os
 import re
-import statistics
 import subprocess
 
 from harness import Postgres, build_dir, free_port, wait_until
@@ -15,7 +14,8 @@ from redis import ConnectionError as RedisDown, Redis
 from .rig import Failure, Sample, expect, number
 from .sides import COUNTERS, Side
 
-PGBENCH_LOGGED_SHARE = 0.05  # logging every latency would slow pgbench down
+NEXTVAL_LOGGED_SHARE = 0.05  # at its rate, logging every latency would slow pgbench down
+LONGEST_CONNECTING = 8  # seconds
 
 INVOICE_SCRIPT = """
 local code = redis.call('GET', KEYS[3])
@@ -105,26 +105,31 @@ def redis_invoice(rig):
         expect("Redis's stream", client.xlen("log"), side.replies)
 
 
-def pgbench(rig, database, script, clients, seconds):
+def percentile(ordered, share):
+    """Not a number if the sample is empty, as it may be on a short run."""
+    return ordered[int(share * len(ordered))] if ordered else math.nan
+
+
+def pgbench(rig, database, script, clients, seconds, logged_share=1):
     folder = rig.new_path()
     folder.mkdir()
     (folder / "script").write_text(script)
     report = rig.run(
         Postgres.program("pgbench"), "--no-vacuum", "--protocol=prepared", "--file=script",
         f"--client={clients}", f"--jobs={min(clients, len(os.sched_getaffinity(0)))}",
-        f"--time={math.ceil(seconds)}", "--log",
-        f"--sampling-rate={PGBENCH_LOGGED_SHARE if clients > 1 else 1}",
+        f"--time={math.ceil(seconds)}", "--log", f"--sampling-rate={logged_share}",
         "--host=127.0.0.1", f"--port={database.server.port}", "--username=postgres", database.name,
         cwd=folder, env={**os.environ, "LC_ALL": "C"})
-    # There is no rate if connecting took all the time.
+    replies = int(re.search(r"actually processed: (\d+)", report)[1])
+    if not replies and seconds < LONGEST_CONNECTING:  # pgbench's time includes connecting
+        return pgbench(rig, database, script, clients, 2 * math.ceil(seconds), logged_share)
     tps = re.search(r"tps = ([\d.]+) \(without initial connection time", report)
     if not tps or re.search(r"failed transactions: [1-9]", report):
         raise Failure(report)
-    replies = int(re.search(r"actually processed: (\d+)", report)[1])
-    percentiles = statistics.quantiles(
-        (int(line.split()[2]) / 1000
-         for log in folder.glob("pgbench_log.*") for line in log.read_text().splitlines()), n=100)
-    return Sample(replies, replies / float(tps[1]), percentiles[49], percentiles[98])
+    latencies = sorted(int(line.split()[2]) / 1000 for log in folder.glob("pgbench_log.*")
+                       for line in log.read_text().splitlines())
+    return Sample(replies, replies / float(tps[1]), percentile(latencies, 0.5),
+                  percentile(latencies, 0.99))
 
 
 @contextlib.contextmanager
@@ -141,7 +146,8 @@ def pgsql_invoice(rig):
 def nextval(rig):
     database = rig.database("pgsql")
     database.sql("CREATE SEQUENCE ord")
-    side = Side(lambda seconds: pgbench(rig, database, "SELECT nextval('ord');", 64, seconds))
+    side = Side(lambda seconds: pgbench(rig, database, "SELECT nextval('ord');", 64, seconds,
+                                        NEXTVAL_LOGGED_SHARE))
     yield side
     expect("the sequence", number(database, "SELECT last_value FROM ord"), side.replies)
 

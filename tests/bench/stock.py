@@ -4,6 +4,7 @@ A filler takes the rig, an empty database and its configuration, to which it may
 """
 
 import json
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -31,6 +32,7 @@ def filled(rig, filler, driver="sqlite"):
         start = time.monotonic()
         database, config = rig.database(driver), {"witness": rig.new_path()}
         filler(rig, database, config)
+        os.sync()  # or the disk would still be busy with it during the first round
         print(f"Stored the {filler.__name__} in {driver} in {time.monotonic() - start:.0f} s",
               flush=True)
         rig.filled[filler, driver] = database, config
@@ -50,8 +52,8 @@ def draw(rig, server, load, count):
                   f"{load} --connections 32 --pipeline 256 --requests {count}")(PATIENCE)
 
 
-def _store(rig, database, config, load, query):
-    with rig.serve(database, **config) as server:
+def _store(rig, database, config, load, query, program=None):
+    with rig.serve(database, program, **config) as server:
         draw(rig, server, load, rig.options.stored)
     expect(query, number(database, query), rig.options.stored)
 
@@ -64,9 +66,9 @@ def keys(rig, database, config):
     _store(rig, database, config, "--keys", KEYS)
 
 
-def invoices(rig, database, config):
+def invoices(rig, database, config, program=None):
     config.update(INVOICE_CONFIG)
-    _store(rig, database, config, INVOICE_LOAD, KEYED_ENTRIES)
+    _store(rig, database, config, INVOICE_LOAD, KEYED_ENTRIES, program)
 
 
 def shaped_draw(shape, row):

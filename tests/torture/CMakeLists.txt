@@ -1,5 +1,6 @@
-foreach(name checker mutants)
-    seq_add_pytest(torture-${name} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+foreach(name checker billing-checker mutants)
+    string(REPLACE "-" "_" file test_${name}.py)
+    seq_add_pytest(torture-${name} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
 endforeach()
 seq_add_pytest(torture ${CMAKE_CURRENT_SOURCE_DIR}/test_torture.py)
 
