@@ -24,8 +24,7 @@ struct worker {
     bool gathering; /* the queue holds only the start of a burst, whose worker_wake() is to come */
     bool poked;
     bool stopping;
-    int64_t
-        busy_until; /* when the watchdog interrupts the connection; NEVER while it is not in use */
+    int64_t busy_until; /* when the watchdog interrupts the connection; NEVER while it is idle */
     bool interrupted;
 };
 

@@ -96,7 +96,8 @@ bool code_parse(struct arena *arena, const char *prefix, const char *code, struc
                 int64_t *number)
 {
     struct layout layout = layout_of(arena, unscoped(prefix));
-    /* A field that stands as it is spelt is longer than its digits, and leaves the counter fewer.
+    /*
+     * A field that stands as it is spelt is longer than its digits, and leaves the counter fewer.
      */
     for (size_t length = strlen(code); length > layout.fixed_length; length--)
         if (parse_as(arena, &layout, code, length - layout.fixed_length, form, number))

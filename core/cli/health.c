@@ -35,8 +35,10 @@ static int connect_to(const struct frontend_config *frontend)
     return -1;
 }
 
-/* Takes the socket. The certificate is not verified: it names no local address, and nothing secret
- * is sent. */
+/*
+ * Takes the socket. The certificate is not verified: it names no local address, and nothing secret
+ * is sent.
+ */
 static BIO *open_stream(int fd, bool tls)
 {
     BIO *stream = BIO_new_socket(fd, BIO_CLOSE);

@@ -17,7 +17,8 @@ union any_view {
     struct entry_view entry;
 };
 
-/* The last two have no shape: their lines hold the JSON that is stored, under a prefix or a name.
+/*
+ * The last two have no shape: their lines hold the JSON that is stored, under a prefix or a name.
  */
 static const struct type {
     const char *name;

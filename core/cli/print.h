@@ -7,8 +7,10 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* For people: one code a line, a record as a line for each member, and a list of records as a
- * table. */
+/*
+ * For people: one code a line, a record as a line for each member, and a list of records as a
+ * table.
+ */
 void print_result(const struct seq_value *value, bool as_json);
 
 /* The caller releases it. */

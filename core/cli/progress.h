@@ -1,4 +1,5 @@
-/* A line on standard error that shows a long command at work, if that is a terminal. One at a time.
+/*
+ * A line on standard error that shows a long command at work, if that is a terminal. One at a time.
  */
 #ifndef SEQ_CLI_PROGRESS_H
 #define SEQ_CLI_PROGRESS_H

@@ -164,7 +164,8 @@ int run_operation(struct invocation *call)
         return EXIT_USAGE;
     }
 
-    /* The built-in configuration means "in this folder", and a wrong folder must not start again.
+    /*
+     * The built-in configuration means "in this folder", and a wrong folder must not start again.
      */
     enum license license = !(op->flags & SEQ_OP_WRITES) ? MAY_ONLY_READ
                            : call->config->path         ? MAY_CREATE

@@ -1,5 +1,7 @@
-/* The operations as subcommands, run in this process. All of it is made from the table of
- * operations. */
+/*
+ * The operations as subcommands, run in this process. All of it is made from the table of
+ * operations.
+ */
 #ifndef SEQ_CLI_SHELL_H
 #define SEQ_CLI_SHELL_H
 

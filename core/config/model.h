@@ -93,7 +93,8 @@ struct config {
     const char *restart_digest; /* of all that a reload cannot change */
 };
 
-/* The first rule that matches a stored prefix, or the defaults; with its tenant's backend, if any.
+/*
+ * The first rule that matches a stored prefix, or the defaults; with its tenant's backend, if any.
  */
 struct rule config_rule(const struct config *config, const char *prefix);
 

@@ -1,4 +1,5 @@
-/* The readers of the file's larger parts, for config.c. Each reports through the section's reader.
+/*
+ * The readers of the file's larger parts, for config.c. Each reports through the section's reader.
  */
 #ifndef SEQ_CONFIG_SECTIONS_H
 #define SEQ_CONFIG_SECTIONS_H

@@ -1,4 +1,5 @@
-/* A series: a pattern with its settings, from the file or from a database. Read-only: any thread.
+/*
+ * A series: a pattern with its settings, from the file or from a database. Read-only: any thread.
  */
 #ifndef SEQ_CONFIG_SERIES_H
 #define SEQ_CONFIG_SERIES_H

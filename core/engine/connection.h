@@ -63,8 +63,10 @@ enum seq_outcome connection_commit(struct connection *connection);
 /* Ends the transaction, keeping `error`. Returns `outcome`, or SEQ_LOST if it cannot be ended. */
 enum seq_outcome connection_rollback(struct connection *connection, enum seq_outcome outcome);
 
-/* Calls a slot of release 1.0, or one that only schema 2 gets to, without its first and last
- * argument. */
+/*
+ * Calls a slot of release 1.0, or one that only schema 2 gets to, without its first and last
+ * argument.
+ */
 #define DRIVER_CALL(connection, slot, ...) \
     (connection)->driver->slot((connection)->store, __VA_ARGS__, &(connection)->error)
 

@@ -66,7 +66,8 @@ static bool check_length(struct sheet *sheet, struct job *job, const struct run 
                     code, length, job->ask.series, job->terms.max_length);
 }
 
-/* Makes `run` the next numbers, as many as the job asks for. A block takes fewer rather than fail.
+/*
+ * Makes `run` the next numbers, as many as the job asks for. A block takes fewer rather than fail.
  */
 static bool check_room(struct sheet *sheet, struct row_state *row, struct job *job,
                        const struct rule *rule, struct run *run)

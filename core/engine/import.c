@@ -83,8 +83,10 @@ static void merge_into_row(struct importer *importer, struct row_state *row,
                               (struct former_width){given->code_length, given->sequence}))
             details_save(sheet, given->prefix);
     }
-    /* The counter may be the end of a reserved block, which must then be neither used nor given
-     * back. */
+    /*
+     * The counter may be the end of a reserved block, which must then be neither used nor given
+     * back.
+     */
     if (given->sequence > 0 && config_rule(sheet->config, given->prefix).cache > 0) {
         importer->drops_caches = true;
         sheet_change(sheet, row);

@@ -179,7 +179,8 @@ static inline int64_t given_or(int64_t number, int64_t fallback)
 /* The stretch of the results that a page asks for. */
 struct seq_window job_window(const struct job *job);
 
-/* Counts one more result of a page that the core filters itself, and says whether the page has it.
+/*
+ * Counts one more result of a page that the core filters itself, and says whether the page has it.
  */
 bool job_page_takes(struct job *job);
 
@@ -206,8 +207,7 @@ struct group {
     /* Appends jobs that have come since, and may share the transaction. May be NULL. */
     void (*admit)(struct group *group);
     bool must_write;  /* even if no job changes anything */
-    bool catching_up; /* its jobs repair a database that has lost commits, so it does not check that
-                       */
+    bool catching_up; /* its jobs repair lost commits, so it does not check for any */
 
     /* Set by the engine where it wrote nothing, and the jobs must be served again. */
     enum {

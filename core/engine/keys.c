@@ -133,8 +133,10 @@ void keys_record(struct sheet *sheet, const struct job *job, struct row_state *r
                              .by = job->caller.name,
                              .expires = forever ? KEY_NEVER_EXPIRES : sheet->now + seconds,
                          });
-    /* The ledger has no index of keys, which would slow every draw. It finds them by their
-     * receipts. */
+    /*
+     * The ledger has no index of keys, which would slow every draw. It finds them by their
+     * receipts.
+     */
     if (forever && job->terms.key_scope &&
         details_add_key_scope(&sheet->arena, row_details(sheet, row), job->terms.key_scope))
         details_save(sheet, row->row.prefix);

@@ -64,7 +64,8 @@ static enum seq_outcome admit_latecomers(struct loader *loader, struct group *gr
     return load_named_rows(loader, last->next);
 }
 
-/* Runs `each` for the rows that each run of like jobs names: by prefix, by id, or both in a rename.
+/*
+ * Runs `each` for the rows that each run of like jobs names: by prefix, by id, or both in a rename.
  */
 static enum seq_outcome
 for_named_rows(struct loader *loader, const struct jobs *jobs,

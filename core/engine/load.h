@@ -1,4 +1,5 @@
-/* The first step of a transaction: reading, in a few statements, what a group's jobs will look at.
+/*
+ * The first step of a transaction: reading, in a few statements, what a group's jobs will look at.
  */
 #ifndef SEQ_ENGINE_LOAD_H
 #define SEQ_ENGINE_LOAD_H

@@ -1,5 +1,7 @@
-/* The last step of a transaction: remembering its counters, before any reply leaves. Writer's
- * thread. */
+/*
+ * The last step of a transaction: remembering its counters, before any reply leaves. Writer's
+ * thread.
+ */
 #ifndef SEQ_ENGINE_PUBLISH_H
 #define SEQ_ENGINE_PUBLISH_H
 

@@ -16,7 +16,7 @@ struct row_history {
     int64_t floor;       /* numbers up to here were given out, whatever the counter says */
     int64_t floor_width; /* the width that they had, or 0 if that is not known */
     bool below_mark;     /* the floor is this database's own mark */
-    int64_t edits;       /* how often it is known to have been taken back; see floors_adopt_edits() */
+    int64_t edits; /* how often it is known to have been taken back; see floors_adopt_edits() */
     bool ledger_loaded;
     struct seq_ledger_end ledger;
 
@@ -107,7 +107,8 @@ void sheet_init(struct sheet *sheet, const struct config *config, size_t backend
 /* Accepts a zeroed sheet, and leaves one. */
 void sheet_clear(struct sheet *sheet);
 
-/* The driver's callbacks, whose context is the sheet. What the sheet has already is left as it is.
+/*
+ * The driver's callbacks, whose context is the sheet. What the sheet has already is left as it is.
  */
 void sheet_add_row(void *sheet, const struct seq_row *row, const char *spelling);
 void sheet_add_meta(void *sheet, const struct seq_meta *meta);

@@ -34,7 +34,8 @@ struct range_view {
     const char *reason;
 };
 
-/* From the weakest to the strongest: where entries of several kinds hold a number, the last wins.
+/*
+ * From the weakest to the strongest: where entries of several kinds hold a number, the last wins.
  */
 enum number_state {
     NUMBER_UNACCOUNTED,

@@ -8,8 +8,10 @@
 SEQ_MUST_CHECK bool server_run(struct config *config, const char *module_folder,
                                struct seq_error *error);
 
-/* The checks that reading the file leaves out: whether its certificates load. Warns of series that
- * meet. */
+/*
+ * The checks that reading the file leaves out: whether its certificates load. Warns of series that
+ * meet.
+ */
 SEQ_MUST_CHECK bool server_check(const struct config *config, struct seq_error *error);
 
 #endif

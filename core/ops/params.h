@@ -1,4 +1,5 @@
-/* From an operation's parameters to a job: every check that needs neither a series nor a database.
+/*
+ * From an operation's parameters to a job: every check that needs neither a series nor a database.
  */
 #ifndef SEQ_OPS_PARAMS_H
 #define SEQ_OPS_PARAMS_H

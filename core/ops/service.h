@@ -54,7 +54,8 @@ enum seq_status service_ready(struct service *service, const char *backend,
 size_t service_submit(struct service *service, const struct seq_call *call);
 void service_wake(struct service *service);
 
-/* Runs the jobs' `done` callbacks on this thread and frees them, or sends them on their next step.
+/*
+ * Runs the jobs' `done` callbacks on this thread and frees them, or sends them on their next step.
  */
 void service_answer(struct service *service, struct jobs *jobs);
 

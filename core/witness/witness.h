@@ -56,7 +56,8 @@ size_t witness_list_marks(struct witness *witness, const char *after, struct are
 void witness_record(struct witness *witness, const struct mark *marks, size_t count,
                     int64_t database, int64_t commits);
 
-/* Drops the marks for which `drops` is true. Returns how many, or -1 if the file cannot be written.
+/*
+ * Drops the marks for which `drops` is true. Returns how many, or -1 if the file cannot be written.
  */
 int64_t witness_forget(struct witness *witness, mark_test_fn *drops, void *context);
 

@@ -40,7 +40,8 @@ static void add_edit(struct seq_store *store, const struct seq_row *row)
 {
     sql_add(store, ", prefix = $t, seq_name = $t, code_length = $n, sort = $n, remark = $t",
             row->prefix, row->seq_name, row->code_length, row->sort, row->remark);
-    /* Our unique index needs a different mark on each deleted row. The original's column is short.
+    /*
+     * Our unique index needs a different mark on each deleted row. The original's column is short.
      */
     if (row->deleted)
         sql_add(store, ", deleted = $s", store->adopted ? "'1'" : "id");

@@ -71,7 +71,8 @@ static void take_name(void *context, const struct cell *cells)
     *(char **)context = g_strdup(cells[0].text);
 }
 
-/* New tables in the account's own schema would hide the real ones, and start every counter again.
+/*
+ * New tables in the account's own schema would hide the real ones, and start every counter again.
  */
 static enum seq_outcome check_creation(struct seq_store *store, struct seq_error *error)
 {

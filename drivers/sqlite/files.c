@@ -131,7 +131,8 @@ static bool write_record(const struct files *files, const struct file_record *re
            fdatasync(files->lock) == 0;
 }
 
-/* Each connection holds a shared lock on the byte that stands for its log, to show that it lives.
+/*
+ * Each connection holds a shared lock on the byte that stands for its log, to show that it lives.
  */
 static struct flock byte_for(const struct file_id *ids, short type)
 {

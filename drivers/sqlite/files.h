@@ -79,7 +79,8 @@ bool files_record(struct files *files);
 /* The path of a file that has been removed or replaced since files_adopt(), or NULL. */
 const char *files_changed(const struct files *files);
 
-/* With the lock, once files have changed: whether to copy the log into the database, and that done.
+/*
+ * With the lock, once files have changed: whether to copy the log into the database, and that done.
  */
 bool files_must_save_log(const struct files *files);
 void files_log_saved(const struct files *files);

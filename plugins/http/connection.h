@@ -30,7 +30,8 @@ void connection_begin_exchange(struct connection *connection);
 /* Closes it soon, without sending what is left. */
 void connection_cut(struct connection *connection);
 
-/* Frees a request that its client has left, unless evhttp will, as it does when the server stops.
+/*
+ * Frees a request that its client has left, unless evhttp will, as it does when the server stops.
  */
 void connection_abandon(const struct exchange *exchange);
 

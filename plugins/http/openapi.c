@@ -72,7 +72,8 @@ static json_t *error_schema(const struct seq_host *host)
                      "string", "enum", names, "msg", "type", "string");
 }
 
-/* A draw's text/plain is left out: with it, generated clients type the reply as object or string.
+/*
+ * A draw's text/plain is left out: with it, generated clients type the reply as object or string.
  */
 static json_t *responses_of(const struct seq_op *op, json_t *named)
 {

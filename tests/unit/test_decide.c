@@ -1,4 +1,5 @@
-/* The rules that need a narrow table or a clock, on a sheet filled by hand. The rest are in rules/.
+/*
+ * The rules that need a narrow table or a clock, on a sheet filled by hand. The rest are in rules/.
  */
 #include "unit.h"
 

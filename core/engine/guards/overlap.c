@@ -207,7 +207,8 @@ int64_t overlap_last(const struct code_form *form, int64_t first, const struct p
                 true);
 }
 
-/* Such a prefix is a code without some trailing digits: a start of the first, or between the two.
+/*
+ * Such a prefix is a code without some trailing digits: a start of the first, or between the two.
  */
 void overlap_ask_plain(const char *first, const char *last, overlap_ask_fn *ask, void *context)
 {

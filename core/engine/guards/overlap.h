@@ -45,7 +45,8 @@ int64_t overlap_last(const struct code_form *form, int64_t first, const struct p
 /* `high` is NULL to ask for the one prefix `low`. The strings last for the call. */
 typedef void overlap_ask_fn(void *context, const char *low, const char *high);
 
-/* Asks for each prefix without {n} that could print a code from `first` to `last`, of one length.
+/*
+ * Asks for each prefix without {n} that could print a code from `first` to `last`, of one length.
  */
 void overlap_ask_plain(const char *first, const char *last, overlap_ask_fn *ask, void *context);
 

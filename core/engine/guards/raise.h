@@ -25,7 +25,8 @@ enum seq_outcome raise_to_marks(struct engine *engine, struct connection *connec
 enum seq_outcome raise_by_margin(struct engine *engine, struct connection *connection,
                                  int64_t margin, int64_t *count);
 
-/* Gives imported rows their marks, and under a ledger a jump. Only `prefix` and `sequence` count.
+/*
+ * Gives imported rows their marks, and under a ledger a jump. Only `prefix` and `sequence` count.
  */
 enum seq_outcome raise_imported(struct engine *engine, struct connection *connection,
                                 const struct mark *rows, size_t count);

@@ -36,7 +36,8 @@ void shapes_ask_rows(struct sheet *sheet, const char *scope, const char *mask, o
 /* A stored prefix as the eye takes it, or NULL where that is the prefix itself. */
 const char *prefix_as_seen(struct arena *arena, const char *prefix);
 
-/* For a row that is yet to be made: asks for its alias, and then reads the row that this leads to.
+/*
+ * For a row that is yet to be made: asks for its alias, and then reads the row that this leads to.
  */
 void alias_ask(struct loader *loader, const char *as_seen, const char *prefix);
 enum seq_outcome alias_load(struct loader *loader, const struct job *job);

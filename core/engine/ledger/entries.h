@@ -1,5 +1,7 @@
-/* The ledger's entries: making them, chaining them by hash, and telling which a code belongs to.
- * Pure. */
+/*
+ * The ledger's entries: making them, chaining them by hash, and telling which a code belongs to.
+ * Pure.
+ */
 #ifndef SEQ_ENGINE_LEDGER_ENTRIES_H
 #define SEQ_ENGINE_LEDGER_ENTRIES_H
 

@@ -18,7 +18,8 @@ void life_set_open(struct sheet *sheet, struct seq_ledger_entry *draw, int64_t o
 /* Answers with an entry that is stored already. Pure. */
 void life_answer_with(struct job *job, const struct seq_ledger_entry *entry);
 
-/* An action's `answer`: the entry that it has appended, unless it has answered with an older one.
+/*
+ * An action's `answer`: the entry that it has appended, unless it has answered with an older one.
  */
 enum seq_outcome life_answer(struct loader *loader, struct job *job);
 

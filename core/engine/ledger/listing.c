@@ -27,7 +27,8 @@ static enum seq_outcome find_number(struct loader *loader, const struct job *job
     return SEQ_DONE;
 }
 
-/* A row that was advanced past another's codes has them in a jump, so one that drew it comes first.
+/*
+ * A row that was advanced past another's codes has them in a jump, so one that drew it comes first.
  */
 static enum seq_outcome find_row_of_code(struct loader *loader, const struct job *job,
                                          struct row_state **found)

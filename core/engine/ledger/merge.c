@@ -78,7 +78,8 @@ static void append(struct sheet *sheet, struct seq_ledger_end *end, struct seq_l
     sheet_append_entry(sheet, entry);
 }
 
-/* Whether it can be appended without a look at the ledger, as nearly all entries of an export can.
+/*
+ * Whether it can be appended without a look at the ledger, as nearly all entries of an export can.
  */
 static bool plainly_follows(const struct seq_ledger_entry *entry, const struct seq_ledger_end *end,
                             bool links)

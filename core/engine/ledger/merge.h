@@ -1,5 +1,7 @@
-/* Merging an export's entries into a ledger. Two histories of one prefix are never mixed. One
- * thread. */
+/*
+ * Merging an export's entries into a ledger. Two histories of one prefix are never mixed. One
+ * thread.
+ */
 #ifndef SEQ_ENGINE_LEDGER_MERGE_H
 #define SEQ_ENGINE_LEDGER_MERGE_H
 

@@ -129,8 +129,10 @@ static void record_codes(struct round *round, const struct draw *draw,
     }
 }
 
-/* A block may have been reserved before another row was advanced over it, so this is not for
- * caches. */
+/*
+ * A block may have been reserved before another row was advanced over it, so this is not for
+ * caches.
+ */
 static void check_none_was_passed(struct round *round, const struct draw *draw,
                                   const struct seq_value *codes)
 {
@@ -200,7 +202,8 @@ static const char *command_for(struct round *round, const struct draw *draw)
                 ONE_IN(round, 5) ? text("key=%u", g_rand_int(round->random)) : "");
 }
 
-/* A draw of a stale series may lack a variable that the series has since dropped, or the reverse.
+/*
+ * A draw of a stale series may lack a variable that the series has since dropped, or the reverse.
  */
 static enum seq_status excuse_for(const struct draw *draw, const struct reply *reply)
 {
