@@ -82,8 +82,8 @@ def test_nothing_points_back_to_the_sources_or_the_build(prefix):
 def test_the_example_builds_with_pkg_config(prefix, tmp_path, config):
     compile_c(find(prefix, "draw.c"), "-o", tmp_path / "draw",
               *pkg_config(prefix, "--cflags", "--libs", "microseq"))
-    assert run(tmp_path / "draw", config, "ORD",
-               LD_LIBRARY_PATH=find(prefix, "libmicroseq.so.1").parent) == "ORD0001\n"
+    env = {"LD_LIBRARY_PATH": str(find(prefix, "libmicroseq.so.1").parent)}
+    assert cli(config, "ORD", program=tmp_path / "draw", env=env).stdout == "ORD0001\n"
 
 
 def test_the_example_builds_with_the_cmake_package(prefix, tmp_path, config):
@@ -91,7 +91,7 @@ def test_the_example_builds_with_the_cmake_package(prefix, tmp_path, config):
         f"-DCMAKE_PREFIX_PATH={prefix}", f"-DEXAMPLES={find(prefix, 'examples')}",
         f"-DCMAKE_C_FLAGS={' '.join(CFLAGS)}")
     run("cmake", "--build", tmp_path)
-    assert run(tmp_path / "draw", config, "ORD") == "ORD0001\n"
+    assert cli(config, "ORD", program=tmp_path / "draw").stdout == "ORD0001\n"
 
 
 def test_each_header_stands_alone(prefix):

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from write_fixtures import CONFIG, FIXTURES, INVOICE, RECEIPT
+from write_fixtures import CONFIG, FIXTURES, INVOICE, RECEIPT, load_fixture
 
 from harness import ROOT, build_dir, cli
 
@@ -19,8 +19,7 @@ since_1_1 = pytest.mark.parametrize("server", RELEASES[1:], indirect=True)
 @pytest.fixture(params=RELEASES)
 def server(request, database, serve):
     """Serves what a release left in a database."""
-    dump = (FIXTURES / request.param / f"{database.driver}.sql").read_text("utf-8")
-    database.script(("SET ROLE seq;" if database.driver == "pgsql" else "") + dump)
+    load_fixture(database, request.param)
     return serve(database, **CONFIG)
 
 
@@ -73,7 +72,7 @@ def test_tenants_stored_series_and_limits_go_on(server, call):
     assert call("generate", **RECEIPT, size=2) == ["RA2026Q1-007", "RA2026Q1-008"]
     assert server.call("next", **RECEIPT).error == "exhausted"
     assert server.call("next", tenant=tenant, prefix="SHUT").error == "exhausted"
-    call("create", tenant=tenant, prefix="W", sequence=100, codeLength=3)
+    call("create", tenant=tenant, prefix="W", sequence=10000)
     assert server.call("next", tenant=tenant, prefix="W").error == "overlap"  # W1's former width
 
 

@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 from harness import Mysql, Postgres, Server, Sqlite, cli
+from harness.database import USER
 from harness.process import find_program
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -56,8 +57,14 @@ def fill_since_1_1(server):
     call("limit", **RECEIPT, max=8, validUntil="2999-12-31")
     call("next", tenant=tenant, prefix="ORD")
     call("limit", tenant=tenant, prefix="SHUT", closed=True)
-    call("generate", tenant=tenant, prefix="W1", size=2, length=2)
+    call("generate", tenant=tenant, prefix="W1", size=2)
     call("update", tenant=tenant, id=call("info", tenant=tenant, prefix="W1")["id"], codeLength=6)
+
+
+def load_fixture(database, release):
+    """On PostgreSQL only their owner may change the tables, so the server's account makes them."""
+    dump = (FIXTURES / release / f"{database.driver}.sql").read_text("utf-8")
+    database.script((f"SET ROLE {USER};" if database.driver == "pgsql" else "") + dump)
 
 
 def dump_sqlite(database):
@@ -75,7 +82,8 @@ def dump_pgsql(database):
 def dump_mysql(database):
     text = database.server.run(find_program("mariadb-dump"), "--no-defaults", "--compact", "-uroot",
                                "-S", database.server.socket, database.name)
-    return re.sub(r"(?m)^/\*.*\n", "", text)
+    # --compact leaves this out, and a strict mode refuses the values of generated columns.
+    return "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO';\n" + re.sub(r"(?m)^/\*.*\n", "", text)
 
 
 def main():

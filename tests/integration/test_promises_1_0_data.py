@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from install.write_fixtures import CONFIG, FIXTURES, INVOICE, fill
+from install.write_fixtures import CONFIG, INVOICE, fill, load_fixture
 from test_schema import account
 
 from harness import DRIVERS, cli, write_config
@@ -12,10 +12,6 @@ from harness.release_1_0 import release_1_0
 INVOICES = "INV-BER-2026{MM}-{n}"
 NEED_SCHEMA_2 = ("NEXT A tenant=t", "DEFINE s pattern=S{n:2}", "LIMIT ORD max=100",
                  f"CONFIRM {INVOICES} INV-BER-202603-00001", f"AUDIT {INVOICES}")
-
-
-def load_dump(database):
-    database.script((FIXTURES / "1.0.0" / f"{database.driver}.sql").read_text("utf-8"))
 
 
 def versions(database):
@@ -61,7 +57,7 @@ def check_new_features_know_the_old_data(server):
 
 
 def test_a_dump_migrates(serve, database):
-    load_dump(database)
+    load_fixture(database, "1.0.0")
     rows = database.sql("SELECT * FROM mdm_sequence ORDER BY id")
     server = serve(database, **CONFIG)
     assert server.call("info", prefix="ORD").data["sequence"] == 2
@@ -78,7 +74,7 @@ def test_a_dump_migrates(serve, database):
                                               *((driver, "old driver") for driver in DRIVERS)])
 def test_a_dump_that_cannot_be_migrated_keeps_every_feature(serve, new_database, driver, obstacle):
     database = new_database(driver)
-    load_dump(database)
+    load_fixture(database, "1.0.0")
     backend = database.backend(**(account(database) if obstacle == "account" else {}))
     modules = [release_1_0().modules] if obstacle == "old driver" else []
     server = serve(backend, **CONFIG, module_dirs=modules)

@@ -59,6 +59,7 @@ def test_both_draw_side_by_side(serve, serve_old, database, first):
     for server in servers:
         assert server.call("ledger/page", prefix="L").data["total"] == 61
         assert server.call("ledger/page", prefix="L", key="0-7").data["total"] == 1
+    for server in servers:
         assert server.ask("VOID L L0001").startswith("OK ")
 
     new = servers[first == "1.0"]
