@@ -1,6 +1,7 @@
 #include "http/origin.h"
 
 #include "http/response.h"
+#include "http/routes.h"
 
 /* The length of an authority without its port. */
 static size_t name_length(const char *authority)
@@ -60,6 +61,16 @@ static bool is_own_origin(const struct seq_settings *hosts, const char *origin, 
     return host && same_authority(mark + 3, host, usual_port);
 }
 
+/*
+ * Browsers send an Origin for scripts too. The console's files hold no data, and without them it
+ * would be a blank page that cannot say what is wrong.
+ */
+static bool asks_for_console_file(const struct exchange *exchange)
+{
+    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(exchange->request));
+    return path && console_find(path);
+}
+
 bool origin_check(const struct exchange *exchange)
 {
     const struct seq_frontend *frontend = exchange->frontend;
@@ -70,7 +81,8 @@ bool origin_check(const struct exchange *exchange)
         respond_error(
             exchange, SEQ_FORBIDDEN,
             "Host %.100s is not known here; add it to this front end's hosts, or set tokens", host);
-    else if (origin && !is_own_origin(frontend->settings, origin, host))
+    else if (origin && !is_own_origin(frontend->settings, origin, host) &&
+             !asks_for_console_file(exchange))
         respond_error(exchange, SEQ_FORBIDDEN,
                       "Origin %.100s is another site; if it is a proxy for this server, add its "
                       "name and port to this front end's hosts",

@@ -4,6 +4,7 @@ The console's suites load this as a pytest plugin, for its fixtures, and also im
 PYTEST_DONT_REWRITE. SEQ_TEST_BROWSER=firefox picks Firefox, with geckodriver from the PATH.
 """
 
+import contextlib
 import os
 
 import pytest
@@ -35,6 +36,10 @@ FIND = """
         (node) => node.checkVisibility() && node.firstChild && node.innerText.trim() === words);
 """
 TEXTS = "return [...document.querySelectorAll(arguments[0])].map((node) => node.innerText.trim())"
+CENTRE = """
+    const {x, y, width, height} = arguments[0].getBoundingClientRect();
+    return {x: x + width / 2, y: y + height / 2};
+"""
 # Typing key by key is slow, and how a date is typed depends on the locale.
 PASTE = """
     const [input, text] = arguments;
@@ -124,6 +129,31 @@ class Browser:
         except StaleElementReferenceException:
             self.find(selector, words).click()
 
+    def double_click(self, words):
+        """In Chromium the second click comes once the console has dealt with the first."""
+        self.idle()
+        button = self.find("main button", words)
+        if not self.is_chromium:
+            webdriver.ActionChains(self.driver, duration=0).double_click(button).perform()
+            return
+        for count in (1, 2):
+            place = self.script(CENTRE, button)
+            for step in ("mousePressed", "mouseReleased"):
+                self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {
+                    **place, "type": step, "button": "left", "clickCount": count})
+            self.idle()
+
+    @contextlib.contextmanager
+    def second_tab(self, url):
+        first = self.driver.current_window_handle
+        self.driver.switch_to.new_window("tab")
+        try:
+            self.open(url)
+            yield
+        finally:
+            self.driver.close()
+            self.driver.switch_to.window(first)
+
     def go(self, tab):
         self.click(tab, "nav a")
         self.find("h1", tab)
@@ -162,20 +192,19 @@ class Browser:
         busy = ":is(dialog *, body:not(:has(dialog)) *):is([aria-busy], [aria-disabled])"
         wait_until(lambda: not self.texts(busy), "the console's requests to end")
 
+    def _wait_for_texts(self, selector, accepts, wanted):
+        try:
+            wait_until(lambda: accepts(self.texts(selector)))
+        except AssertionError:
+            pytest.fail(f"wanted {wanted!r} in {selector}, which holds {self.texts(selector)}; "
+                        f"the page says {self.texts('body')}")
+
     def expect(self, selector, wanted):
         """Waits until the elements that match hold exactly these texts."""
-        try:
-            wait_until(lambda: self.texts(selector) == wanted, selector)
-        finally:
-            assert self.texts(selector) == wanted, (self.texts(selector), self.texts("body"))
+        self._wait_for_texts(selector, lambda texts: texts == wanted, wanted)
 
     def sees(self, words, selector="body"):
-        def found():
-            return any(words in text for text in self.texts(selector))
-        try:
-            wait_until(found, f"{words!r} in {selector}")
-        finally:
-            assert found(), (words, self.texts("body"))
+        self._wait_for_texts(selector, lambda texts: any(words in text for text in texts), words)
 
     def drawn(self):
         self.idle()

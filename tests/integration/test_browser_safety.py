@@ -61,6 +61,12 @@ def test_a_foreign_origin_neither_draws_nor_edits_nor_reads(open_server, sqlite)
     assert sqlite.counter("A") is None
 
 
+def test_the_consoles_files_load_from_any_origin_but_are_not_shared(open_server):
+    with open_server.http() as client:
+        reply = client.get("/console/main.js", {"Origin": "http://other.example"})
+    assert reply.status == 200 and "Access-Control-Allow-Origin" not in reply.headers
+
+
 def test_the_servers_own_pages_work(open_server):
     with open_server.http() as client:
         assert client.call("next", headers={"Origin": open_server.url()}, prefix="A").data

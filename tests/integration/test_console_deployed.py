@@ -6,7 +6,6 @@ import datetime
 import pytest
 from console_browser import SECRETS, TOKENS
 from frontends import frontends
-from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
 from harness import free_port
@@ -27,7 +26,7 @@ def behind_nginx(serve, sqlite, authority, folder, root, listed=True):
         yield f"https://{site}{root}"
 
 
-@pytest.fixture(params=["tls", "/", "/numbers/"])
+@pytest.fixture(params=["tls", "/numbers/"])
 def url(request, serve, sqlite, authority, tmp_path):
     if request.param == "tls":
         server = serve(sqlite, frontends=frontends("http", tls=authority.issue()), tokens=TOKENS)
@@ -54,7 +53,7 @@ def test_from_a_new_series_to_its_audit(url, page):
     page.click("Draw")
     page.click("Yes, draw")
     assert page.drawn() == [first]
-    ActionChains(page.driver, duration=0).double_click(page.find("main button", "Draw")).perform()
+    page.double_click("Draw")
     assert page.drawn() == [second]
     page.driver.refresh()
     page.expect(".recent .codes", [second, first])

@@ -58,6 +58,11 @@ def test_a_new_prefix_and_an_odd_year_are_questioned(page, office):
     page.expect("dialog strong", ["The date is in 2006, not in this year"])
     page.click("Yes, draw")
     assert page.drawn() == ["INV-BER-2006-00002"]
+    page.go("Sequences")
+    page.click("Draw")
+    page.find("h1", "Draw")
+    page.click("Draw")
+    page.expect("dialog strong", ["This prefix belongs to 2006, not to this year"])
     assert [row["prefix"] for row in office.call("page").data["records"]] == ["INV-BER-2006-"]
 
 
@@ -78,19 +83,22 @@ def test_one_gesture_is_one_draw(page, office):
 
     create(office, "ORD")
     page.open(office.url("/#draw?prefix=ORD"))
-    page.idle()
-    ActionChains(page.driver, duration=0).double_click(page.find("main button", "Draw")).perform()
+    page.double_click("Draw")
     assert page.drawn() == ["ORD0001"]
     hold_enter(repeat=False)
     for _ in range(3):
         assert page.drawn() == ["ORD0002"]
         hold_enter(repeat=True)
-    page.idle()
-    page.press(Keys.ENTER * 5)
-    assert page.drawn() == ["ORD0003"]
     page.enter("Prefix", "ORD" + Keys.ENTER)
     page.idle()
-    assert stored(office, "ORD")["sequence"] == 3, "Enter in a field only previews"
+    assert stored(office, "ORD")["sequence"] == 2, "Enter in a field only previews"
+
+    # With the page's timers stopped, these presses are a burst however slow the machine is.
+    page.script("window.setTimeout = () => 0")
+    for _ in range(3):
+        page.find("main button", "Draw").send_keys(Keys.ENTER)
+        page.expect("main [aria-busy]", [])
+    page.expect(RECENT, ["ORD0003", "ORD0002", "ORD0001"])
 
 
 def test_recent_codes_outlast_a_reload_and_can_be_copied(page, office):
@@ -190,6 +198,94 @@ def test_without_a_ledger_only_its_owner_can_fetch_a_lost_reply(page, serve, sql
         page.sign_in(SECRETS["generate"])
         page.click("Fetch the codes")
         assert page.drawn() == ["ORD0002", "ORD0003", "ORD0004"]
+
+
+def test_fetched_codes_stay_listed_and_voided_ones_are_left_out(page, serve, sqlite):
+    server = serve(sqlite, rules=RULES, tokens=TOKENS)
+    with lost_reply(page, server, "INV"):
+        server.call("ledger/void", SECRETS["admin"], prefix="INV", code="INV0003", reason="x").data
+        page.click("Give them up")
+        page.click("Cancel")
+        page.sign_out()
+        page.sign_in(SECRETS["admin"])
+        page.click("Fetch the codes")
+        assert page.drawn() == ["INV0002", "INV0004"]
+        page.sees("they have been voided: 1", "#pinned")
+        page.driver.refresh()
+        page.expect(".recent s", ["INV0003"])
+        page.sees("INV0004", RECENT)
+
+
+def test_a_lost_draw_that_was_voided_does_not_block_the_next(page, serve, sqlite):
+    server = serve(sqlite, rules=RULES, tokens=TOKENS)
+    with lost_reply(page, server, "INV"):
+        server.call("ledger/void", SECRETS["admin"], prefix="INV", code="INV0002",
+                    lastCode="INV0004", reason="lost").data
+        page.click("Fetch the codes")
+        page.sees("This has been voided", "#pinned")
+        page.expect(UNFINISHED, [])
+        page.expect(RECENT, [])
+
+
+def draw_slowly(page, server):
+    """Presses Draw. The server draws at once, but the page sees the reply only after release()."""
+    page.script("""
+        const fetchNow = fetch;
+        const released = new Promise((resolve) => { window.release = resolve; });
+        window.fetch = (url, options) => fetchNow(url, options).then(
+            (reply) => (url.endsWith('/generate') ? released.then(() => reply) : reply));""")
+    before = stored(server, "ORD")["sequence"]
+    page.click("Draw")
+    wait_until(lambda: stored(server, "ORD")["sequence"] > before, "the draw")
+
+
+def test_two_tabs_never_show_one_code_as_their_own(page, office):
+    create(office, "ORD")
+    url = office.url("/#draw?prefix=ORD")
+    page.open(url)
+    draw_slowly(page, office)
+    with page.second_tab(url):
+        page.click("Draw")
+        assert page.drawn() == ["ORD0002"]
+        page.click("Fetch the codes")
+        page.expect(RECENT, ["ORD0001", "ORD0002"])
+    wait_until(lambda: "ORD0001" in page.script("return JSON.stringify(localStorage)"),
+               "the browser to tell this tab")
+    page.script("release()")
+    page.sees("This draw was taken over", ".outcome")
+    assert page.texts(".drawn") == []
+
+
+def test_a_reply_that_comes_after_leaving_the_screen_is_shown_once(page, office):
+    create(office, "ORD")
+    page.open(office.url("/#draw?prefix=ORD"))
+    page.click("Draw")
+    assert page.drawn() == ["ORD0001"]
+    draw_slowly(page, office)
+    assert page.texts(".drawn") == [], "the last code must not pass for the new one"
+    page.find("nav a", "Series").click()
+    page.find("h1", "Series")
+    page.script("release()")
+    page.expect(UNFINISHED, ["A draw of 1 is unfinished"])
+    page.go("Draw")
+    page.click("Draw")
+    page.expect(RECENT, ["ORD0003", "ORD0001"])
+    page.click("Fetch the codes")
+    page.expect(RECENT, ["ORD0002", "ORD0003", "ORD0001"])
+
+
+def test_codes_are_shown_when_the_browser_cannot_keep_them(page, office):
+    create(office, "ORD")
+    page.open(office.url("/#draw?prefix=ORD"))
+    page.enter("How many", "500")
+    draw_slowly(page, office)
+    page.script("""
+        for (let size = 2 ** 23; size >= 1; size /= 2) {
+            try { localStorage.setItem(size, 'x'.repeat(size)); } catch (full) {}
+        }
+        release();""")
+    assert page.drawn() == [f"ORD{number:04}" for number in range(1, 501)]
+    assert page.texts(RECENT) == []
 
 
 def test_a_small_screen_scrolls_to_the_codes(page, office):

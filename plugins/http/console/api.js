@@ -90,7 +90,8 @@ async function send(call, read, signal) {
   if (refusal.error === 'unauthorized') {
     dispatchEvent(new Event('unauthorized'));
   }
-  throw new ApiError(refusal.error ?? 'unreachable', refusal.msg ?? '', call);
+  // An error in another form is a proxy's, which cannot know what the server did.
+  throw new ApiError((refusal.msg && refusal.error) || 'unreachable', refusal.msg ?? '', call);
 }
 
 /**

@@ -75,7 +75,7 @@ export function openDefine(opened, done) {
 
   const refresh = latestInto(preview, async () => {
     if (!isReady(form)) {
-      return sample(text.example, '…');
+      return box('sample', element('small', {}, text.exampleEmpty));
     }
     /** @type {Series} */
     const {example, warnings, pattern} =

@@ -85,6 +85,7 @@ export function openSettle(kind, subject, done = () => {}) {
   const {target, draw, prefix = target.prefix} = subject;
   const voids = kind === 'void';
   const {fields} = text;
+  const note = {...LONG_TEXT, autofocus: Boolean(subject.code)};
   const codes = () => {
     const {code, lastCode = ''} = valuesOf(form);
     return {code: codeFor(code, draw), lastCode: codeFor(lastCode, draw)};
@@ -99,8 +100,8 @@ export function openSettle(kind, subject, done = () => {}) {
         codeField(fields.code, {name: 'code', value: subject.code ?? '', required: true}, subject),
         voids &&
           codeField(fields.lastCode, {name: 'lastCode', placeholder: text.optional}, subject)),
-      voids ? field(fields.reason, {...LONG_TEXT, name: 'reason', required: true}) :
-        field(fields.ref, {...LONG_TEXT, name: 'ref', placeholder: text.optional}, text.refHint),
+      voids ? field(fields.reason, {...note, name: 'reason', required: true}) :
+        field(fields.ref, {...note, name: 'ref', placeholder: text.optional}, text.refHint),
     ],
     verb: text[kind],
     destructive: voids,

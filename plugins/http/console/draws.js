@@ -1,7 +1,7 @@
 // Draws codes, and keeps in the browser the draws that are unfinished and those that are recent.
 
 import {storageName} from './address.js';
-import {isError, postRepeatable} from './api.js';
+import {ApiError, isError, postRepeatable} from './api.js';
 import {numberIn} from './code.js';
 import {covers} from './records.js';
 import {caller, currentTenant} from './session.js';
@@ -15,6 +15,7 @@ import {caller, currentTenant} from './session.js';
  * @property {string} size
  * @property {?string} by the token's name
  * @property {string} time
+ * @property {string} [claim] marks the latest attempt, in any tab, to get its codes
  */
 
 /**
@@ -29,9 +30,14 @@ const CODES_KEPT = 1000;
 
 /** The keys of the draws that this tab is waiting for. */
 const waiting = new Set();
+/** The keys of the draws that failed in this tab, and that Draw therefore repeats. */
+const failed = new Set();
 
-/** @type {(by: ?string|undefined) => string} */
-const recentName = (by) => storageName(`recent ${JSON.stringify([by, currentTenant()])}`);
+/** @returns {string} */
+const randomText = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+
+/** @type {(tenant: string) => string} */
+const recentName = (tenant) => storageName(`recent ${JSON.stringify([caller?.name, tenant])}`);
 
 /** @returns {boolean} */
 const announce = () => dispatchEvent(new Event('draws'));
@@ -42,12 +48,17 @@ const announce = () => dispatchEvent(new Event('draws'));
  */
 export const rowOfDraw = ({target, time}) => (target.series ? {date: time, ...target} : target);
 
-/** @returns {Drawn[]} the caller's, for the current tenant, newest first */
-export const recentDraws = () => JSON.parse(localStorage.getItem(recentName(caller?.name)) ?? '[]');
+/** @type {(tenant?: string) => Drawn[]} the caller's, newest first */
+export const recentDraws = (tenant = currentTenant()) =>
+  JSON.parse(localStorage.getItem(recentName(tenant)) ?? '[]');
 
-/** @type {(draws: Drawn[]) => void} */
-function keepRecent(draws) {
-  localStorage.setItem(recentName(caller?.name), JSON.stringify(draws.slice(0, RECENT_DRAWS)));
+/** @type {(draws: Drawn[], tenant?: string) => void} */
+function keepRecent(draws, tenant = currentTenant()) {
+  try {
+    localStorage.setItem(recentName(tenant), JSON.stringify(draws.slice(0, RECENT_DRAWS)));
+  } catch (full) {
+    return; // the codes must reach the screen all the same
+  }
   announce();
 }
 
@@ -75,57 +86,69 @@ export const unfinishedDraws = () =>
     .filter(({key}) => !waiting.has(key))
     .sort((a, b) => a.time.localeCompare(b.time));
 
+/** @type {(draw: Draw) => boolean} */
+export const isUnfinished = ({key}) => localStorage.getItem(UNFINISHED + key) !== null;
+
 /** @type {(draw: Draw) => void} */
 export function forget({key}) {
   localStorage.removeItem(UNFINISHED + key);
   announce();
 }
 
-/** @type {(draw: Draw, codes: string[]) => void} */
-function keep(draw, codes) {
-  if (draw.target.tenant === currentTenant() && draw.by === caller?.name) {
-    const kept = codes.length > CODES_KEPT ? [codes[0], codes[codes.length - 1]] : codes;
-    const others = recentDraws().filter(({key}) => key !== draw.key);
-    keepRecent([{...draw, codes: kept, voided: []}, ...others]);
-  }
-}
+/** @type {(draw: Draw) => Promise<string[]>} its key gets the same codes each time */
+export const send = ({key, target, size}) =>
+  postRepeatable('sequence/generate', {...target, size, key});
 
 /**
- * Sends a draw, for the first time or again: its key gets the same codes each time.
- * @type {(draw: Draw) => Promise<string[]>}
+ * Moves a draw from the unfinished to the recent ones. Two tabs may ask for its codes at once, and
+ * each would pass them off as its own, so only the latest attempt gets them.
+ * @param {Draw} draw
+ * @param {(draw: Draw) => Promise<?string[]>} obtain
+ * @param {() => boolean} isShown whether the user would still see the codes
+ * @returns {Promise<?string[]>} null if they are not to be shown here
  */
-export async function send(draw) {
-  const {key, target, size} = draw;
-  const codes = await postRepeatable('sequence/generate', {...target, size, key});
-  keep(draw, codes);
+export async function finish(draw, obtain, isShown) {
+  const claimed = JSON.stringify({...draw, claim: randomText()});
+  localStorage.setItem(UNFINISHED + draw.key, claimed);
+  const codes = await obtain(draw).catch((failure) => {
+    if (isError(failure, 'withdrawn')) {
+      forget(draw);
+    }
+    throw failure;
+  });
+  if (!codes || !isShown() || localStorage.getItem(UNFINISHED + draw.key) !== claimed) {
+    return null;
+  }
+  forget(draw);
+  const {tenant} = draw.target;
+  const kept = codes.length > CODES_KEPT ? [codes[0], codes[codes.length - 1]] : codes;
+  keepRecent([{...draw, codes: kept, voided: []}, ...recentDraws(tenant)], tenant);
   return codes;
 }
 
+/** @type {(failure: unknown) => boolean} */
+export const mayHaveDrawn = (failure) =>
+  !(failure instanceof ApiError) || isError(failure, 'uncertain', 'unreachable', 'internal');
+
 /**
  * A draw counts as unfinished from before it is sent until its outcome is known and can be shown.
- * The same request again takes that draw up, so it leaves no gap.
- * @type {(target: Params, size: string, isShown: () => boolean) => Promise<string[]>}
+ * After a failure, the same request takes that draw up again, so it leaves no gap.
+ * @type {(target: Params, size: string, isShown: () => boolean) => Promise<?string[]>}
  */
 export async function drawCodes(target, size, isShown) {
   const request = {target: {...target, tenant: currentTenant()}, size, by: caller?.name ?? null};
-  const earlier = unfinishedDraws().find(
-    (each) => JSON.stringify({...each, ...request}) === JSON.stringify(each));
-  const draw = earlier ?? {
-    ...request,
-    key: `console-${crypto.getRandomValues(new BigUint64Array(1))[0].toString(36)}`,
-    time: new Date().toISOString(),
-  };
-  localStorage.setItem(UNFINISHED + draw.key, JSON.stringify(draw));
+  const earlier = unfinishedDraws().find((each) =>
+    failed.has(each.key) && JSON.stringify({...each, ...request}) === JSON.stringify(each));
+  const draw =
+    earlier ?? {...request, key: `console-${randomText()}`, time: new Date().toISOString()};
   waiting.add(draw.key);
   try {
-    const codes = await send(draw);
-    if (isShown()) {
-      forget(draw);
-    }
-    return codes;
+    return await finish(draw, send, isShown);
   } catch (failure) {
     // A refusal says nothing of what an earlier attempt did.
-    if (!earlier && !isError(failure, 'uncertain', 'unreachable')) {
+    if (earlier || mayHaveDrawn(failure)) {
+      failed.add(draw.key);
+    } else {
       forget(draw);
     }
     throw failure;

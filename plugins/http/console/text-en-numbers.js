@@ -8,7 +8,7 @@ export const numbers = {
   noSeries: 'None: use a prefix',
   seriesLeftOut: 'The series cannot be listed now. Prefixes on other backends still work.',
   dateHint: 'Leave it empty for today.',
-  likelyNext: 'Likely next code',
+  likelyNext: 'Likely next code, not drawn yet',
   startsNew: 'This starts a new sequence',
   newPrefix: 'Nothing has been drawn from this prefix. Check its spelling.',
   newPeriod: 'Nothing has been drawn for this period and these values.',
@@ -18,9 +18,12 @@ export const numbers = {
   useSeries: (name) => `Use the series ${name}`,
   /** @type {Phrase} */
   otherYear: (year) => `The date is in ${year}, not in this year`,
+  /** @type {Phrase} */
+  otherYearsPrefix: (year) => `This prefix belongs to ${year}, not to this year`,
   otherYearAbout: 'The code will be one of that year.',
   drawQuestion: 'Draw this code?',
   drawAnyway: 'Yes, draw',
+  drawing: 'Drawing…',
   /** @type {Phrase} */
   drew: (count) => (count === '1' ? 'Drew 1 code' : `Drew ${count} codes`),
   drawAgain: 'It is safe to press Draw again: if the codes were drawn, you get those same codes.',
@@ -32,6 +35,13 @@ export const numbers = {
     'if not, it draws them now.',
   fetchCodes: 'Fetch the codes',
   giveUp: 'Give them up',
+  giveUpQuestion: 'Give up these codes?',
+  giveUpAbout: 'If they were drawn, their numbers stay spent and leave a gap.',
+  takenOver: 'This draw was taken over',
+  takenOverAbout: 'Its codes were fetched or given up elsewhere in this browser, so they are not ' +
+    'shown twice.',
+  /** @type {Phrase} */
+  voidedMeanwhile: (count) => `Codes left out because they have been voided: ${count}`,
   /** @type {Phrase} */
   onlyItsOwner: (name) =>
     `No ledger that you can read has these codes. Sign in as ${name} to fetch them.`,

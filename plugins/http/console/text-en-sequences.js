@@ -85,13 +85,14 @@ export const sequences = {
   limitsTitle: (prefix) => `Limits of ${prefix}`,
   /** @type {Phrase} */
   limitsAbout: (counter) =>
-    `The counter stands at ${counter}. Past a limit, draws are refused. An empty field sets none.`,
+    `The counter stands at ${counter}. Past a limit, draws are refused. Empty means none.`,
   closedChoice: 'Closed: refuse every draw',
 
   seriesAbout: 'A series makes codes from a pattern, with a counter for each period and value.',
   noSeriesYet: 'No series yet.',
   newSeries: 'New series',
   example: 'Example',
+  exampleEmpty: 'Give a name, a pattern and any values to see an example.',
   source: 'Defined in',
   sources: {file: 'Configuration', stored: 'Database'},
   insert: 'Insert into the pattern',

@@ -63,6 +63,7 @@ export const sequences = {
   noSeriesYet: '还没有系列。',
   newSeries: '新建系列',
   example: '示例',
+  exampleEmpty: '填写名称、编码格式和变量取值后即可看到示例。',
   source: '定义位置',
   sources: {file: '配置文件', stored: '数据库'},
   insert: '插入编码格式',

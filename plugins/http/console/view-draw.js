@@ -1,14 +1,14 @@
 // Previews and draws codes.
 
 import {addressOf, remember} from './address.js';
-import {get, isError, nullOn} from './api.js';
+import {get, nullOn} from './api.js';
 import {wholeNumber} from './checks.js';
-import {formOf, numberIn} from './code.js';
+import {formOf, numberIn, readPrefix} from './code.js';
 import {openSettle} from './dialog-settle.js';
 import {ask} from './dialog.js';
 import {box, button, element, fill, heading, link} from './dom.js';
 import {drawnCodes, recentCodes} from './drawn.js';
-import {drawCodes, recentDraws} from './draws.js';
+import {drawCodes, mayHaveDrawn, recentDraws} from './draws.js';
 import {sample} from './forecast.js';
 import {
   attempt, field, isReady, latestInto, onSearch, submitButton, validate, valuesOf,
@@ -40,6 +40,14 @@ async function isNew(target, code, series) {
 }
 
 /**
+ * The calendar year that a prefix prints, if it is a row of a series.
+ * @type {(prefix: string, known: Series[]) => string|undefined}
+ */
+const yearOfPrefix = (prefix, known) =>
+  known.filter(({pattern}) => !/\{[fw]yy/.test(pattern))
+    .map((series) => readPrefix(series, prefix)?.year).find(Boolean);
+
+/**
  * The likely next code, and what about it the user may not have meant.
  * @type {(target: Params, known: Series[]) => Promise<{code: string, doubts: HTMLElement[]}>}
  */
@@ -52,9 +60,10 @@ async function foresee(target, known) {
       meant ? text.isSeriesName(meant.name) : text[target.series ? 'newPeriod' : 'newPrefix'],
       meant && link(text.useSeries(meant.name), addressOf('draw', {series: meant.name}))));
   }
-  const [year] = (target.date ?? today()).split('-');
-  if (!today().startsWith(`${year}-`)) {
-    doubts.push(notice('warning', text.otherYear(year), text.otherYearAbout));
+  const year = target.prefix ? yearOfPrefix(target.prefix, known) : target.date?.split('-')[0];
+  if (year && !today().startsWith(`${year}-`)) {
+    doubts.push(notice('warning', text[target.prefix ? 'otherYearsPrefix' : 'otherYear'](year),
+      text.otherYearAbout));
   }
   return {code, doubts};
 }
@@ -93,20 +102,26 @@ export async function drawView(params) {
     likely,
     // Enter presses the submit button, and must not spend a number.
     box('buttons', submitButton(text.preview, ''),
-      may('draw') && onceButton(text.draw, () => validate(form) && attempt(form, outcome, draw))));
+      may('draw') &&
+        onceButton(text.draw, () => validate(form) && attempt(outcome, outcome, draw))));
   const target = () => targetOf(valuesOf(form));
 
   const preview = latestInto(likely, async () => {
     if (!isReady(form)) {
       return element('small', {}, text.drawEmpty);
     }
+    if (target().prefix?.includes('{n}')) {
+      return notice('warning', text.causes.seriesOnly()); // the server previews it all the same
+    }
     const {code, doubts} = await foresee(target(), known);
-    return box('stack', sample(text.likelyNext, code), ...doubts);
+    return box('stack likely', sample(text.likelyNext, code), ...doubts);
   });
 
   /** @returns {Promise<import('./dom.js').Child>} */
   async function draw() {
     const [wanted, {size}] = [target(), valuesOf(form)];
+    // The last draw's codes must not pass for this one's.
+    fill(outcome, element('small', {}, text.drawing));
     // If the preview is refused, the draw says why; or it is a repeat, and succeeds.
     const foreseen = await foresee(wanted, known).catch(nullOn('exhausted', 'overlap'));
     if (foreseen?.doubts.length && !await ask(text.drawQuestion,
@@ -114,9 +129,10 @@ export async function drawView(params) {
       return null;
     }
     try {
-      return form.isConnected && drawnCodes(await drawCodes(wanted, size, () => form.isConnected));
+      const codes = form.isConnected && await drawCodes(wanted, size, () => form.isConnected);
+      return codes ? drawnCodes(codes) : notice('warning', text.takenOver, text.takenOverAbout);
     } catch (failure) {
-      return errorNotice(failure, isError(failure, 'uncertain', 'unreachable') && text.drawAgain);
+      return errorNotice(failure, mayHaveDrawn(failure) && text.drawAgain);
     } finally {
       preview();
     }

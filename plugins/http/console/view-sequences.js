@@ -41,7 +41,9 @@ export const sequenceColumns = (withBackend, reload) => [
   {
     title: text.fields.seqName,
     className: 'name',
-    cell: (row) => box('', row.seqName, row.remark && element('small', {}, row.remark)),
+    // A sequence that nobody has named is called after its prefix.
+    cell: ({prefix, seqName, remark}) =>
+      box('', seqName !== prefix && seqName, remark && element('small', {}, remark)),
   },
   {title: text.fields.sequence, className: 'number counter', cell: (row) => row.sequence},
   {title: text.fields.codeLength, className: 'number', cell: (row) => row.codeLength},
