@@ -140,6 +140,16 @@ bool text_to_flag(const char *text, bool *flag)
     return *flag || g_ascii_strcasecmp(text, "false") == 0 || strcmp(text, "0") == 0;
 }
 
+bool text_is_as_seen(const char *text)
+{
+    struct arena arena = {0};
+    size_t length = 0;
+    text_trim(text, &length);
+    bool same = length == strlen(text) && strcmp(text_as_seen(&arena, text), text) == 0;
+    arena_clear(&arena);
+    return same;
+}
+
 bool text_matches(const char *glob, const char *text)
 {
     return !glob || g_pattern_match_simple(glob, text);

@@ -31,6 +31,10 @@ bool text_is_name(const char *text, size_t characters);
 /* `text` as the eye takes it: in NFC, without invisible characters. It may be `text` itself. */
 const char *text_as_seen(struct arena *arena, const char *text);
 
+/* Whether it is so already, and trimmed too; which AS_SEEN says in a message. */
+bool text_is_as_seen(const char *text);
+#define AS_SEEN "in NFC, without invisible characters or white space at its ends"
+
 /* Without case and accents, much as the original's table compares. */
 const char *text_fold(struct arena *arena, const char *text);
 

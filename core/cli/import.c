@@ -130,11 +130,12 @@ static bool import_backend(struct invocation *call, struct witness *witness, siz
     connection_close(&connection);
     engine_clear(&engine);
     if (outcome != SEQ_DONE)
-        return error_set(&call->error, "backend %s: %s; %s, and it is safe to import again", name,
-                         connection.error.message,
-                         tally.committed ? "the records are in, but the witness may not know them"
-                         : outcome == SEQ_UNKNOWN ? "the commit may have happened"
-                                                  : "this backend is unchanged");
+        return error_set(&call->error, "backend %s: %s; %s", name, connection.error.message,
+                         tally.committed ? "the records are in, but the witness may not know them; "
+                                           "it is safe to import again"
+                         : outcome == SEQ_UNKNOWN
+                             ? "the commit may have happened; it is safe to import again"
+                             : "this backend is unchanged");
 
     log_write(LOG_INFO,
               "backend %s: added %" PRId64 " sequences, %" PRId64 " keys and %" PRId64

@@ -52,6 +52,11 @@ static void demand_margin(struct invocation *call, const char *name,
                   "backend %s lacks the marks of the witnesses %s; start their servers and run "
                   "this again, or %s",
                   name, report->missing_witnesses, advice);
+    else if (report->predates_witnesses && !report->lacks_marks)
+        error_set(&call->error,
+                  "backend %s is a copy from before any witness, so none knows what was given out "
+                  "between that copy and the upgrade; %s",
+                  name, advice);
     else
         error_set(&call->error, "the witness %s has no marks for backend %s; %s",
                   call->config->witness ? call->config->witness : "is off, and so", name, advice);
@@ -101,7 +106,6 @@ int run_recover(struct invocation *call)
     int status = for_chosen_backends(call, recover_one, &recovery);
     witness_close(recovery.witness);
     if (recovery.went_on)
-        puts("A restore still loses later keys, ledger entries, limits, former widths and stored "
-             "series.");
+        puts("A restore still loses later keys, ledger entries, limits and stored series.");
     return status;
 }

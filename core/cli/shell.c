@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* Commands that start together take turns at the database, where a server's requests share one. */
+#define COMMAND_TIMEOUT (30 * SECOND)
+
 static bool has_command(const struct seq_op *op, const char *name)
 {
     return op->command && g_ascii_strcasecmp(op->command, name) == 0;
@@ -170,6 +173,9 @@ int run_operation(struct invocation *call)
     enum license license = !(op->flags & SEQ_OP_WRITES) ? MAY_ONLY_READ
                            : call->config->path         ? MAY_CREATE
                                                         : MAY_MIGRATE;
+    for (size_t i = 0; i < call->config->backend_count; i++)
+        if (!call->config->backends[i].has_timeout)
+            call->config->backends[i].timeout = COMMAND_TIMEOUT;
     struct blocking blocking;
     blocking_open(&blocking, config_hold(call->config), NULL, license);
     int status = op_of(op)->action == &action_audit ? shell_audit(call, &blocking, params)

@@ -20,6 +20,7 @@ void read_backends(struct config *config, struct section root, const char *const
         backend->driver_name = section_text(entries[i], "driver");
         backend->name = section_own_name(entries, i, PREFIX_MAX);
         backend->timeout = section_duration(entries[i], "timeout", "100ms", "1h", 5 * SECOND);
+        backend->has_timeout = section_has(entries[i], "timeout");
         backend->max_waiting = section_integer(entries[i], "max_waiting", 1, 100000000, 100000);
         backend->create = section_boolean(entries[i], "create", true);
         if (!backend->create && backend->driver && !driver_is_current(backend->driver))

@@ -16,6 +16,7 @@ struct backend_config {
     const struct seq_driver *driver;
     struct seq_settings settings;
     int64_t timeout;
+    bool has_timeout; /* rather than the default */
     int64_t max_waiting;
     bool create;
 };

@@ -59,6 +59,14 @@ GDate series_day_at(const struct series *series, int64_t unix_time, int *hour);
 const char *const *series_sample_values(struct arena *arena, const struct series *series,
                                         const char *const *given);
 
+/*
+ * Keys are filed under a series' values in the order in which it prints them. So if a new pattern
+ * prints two variables the other way round, a retry could get another draw's code. This returns
+ * that objection in `arena`, or NULL.
+ */
+const char *series_reorders(struct arena *arena, const struct series *before,
+                            const struct series *after);
+
 /* The first code of today's row, with a sample of each variable. */
 const char *series_example(struct arena *arena, const struct series *series);
 

@@ -62,6 +62,38 @@ const char *series_example(struct arena *arena, const struct series *series)
     return code_format(arena, &form, series->start);
 }
 
+static const char *variable_at(const struct series *series, size_t index)
+{
+    const struct piece *piece = &series->pattern.pieces[index];
+    return piece->kind == PIECE_VARIABLE ? series->variable_names[piece->variable] : NULL;
+}
+
+/* The index of the first piece that prints the variable, or -1. */
+static int64_t place_of(const struct series *series, const char *name)
+{
+    for (size_t i = 0; name && i < series->pattern.count; i++)
+        if (g_strcmp0(variable_at(series, i), name) == 0)
+            return (int64_t)i;
+    return -1;
+}
+
+const char *series_reorders(struct arena *arena, const struct series *before,
+                            const struct series *after)
+{
+    const char *const *names = after->variable_names;
+    for (size_t i = 0; i < after->variable_count; i++)
+        for (size_t j = 0; j < after->variable_count; j++)
+            if (place_of(after, names[i]) < place_of(after, names[j]) &&
+                place_of(before, names[j]) >= 0 &&
+                place_of(before, names[j]) < place_of(before, names[i]))
+                return arena_printf(arena,
+                                    "the new pattern of series %s prints {%s} before {%s}, so a "
+                                    "key from before could replay the code of other values; give "
+                                    "the series a new name",
+                                    after->name, names[i], names[j]);
+    return NULL;
+}
+
 struct ownership {
     const struct series *series;
     const int *date;

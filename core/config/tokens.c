@@ -51,8 +51,14 @@ static struct token read_token(const struct config *config, struct section entry
     token.secret = read_secret(config, entry);
     section_require(entry, "role");
     token.role = (enum role)section_choice(entry, "role", role_names, ROLE_READ);
+    /* A variable that somebody forgot to set must not widen what a token may do. */
+    for (const char *const *key = (const char *const[]){"match", "tenant", NULL}; *key; key++)
+        if (section_is_left_out(entry, *key))
+            section_fail(entry, *key, "expected its variable to be set");
     token.match = section_text(entry, "match");
     token.tenant = section_name(entry, "tenant", TENANT_MAX);
+    if (token.tenant && !text_is_as_seen(token.tenant))
+        section_fail(entry, "tenant", "expected a name " AS_SEEN);
     return token;
 }
 

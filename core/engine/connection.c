@@ -8,10 +8,11 @@ void connection_explain_schema(const struct connection *connection, const char *
 {
     const struct backend_config *config = connection->config;
     if (driver_is_current(connection->driver))
-        error_set(error,
-                  "%s needs schema 2, but backend %s has the tables of release 1.0; have the "
-                  "output of `micro-seq schema %s` applied",
-                  what, config->name, config->driver_name);
+        error_set(
+            error,
+            "%s needs schema 2, but backend %s has the tables of release 1.0; start a server "
+            "whose account may change them, or have the output of `micro-seq schema %s` applied",
+            what, config->name, config->driver_name);
     else
         error_set(error,
                   "%s needs schema 2, but the driver of backend %s was built for release 1.0; "

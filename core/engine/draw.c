@@ -11,11 +11,10 @@
 
 static bool check_row(const struct row_state *row, struct job *job, const struct rule *rule)
 {
-    if (!row->live && !rule->auto_create && row->history.floor == 0)
-        return job_fail(job, SEQ_NOT_FOUND,
-                        "there is no sequence with prefix %s, and its rule has auto_create: false; "
-                        "create it first",
-                        job->ask.prefix);
+    if (job->terms.date_objection)
+        return job_fail(job, SEQ_INVALID, "%s", job->terms.date_objection);
+    if (!check_may_exist(row, job, rule))
+        return false;
     if (row->row.sequence < 0 || row->row.code_length > CODE_MAX_STORED_WIDTH)
         return job_fail(job, SEQ_INTERNAL,
                         "row %" PRId64 " has a negative counter or an impossible width; update it",

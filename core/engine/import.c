@@ -57,10 +57,12 @@ static enum seq_outcome load_batch(struct importer *importer)
     TRY(loader_find_keys(loader, keys));
 
     g_autoptr(GPtrArray) with_entries = g_ptr_array_new();
-    for (size_t i = 0; i < importer->count; i++)
-        if (importer->batch[i].type == RECORD_ENTRY)
-            g_ptr_array_add(with_entries,
-                            sheet_row(&loader->sheet, record_prefix(&importer->batch[i])));
+    for (const struct record *record = importer->batch; record < importer->batch + importer->count;
+         record++) {
+        const struct row_state *row = sheet_find_row(&loader->sheet, record_prefix(record));
+        if (record->type == RECORD_ENTRY || (record->type == RECORD_SEQUENCE && row))
+            g_ptr_array_add(with_entries, sheet_row(&loader->sheet, record_prefix(record)));
+    }
     return loader_find_ledger_ends(loader, with_entries);
 }
 
@@ -110,7 +112,7 @@ static enum seq_outcome merge_row(struct importer *importer, const struct record
         return refuse(importer, "sequence is beyond what this table's column holds");
     if (row->live) {
         merge_into_row(importer, row, record);
-        return SEQ_DONE;
+        return ledger_keep_imported(&importer->loader, row, given->sequence);
     }
     row->row = *given;
     row->row.version = 0;

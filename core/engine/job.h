@@ -76,6 +76,7 @@ struct terms {
     const char *prefix_as_seen; /* where the eye would take the prefix for another; else NULL */
     const char *key_scope;      /* of a series and its values, without the tenant's; or NULL */
     const char *key_as_sent;    /* as in struct seq_call */
+    const char *date_objection; /* why only a replay is allowed, or NULL */
     struct day_text day;        /* the document's, and today in the series' zone; or empty */
     struct day_text today;
     bool prints_no_code; /* the caller gets a bare number */

@@ -57,31 +57,34 @@ static struct receipt *find_for(struct sheet *sheet, const struct job *job,
     return as_sent ? as_sent : find(sheet, scope, job->ask.key);
 }
 
-static bool may_be_voided(const struct seq_key *key)
+/* A key that expires was drawn without a ledger, but the row may have got one since. */
+static bool may_be_voided(const struct seq_key *key, const struct row_state *row)
 {
-    return key->expires == KEY_NEVER_EXPIRES && key->count > 0;
+    return key->count > 0 && (key->expires == KEY_NEVER_EXPIRES || row_has_entries(row));
 }
 
 enum seq_outcome keys_load_voids(struct loader *loader, const struct job *job,
                                  const struct row_state *row)
 {
     const struct receipt *receipt = find_for(&loader->sheet, job, row);
-    if (!receipt || !may_be_voided(&receipt->key))
+    if (!receipt || !may_be_voided(&receipt->key, row))
         return SEQ_DONE;
     const struct seq_key *key = &receipt->key;
     return loader_find_covering(loader, key->prefix, key->first, key->first + (key->count - 1),
                                 "void");
 }
 
-static bool is_withdrawn(const struct sheet *sheet, const struct seq_key *key)
+static bool is_withdrawn(const struct sheet *sheet, const struct seq_key *key,
+                         const struct row_state *row)
 {
-    if (!may_be_voided(key))
+    if (!may_be_voided(key, row))
         return false;
     g_autoptr(GArray) voided = spans_of(sheet->covering, "void", NULL);
     return spans_count(voided, key->first, key->first + (key->count - 1)) == key->count;
 }
 
-static bool check_replay(struct sheet *sheet, struct job *job, const struct seq_key *key)
+static bool check_replay(struct sheet *sheet, struct job *job, const struct seq_key *key,
+                         const struct row_state *row)
 {
     if (g_strcmp0(key->by, job->caller.name) != 0)
         return job_fail(job, SEQ_KEY_REUSED,
@@ -93,7 +96,7 @@ static bool check_replay(struct sheet *sheet, struct job *job, const struct seq_
                         key->count);
     if (!job_may_use(job, key->prefix))
         return false;
-    return !is_withdrawn(sheet, key) ||
+    return !is_withdrawn(sheet, key, row) ||
            job_fail(job, SEQ_WITHDRAWN, "this key drew %s%s, which has been voided; use a new key",
                     code_format(&sheet->arena,
                                 &(struct code_form){key->head, key->tail, key->width}, key->first),
@@ -103,7 +106,7 @@ static bool check_replay(struct sheet *sheet, struct job *job, const struct seq_
 bool keys_replay(struct sheet *sheet, struct job *job, const struct row_state *row)
 {
     struct receipt *receipt = find_for(sheet, job, row);
-    if (!receipt || !check_replay(sheet, job, &receipt->key))
+    if (!receipt || !check_replay(sheet, job, &receipt->key, row))
         return receipt != NULL;
 
     struct seq_key *key = &receipt->key;

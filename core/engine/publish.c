@@ -10,7 +10,11 @@ static void add_mark(GArray *marks, struct sheet *sheet, struct mark mark)
     /* An edit to a row that the rules have left behind says nothing of where its prefix stands. */
     if (config_rule(sheet->config, mark.prefix).backend != sheet->backend)
         return;
-    mark.edits = details_of(sheet, mark.prefix)->edits;
+    const struct details *details = details_of(sheet, mark.prefix);
+    mark.edits = details->edits;
+    for (size_t i = 0; i < details->width_count; i++)
+        if (details->widths[i].reached > 0 && details->widths[i].width < MARK_WIDTH_BITS)
+            mark.former_widths |= INT64_C(1) << MAX(details->widths[i].width, 0);
     g_array_append_val(marks, mark);
 }
 

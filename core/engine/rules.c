@@ -70,6 +70,15 @@ struct row_state *find_existing(struct sheet *sheet, struct job *job)
     return job_may_use(job, row->row.prefix) ? row : NULL;
 }
 
+bool check_may_exist(const struct row_state *row, struct job *job, const struct rule *rule)
+{
+    return row->live || rule->auto_create || row->history.floor > 0 ||
+           job_fail(job, SEQ_NOT_FOUND,
+                    "there is no sequence with prefix %s, and its rule has auto_create: false; "
+                    "create it first",
+                    job->ask.prefix);
+}
+
 bool check_not_held(struct sheet *sheet, struct job *job)
 {
     return !database_state(sheet)->hold ||
@@ -107,16 +116,26 @@ static void keep_series_terms(struct sheet *sheet, struct row_state *row, const 
         database_drop_caches(sheet);
 }
 
+/* A mark does not say which numbers had which width, so all count as printed at each. */
+static void keep_width_of_floor(struct sheet *sheet, struct row_state *row, int64_t width)
+{
+    if (width != row->row.code_length &&
+        details_add_width(&sheet->arena, row_details(sheet, row),
+                          (struct former_width){width, row->history.floor}))
+        details_save(sheet, row->row.prefix);
+}
+
 static void lift_to_floor(struct sheet *sheet, struct row_state *row)
 {
     const struct row_history *history = &row->history;
     row->row.sequence = history->floor;
     row->outcome.went_back = true;
     sheet_change(sheet, row);
-    if (history->floor_width && history->floor_width != row->row.code_length &&
-        details_add_width(&sheet->arena, row_details(sheet, row),
-                          (struct former_width){history->floor_width, history->floor}))
-        details_save(sheet, row->row.prefix);
+    if (history->floor_width)
+        keep_width_of_floor(sheet, row, history->floor_width);
+    for (int64_t width = 0; width < MARK_WIDTH_BITS; width++)
+        if (history->floor_former_widths >> width & 1)
+            keep_width_of_floor(sheet, row, width);
 }
 
 void row_prepare(struct sheet *sheet, struct row_state *row, const struct job *job,

@@ -16,6 +16,9 @@ int64_t row_last_number(const struct row_state *row, const struct job *job);
 struct row_state *find_by_prefix(struct sheet *sheet, struct job *job);
 struct row_state *find_existing(struct sheet *sheet, struct job *job);
 
+/* Fails the job where the row is missing and its rule forbids making it in passing. */
+bool check_may_exist(const struct row_state *row, struct job *job, const struct rule *rule);
+
 /* Fails the job while the backend is held. */
 bool check_not_held(struct sheet *sheet, struct job *job);
 

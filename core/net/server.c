@@ -40,6 +40,18 @@ static void warn_of_series(const struct config *config)
     }
 }
 
+static void warn_of_changes(const struct config *former, const struct config *fresh)
+{
+    struct arena arena = {0};
+    for (size_t i = 0; i < fresh->series_count; i++) {
+        const struct series *before = config_find_series(former, fresh->series[i].name);
+        const char *warning = before ? series_reorders(&arena, before, &fresh->series[i]) : NULL;
+        if (warning)
+            log_write(LOG_WARN, "%s", warning);
+    }
+    arena_clear(&arena);
+}
+
 bool server_check(const struct config *config, struct seq_error *error)
 {
     warn_of_series(config);
@@ -90,8 +102,10 @@ static void reload(struct server *server)
 
     /* A new series may rely on a new rule, which is not in force yet. */
     bool whole = strcmp(fresh->restart_digest, config->restart_digest) == 0;
-    if (whole)
+    if (whole) {
         warn_of_series(fresh);
+        warn_of_changes(server->commons.relay.service->with_series, fresh);
+    }
     service_reload(server->commons.relay.service, fresh, whole);
     log_write(LOG_ALWAYS, whole ? "reloaded tokens, series and certificates"
                                 : "reloaded tokens and certificates only: the other changes need "

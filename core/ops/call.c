@@ -255,6 +255,8 @@ size_t service_submit(struct service *service, const struct seq_call *request)
                                       : NULL;
     if (series)
         series_resolve(series, job);
+    else if (op->action == &action_advance || op->action == &action_limit)
+        series_lend_width(service->with_series, job);
     if (series || !job->ask.series) {
         dispatch(service, call);
     } else {

@@ -76,6 +76,17 @@ bool check_ledger_export(struct job *job)
     return check_ledger(job);
 }
 
+bool check_series_edit(struct job *job)
+{
+    const struct caller *caller = &job->caller;
+    if (caller->match && strcmp(caller->match, "*") != 0)
+        return job_fail(
+            job, SEQ_FORBIDDEN,
+            "token %s is limited to the prefixes that match %s, so it may not change series",
+            caller->name, caller->match);
+    return check_series_name(job);
+}
+
 bool check_series_name(struct job *job)
 {
     return job->ask.name || job_fail(job, SEQ_INVALID, "name is needed: the name of the series");

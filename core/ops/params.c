@@ -1,6 +1,7 @@
 #include "ops/params.h"
 
 #include "base/scope.h"
+#include "base/text.h"
 #include "engine/guards/register.h"
 
 static bool fail_unknown(const struct op *op, const char *name, struct job *job)
@@ -100,6 +101,9 @@ static bool read_tenant(const struct op *op, struct job *job)
     if (caller->tenant && ask->tenant && strcmp(caller->tenant, ask->tenant) != 0)
         return job_fail(job, SEQ_FORBIDDEN, "token %s acts only for tenant %s", caller->name,
                         caller->tenant);
+    /* It would pass for another tenant's name, and start that tenant's codes again. */
+    if (ask->tenant && !text_is_as_seen(ask->tenant))
+        return job_fail(job, SEQ_INVALID, "tenant must be " AS_SEEN);
     ask->tenant = caller->tenant ? caller->tenant : ask->tenant;
     job->scope = scope_of_tenant(&job->arena, ask->tenant);
     ask->prefix = scope_add(&job->arena, job->scope, ask->prefix);

@@ -52,18 +52,19 @@ static bool read_day(const struct series *series, const char *text, GDate *day, 
     return local != NULL;
 }
 
-/* Only for what would make a row: the records of any year may be read. */
+/* Only for what would make a row: the records of any year may be read, and its keys replayed. */
 static bool check_distance(const struct series *series, struct job *job, const GDate *today,
                            const GDate *day)
 {
     int64_t ahead = g_date_days_between(today, day) * DAY;
     if (!job->action->makes_rows || (ahead <= series->max_future && -ahead <= series->max_past))
         return true;
-    return job_fail(
-        job, SEQ_INVALID,
+    job->terms.date_objection = arena_printf(
+        &job->arena,
         "date %s is more than %s %s today, which the %s of series %s forbids; check its year",
         job->terms.day.text, ahead > 0 ? series->texts.max_future : series->texts.max_past,
         ahead > 0 ? "after" : "before", ahead > 0 ? "max_future" : "max_past", series->name);
+    return job->ask.key || job_fail(job, SEQ_INVALID, "%s", job->terms.date_objection);
 }
 
 static bool read_date(const struct series *series, struct job *job, int date[DATE_PARTS])
@@ -195,4 +196,17 @@ bool series_resolve(const struct series *series, struct job *job)
         return resolve_row(series, job, date, values);
     resolve_selection(series, job, date, values);
     return true;
+}
+
+void series_lend_width(const struct config *file, struct job *job)
+{
+    const char *prefix = unscoped(job->ask.prefix);
+    for (size_t i = 0; prefix && strstr(prefix, CODE_COUNTER) && i < file->series_count; i++) {
+        const struct series *series = &file->series[i];
+        const char **any_values = arena_new(&job->arena, const char *, series->variable_count);
+        if (series_owns(series, NULL, any_values, prefix)) {
+            job->terms.form.width = series->pattern.width;
+            return;
+        }
+    }
 }

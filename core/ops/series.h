@@ -10,4 +10,8 @@
  */
 bool series_resolve(const struct series *series, struct job *job);
 
+/* For an edit that may create a row with {n} by its prefix: takes the width of the series it is of.
+ */
+void series_lend_width(const struct config *file, struct job *job);
+
 #endif

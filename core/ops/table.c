@@ -174,10 +174,10 @@ static const struct op ops[] = {
      &action_series_info, BY_NOTHING, ANYONE, .check = check_series_name, .render = render_record},
     {{"define", "Store a series, or change one", "/series/define", "DEFINE", WRITES,
       TAKES(&series_name.shape, SETTINGS, &version.shape, &unset.shape, &dry_run.shape), 1, &series_shape.shape},
-     &action_define, BY_NOTHING, ADMIN, SCHEMA_2, .check = check_series_name, .render = render_record},
+     &action_define, BY_NOTHING, ADMIN, SCHEMA_2, .check = check_series_edit, .render = render_record},
     {{"undefine", "Remove a stored series, but not its rows", "/series/undefine", "UNDEFINE", WRITES,
       TAKES(&series_name.shape), 1, &nothing},
-     &action_undefine, BY_NOTHING, ADMIN, SCHEMA_2, .check = check_series_name, .render = render_nothing},
+     &action_undefine, BY_NOTHING, ADMIN, SCHEMA_2, .check = check_series_edit, .render = render_nothing},
     {{"tenants", "List tenants", "/tenant/page", "TENANTS", 0, TAKES(&name_has.shape, PAGING), 0, &tenant_page_shape},
      &action_tenants, BY_NOTHING, READ, .check = check_page, .render = render_page},
 };

@@ -35,18 +35,21 @@ void line_append_mark(GString *text, const struct mark *mark)
     /* Only another program can have stored such a prefix, and no request can name it. */
     if (strpbrk(mark->prefix, "\t\n"))
         return;
-    const int64_t numbers[] = {mark->database, mark->commits, mark->sequence, mark->width,
-                               mark->edits};
+    const int64_t numbers[] = {mark->database, mark->commits, mark->sequence,
+                               mark->width,    mark->edits,   mark->former_widths};
     g_string_append_c(g_string_append(g_string_append(text, MARK), mark->prefix), '\t');
-    append_numbers(text, numbers, G_N_ELEMENTS(numbers));
+    append_numbers(text, numbers, G_N_ELEMENTS(numbers) - (mark->former_widths == 0));
 }
 
 bool line_read_mark(const char *line, struct mark *mark)
 {
-    int64_t *const numbers[] = {&mark->database, &mark->commits, &mark->sequence, &mark->width,
-                                &mark->edits};
+    int64_t *const numbers[] = {&mark->database, &mark->commits, &mark->sequence,
+                                &mark->width,    &mark->edits,   &mark->former_widths};
     const char *end = g_str_has_prefix(line, MARK) ? strpbrk(line + strlen(MARK), "\t\n") : NULL;
-    return end && *end == '\t' && read_numbers(end + 1, numbers, G_N_ELEMENTS(numbers));
+    mark->former_widths = 0;
+    return end && *end == '\t' &&
+           (read_numbers(end + 1, numbers, G_N_ELEMENTS(numbers) - 1) ||
+            read_numbers(end + 1, numbers, G_N_ELEMENTS(numbers)));
 }
 
 void line_append_commits(GString *text, int64_t database, int64_t commits)

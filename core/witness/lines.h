@@ -1,9 +1,9 @@
 /*
  * The lines of a witness's file, whose fields are separated by tabs. Pure.
  *
- *     m PREFIX DATABASE COMMITS COUNTER WIDTH EDITS    a mark
- *     c DATABASE COMMITS                               a count of commits
- *     d JSON                                           a database
+ *     m PREFIX DATABASE COMMITS COUNTER WIDTH EDITS [FORMER_WIDTHS]    a mark
+ *     c DATABASE COMMITS                                               a count of commits
+ *     d JSON                                                           a database
  */
 #ifndef SEQ_WITNESS_LINES_H
 #define SEQ_WITNESS_LINES_H
@@ -20,7 +20,12 @@ struct mark {
     int64_t commits;  /* the database's count at the time, which puts late lines in order */
     int64_t sequence;
     int64_t width;
-    int64_t edits; /* how often the prefix had been taken back on purpose by then */
+    int64_t edits;         /* how often the prefix had been taken back on purpose by then */
+    int64_t former_widths; /* a bit for each, below MARK_WIDTH_BITS */
+};
+
+enum {
+    MARK_WIDTH_BITS = 63
 };
 
 typedef bool mark_test_fn(void *context, const struct mark *mark);

@@ -100,6 +100,15 @@ def test_what_an_import_jumped_is_not_rewound(serve, database, tmp_path):
     assert entries(server, "A") == [("jump", 1, 50)]
 
 
+@pytest.mark.parametrize("imported", [50, 100])
+def test_an_import_inside_a_jump_is_not_rewound(serve, database, tmp_path, imported):
+    server = serve(database, rules=LEDGER)
+    server.call("advance", prefix="A", sequence=100)
+    Transfer(tmp_path, database.backend()).load([sequence("A", imported)])
+    answer = server.call("ledger/rewind", prefix="A", sequence=imported - 1, reason="x")
+    assert answer.error == "would_repeat"
+
+
 def test_a_limit_reaches_the_cache_of_another_server(serve, database):
     caching, other = (serve(database, rules=[{"match": "*", "cache": 10**6}]) for _ in range(2))
     assert caching.call("next", prefix="A").data == "A0001"

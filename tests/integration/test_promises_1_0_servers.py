@@ -2,6 +2,7 @@
 
 import pytest
 
+from backups import back_up, command
 from harness import in_parallel
 from harness.release_1_0 import release_1_0
 
@@ -77,6 +78,34 @@ def test_a_row_that_1_0_makes_meanwhile_is_guarded_after_the_upgrade(serve, serv
         assert old.ask("NEXT series=r date=2026-01-01") == "OK R202601-0001"
     new.restart()
     assert new.ask("NEXT R202601-").startswith("ERR overlap ")
+
+
+def restore_a_backup_from_before_the_upgrade(serve, serve_old, database):
+    with serve_old(database) as old:
+        assert old.ask("NEXT INV") == "OK INV0001"
+        restore = back_up(database, old)
+        assert old.ask("NEXT INV") == "OK INV0002"
+    new = serve(database, **CONFIG)
+    assert new.ask("NEXT Z") == "OK Z0001"
+    new.stop()
+    restore()
+    return new
+
+
+def test_recover_demands_a_margin_for_a_backup_from_before_the_upgrade(serve, serve_old, database):
+    new = restore_a_backup_from_before_the_upgrade(serve, serve_old, database)
+    for _ in range(2):
+        assert "before any witness" in command(new, "recover", status=1)
+    command(new, "recover", "--margin", 10)
+    new.start()
+    assert [new.ask("NEXT INV"), new.ask("NEXT Z")] == ["OK INV0012", "OK Z0012"]
+
+
+def test_a_server_warns_of_a_backup_from_before_the_upgrade(serve, serve_old, sqlite):
+    new = restore_a_backup_from_before_the_upgrade(serve, serve_old, sqlite)
+    new.start()
+    assert new.ask("NEXT Z") == "OK Z0002"
+    assert "before any witness" in new.log
 
 
 def start_with_harmless_use(serve, database):

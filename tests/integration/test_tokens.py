@@ -81,6 +81,13 @@ def test_match_confines_every_operation(guarded, sqlite, plugin):
             assert session.run(operation, **params) == "ok", (operation, session.text)
 
 
+def test_a_token_with_a_match_changes_no_series(guarded):
+    with guarded.line() as line:
+        line.ask(f"AUTH {SCOPED}")
+        for command in "DEFINE other pattern=ZZ{n:3}", "UNDEFINE other":
+            assert line.ask(command).startswith("ERR forbidden")
+
+
 def test_match_sees_the_prefix_that_is_really_used(guarded):
     assert guarded.call("next", SCOPED, prefix="  ORD ").data == "ORD0001"
     assert guarded.call("next", SCOPED, prefix="ord").error == "forbidden"
@@ -223,7 +230,8 @@ def check(tmp_path, sqlite, **config):
 @pytest.mark.parametrize("change, named", [
     ({"role": "owner"}, "role"), ({"secret": ""}, "secret"), ({"secret": ADMIN}, "secret"),
     ({"tenant": ""}, "tenant"), ({"name": "n" * 32}, "name"),
-    ({"secret_file": "missing"}, "secret"),
+    ({"secret_file": "missing"}, "secret"), ({"tenant": "acme "}, "tenant"),
+    ({"tenant": "${SEQ_UNSET:-}"}, "tenant"), ({"match": "${SEQ_UNSET:-}"}, "match"),
 ])
 def test_a_bad_token_is_a_configuration_error(tmp_path, sqlite, change, named):
     done = check(tmp_path, sqlite, tokens=[TOKENS[0], {**TOKENS[1], **change}])

@@ -206,3 +206,33 @@ TEST(entries_that_release_1_0_wrote_are_unsealed_and_still_count)
     SHOWS("audit A", "unsealed=2 intact=true confirmed=1 voided=1 open=2 complete=true");
     SHOWS("ledger A key=old", "records.*.hash=null");
 }
+
+TEST(numbers_below_the_start_were_never_given_out)
+{
+    start("series: [{name: s, pattern: 'I-{n:5}', start: 5000, ledger: true}]");
+    DO("next series=s");
+    FAILS("confirm series=s code=I-00003", "not_found");
+    FAILS("void series=s code=I-00007 reason=r", "not_found");
+    SHOWS("audit series=s", "since=5000 complete=true");
+}
+
+TEST(a_ledger_without_its_first_entries_is_incomplete)
+{
+    struct fake_table *table = start_with_four_entries();
+    remove_entry(table, 0);
+    RESTORE(table);
+    SHOWS("audit A", "since=1 unaccounted=2 complete=false intact=false");
+}
+
+TEST(an_entry_that_is_slipped_in_before_the_first_is_noticed)
+{
+    struct fake_table *table = start_with_four_entries();
+    struct seq_ledger_entry forged = table->entries[1];
+    forged.base.id = 0;
+    struct seq_ledger_entry entries[] = {forged, table->entries[0], table->entries[1],
+                                         table->entries[2], table->entries[3]};
+    struct fake_table longer = *table;
+    longer.entries = entries;
+    longer.entry_count = G_N_ELEMENTS(entries);
+    expect_broken_at(&longer, "entry 0");
+}

@@ -159,3 +159,18 @@ TEST(stored_series_live_in_the_first_backend_wherever_their_rows_do)
     start("");
     SHOWS("series_info name=invoice", "source=stored");
 }
+
+TEST(variables_cannot_change_places_since_keys_go_by_their_order)
+{
+    start("");
+    DO("define name=s pattern={from}-{to}-{n:3} vars.from=* vars.to=*");
+    FAILS("define name=s pattern={to}/{from}/{n:3} version=1", "would_repeat",
+          "{to} before {from}");
+    DO("define name=s pattern=T/{from}/{to}/{n:3} version=1");
+}
+
+TEST(a_stored_pattern_must_give_a_prefix_that_can_be_named)
+{
+    start("");
+    FAILS("define name=s 'pattern= {n:3}'", "invalid", "white space");
+}

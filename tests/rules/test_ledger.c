@@ -170,3 +170,12 @@ TEST(an_export_of_a_row_that_does_not_exist_is_not_found)
     GIVES("ledger_export A", "");
     FAILS("ledger_export B", "not_found");
 }
+
+TEST(a_key_from_before_the_ledger_does_not_replay_a_voided_code)
+{
+    start("");
+    DO("next A key=k");
+    start("rules: [{match: '*', ledger: true}]");
+    DO("void A code=A0001 reason=r");
+    FAILS("next A key=k", "withdrawn", "A0001");
+}

@@ -183,3 +183,11 @@ TEST(rewind_needs_a_ledger_a_reason_and_a_lower_number)
     FAILS("rewind A sequence=10 reason=typo", "invalid");
     SHOWS("info A", "sequence=9");
 }
+
+TEST(a_mistyped_prefix_is_neither_closed_nor_made)
+{
+    start("rules: [{match: 'X*', auto_create: false}]");
+    FAILS("limit INV-2062 closed=true", "not_found", "INV-2062");
+    FAILS("limit XA max=5", "not_found", "auto_create");
+    SHOWS("page", "total=0");
+}

@@ -194,3 +194,15 @@ TEST(a_key_that_release_1_0_stored_for_a_series_replays_for_that_series_alone)
     GIVES("next D key=order-17", "D0001");
     GIVES("next series=credit key=order-17", "D0002");
 }
+
+TEST(the_way_out_of_an_overlap_keeps_the_width)
+{
+    start("series: [{name: a, pattern: 'RE{yy}{MM}-{n:3}'},"
+          " {name: b, pattern: 'RE{yy}{MM}-{n:3}', restart: yearly}]");
+    GIVES("next series=a date=2027-03-01", "RE2703-001");
+    FAILS("next series=b date=2027-03-01", "overlap", "advance RE27{MM}-{n} to 1 ", "series b");
+    DO("advance RE27{MM}-{n} sequence=1");
+    GIVES("next series=b date=2027-03-01", "RE2703-002");
+    DO("next A0");
+    FAILS("next A length=5", "overlap", "codeLength 5");
+}

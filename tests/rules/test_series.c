@@ -193,3 +193,13 @@ TEST(bad_settings_are_refused_by_name)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         HOLDS(objection_to(text("series: [{name: s, %s}]", cases[i][0])), cases[i][1]);
 }
+
+TEST(a_key_still_replays_once_its_date_is_too_far_back)
+{
+    const char *late = text("%s key=k", days_from_now(-5));
+    start_series("pattern: 'I{n:4}', max_past: 10d");
+    GIVES(late, "I0001");
+    start_series("pattern: 'I{n:4}', max_past: 3d");
+    GIVES(late, "I0001");
+    FAILS(text("%s key=new", days_from_now(-5)), "invalid", "max_past");
+}

@@ -163,3 +163,11 @@ TEST(the_list_of_tenants_has_those_with_rows_or_series)
     SHOWS("tenants name=o", "records.*.name=bob,carol");
     SHOWS("tenants size=2 current=2", "total=3 records.*.name=carol");
 }
+
+TEST(a_name_that_only_looks_like_a_tenants_is_refused)
+{
+    start("");
+    GIVES("next INV tenant=acme", "INV0001");
+    FAILS("next INV 'tenant=acme '", "invalid", "tenant");
+    FAILS("next INV tenant=acme\u200b", "invalid", "invisible");
+}

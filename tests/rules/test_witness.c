@@ -282,3 +282,16 @@ TEST(the_witness_lies_where_the_configuration_says)
     restart_on(old, "witness: kept");
     GIVES("next SO", "SO0251");
 }
+
+TEST(a_restore_does_not_lose_a_former_width)
+{
+    start("");
+    DO("next Z");
+    struct fake_table *old = backup();
+    GIVES("next A0", "A00001");
+    DO(text("update id=%s codeLength=6", GET("info A0", "id")));
+    stop();
+    RESTORE(old);
+    start("");
+    FAILS("next A length=5", "overlap", "A00001");
+}

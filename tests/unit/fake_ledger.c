@@ -24,7 +24,7 @@ static bool has_key(const struct seq_ledger_filter *filter, const struct seq_led
 static bool passes(const struct seq_ledger_filter *filter, const struct seq_ledger_entry *entry)
 {
     const struct seq_entry *base = &entry->base;
-    return base->id > filter->window.after &&
+    return (filter->below || base->id > filter->window.after) &&
            (!filter->prefix || strcmp(base->prefix, filter->prefix) == 0) &&
            (!filter->key || has_key(filter, entry)) &&
            (filter->first == 0 || (base->last >= filter->first && base->first <= filter->last)) &&

@@ -5,11 +5,12 @@
 
 #include <inttypes.h>
 
-static void raise_floor(struct row_history *history, int64_t sequence, int64_t width)
+void floors_raise(struct row_history *history, const struct mark *mark)
 {
-    if (sequence > history->floor) {
-        history->floor = sequence;
-        history->floor_width = width;
+    if (mark->sequence > history->floor) {
+        history->floor = mark->sequence;
+        history->floor_width = mark->width;
+        history->floor_former_widths |= mark->former_widths;
     }
 }
 
@@ -34,7 +35,8 @@ static enum seq_outcome load_from_recent_rows(struct loader *loader, struct row_
             former && recent_row_is_older(&known, &former->stored, sheet->traits.max_version);
     }
     if (!explained)
-        raise_floor(&row->history, known.sequence, known.width);
+        floors_raise(&row->history,
+                     &(struct mark){.sequence = known.sequence, .width = known.width});
     return SEQ_DONE;
 }
 
@@ -60,7 +62,7 @@ static void load_from_witness(struct loader *loader, struct row_state *row)
         return;
 
     if (mark.database == engine->standing.number) {
-        raise_floor(&row->history, mark.sequence, mark.width);
+        floors_raise(&row->history, &mark);
         row->history.below_mark = true;
         return;
     }

@@ -10,6 +10,9 @@
 /* Fills in the row's history, but for its ledger. Its details must have been read. */
 enum seq_outcome floors_load(struct loader *loader, struct row_state *row);
 
+/* Raises the floor to a mark that is higher. Pure. */
+void floors_raise(struct row_history *history, const struct mark *mark);
+
 /*
  * Gives the row back the count of edits that a restore took from it. Otherwise a newer backup, with
  * the higher count, would later pass for an edit that explains every mark. Pure.

@@ -244,6 +244,19 @@ static void shorten_block(const struct search *search, const struct job *job, st
         run->last = run->first + MAX(DRAW_MAX, job->errand.fewest) - 1;
 }
 
+/* An advance by prefix alone would make a missing row with the default width. */
+static const char *how_to_advance(struct sheet *sheet, const struct row_state *row,
+                                  const struct job *job, int64_t width)
+{
+    if (row->live || width == CODE_DEFAULT_WIDTH)
+        return "";
+    return job->ask.series
+               ? arena_printf(&sheet->arena, " (through series %s, which gives it its width)",
+                              job->ask.series)
+               : arena_printf(&sheet->arena, " (create it first, with codeLength %" PRId64 ")",
+                              width);
+}
+
 bool neighbours_check(struct sheet *sheet, const struct row_state *row, struct job *job,
                       struct run *run)
 {
@@ -269,10 +282,11 @@ bool neighbours_check(struct sheet *sheet, const struct row_state *row, struct j
     else if (clash.row)
         return job_fail(job, SEQ_OVERLAP,
                         "%s is a code that prefix %s has already passed; advance %s to %" PRId64
-                        " to go on after its codes",
+                        " to go on after its codes%s",
                         code_format(&sheet->arena, &run->form, clash.first), clash.row->row.prefix,
                         job->ask.prefix,
                         way_out(sheet, search, row, compared,
-                                is_block ? job->errand.fewest : job->ask.count, clash));
+                                is_block ? job->errand.fewest : job->ask.count, clash),
+                        how_to_advance(sheet, row, job, run->form.width));
     return true;
 }

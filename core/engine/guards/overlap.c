@@ -92,21 +92,27 @@ static bool text_fits(const char *mask, const char *text)
 }
 
 /* `date` holds each part that has been read so far, plus one. */
+static bool day_exists(const unsigned date[DATE_PARTS])
+{
+    /* Leap years repeat after 400, so this suits a year of two digits or four, or one not known. */
+    GDateYear year = (GDateYear)(2000 + (date[DATE_YEAR] ? date[DATE_YEAR] - 1 : 0));
+    if (date[DATE_DAY_OF_YEAR] == 366 + 1 && !g_date_is_leap_year(year))
+        return false;
+    return !date[DATE_MONTH] || !date[DATE_DAY] ||
+           g_date_valid_dmy((GDateDay)(date[DATE_DAY] - 1), (GDateMonth)(date[DATE_MONTH] - 1),
+                            year);
+}
+
 static bool date_fits(const struct date_field *field, struct bounds bounds,
                       unsigned date[DATE_PARTS])
 {
-    const GDateYear leap_year = 2000;
     if (bounds.min > (uint64_t)field->max || bounds.max < (uint64_t)field->min)
         return false;
     if (bounds.min != bounds.max)
         return true;
     unsigned before = date[field->part];
     date[field->part] = (unsigned)bounds.min + 1;
-    if (before > 0 && before % 100 != date[field->part] % 100)
-        return false;
-    return !date[DATE_MONTH] || !date[DATE_DAY] ||
-           g_date_valid_dmy((GDateDay)(date[DATE_DAY] - 1), (GDateMonth)(date[DATE_MONTH] - 1),
-                            leap_year);
+    return (before == 0 || before % 100 == date[field->part] % 100) && day_exists(date);
 }
 
 static bool check_fits(const struct check_digit *check, const char *mask, size_t offset,

@@ -24,10 +24,8 @@ static void decide_raise(struct sheet *sheet, struct job *job)
 static void decide_adopt(struct sheet *sheet, struct job *job)
 {
     struct row_history *history = &sheet_row(sheet, job->ask.prefix)->history;
-    if (history->foreign.sequence > history->floor) {
-        history->floor = MIN(history->foreign.sequence, sheet->traits.max_sequence);
-        history->floor_width = history->foreign.width;
-    }
+    floors_raise(history, &history->foreign);
+    history->floor = MIN(history->floor, sheet->traits.max_sequence);
     decide_raise(sheet, job);
 }
 
@@ -55,11 +53,6 @@ static void decide_vouch(struct sheet *sheet, struct job *job)
     row_prepare(sheet, row, job, &rule, JUMP_IMPORTED);
     /* A counter above the imported one may hold a block that its cache is yet to give back. */
     row->outcome.vouched = row->row.sequence == job->ask.sequence;
-    /* It may lie inside an older jump, which a rewind could otherwise take back. */
-    if (rule.ledger && !row->outcome.vouched && job->ask.sequence > row_details(sheet, row)->kept) {
-        row->details->kept = job->ask.sequence;
-        details_save(sheet, row->row.prefix);
-    }
 }
 
 static const struct action action_raise = {.shares = true, .decide = decide_raise};
@@ -137,7 +130,8 @@ static enum seq_outcome find_behind(struct loader *loader, struct raising *raisi
         if (!behind && mark->edits <= edits)
             continue;
         raising->raised += behind;
-        if (behind && raising->foreign_databases && mark->database != loader->engine->standing.number)
+        if (behind && raising->foreign_databases &&
+            mark->database != loader->engine->standing.number)
             note_foreign(raising->foreign_databases, mark->database);
         if (!raising->dry_run)
             add_job(jobs, raising->takes_foreign ? &action_adopt : &action_raise, mark->prefix);

@@ -67,6 +67,9 @@ static enum seq_outcome find_missing(struct recovering *recovering)
     loader_init(&loader, recovering->engine, recovering->connection);
     enum seq_outcome outcome =
         recovering->connection->store ? read_witnesses(&loader, recovering, listed) : SEQ_DONE;
+    recovering->report->predates_witnesses =
+        recovering->connection->store && listed->len == 0 &&
+        witness_commits(recovering->engine->witness, recovering->engine->standing.number) > 0;
     loader_clear(&loader);
     return outcome;
 }
@@ -74,8 +77,9 @@ static enum seq_outcome find_missing(struct recovering *recovering)
 static bool demands_margin(const struct recovering *recovering)
 {
     struct recover_report *report = recovering->report;
-    report->demands_margin = recovering->order->margin == ABSENT &&
-                             (report->lacks_marks || json_object_size(recovering->missing) > 0);
+    report->demands_margin =
+        recovering->order->margin == ABSENT && (report->lacks_marks || report->predates_witnesses ||
+                                                json_object_size(recovering->missing) > 0);
     return report->demands_margin;
 }
 
@@ -147,8 +151,9 @@ static enum seq_outcome go_on(struct recovering *recovering)
     TRY(find_missing(recovering));
     /* Without other witnesses to wait for, there would be no hold to protect what is done here. */
     if (demands_margin(recovering) && json_object_size(recovering->missing) == 0 &&
-        (report->created || engine->standing.number == 0)) {
+        (report->created || report->predates_witnesses || engine->standing.number == 0)) {
         report->created = false;
+        report->raised = 0;
         return SEQ_DONE;
     }
 

@@ -15,8 +15,9 @@ struct recover_report {
     bool created;
     bool was_held;
     bool lacks_marks;
+    bool predates_witnesses; /* the database is a copy from before any had seen it */
     char *missing_witnesses; /* the names of those that have not added their marks, or NULL */
-    bool demands_margin;     /* for one of those two; it has then not finished */
+    bool demands_margin;     /* for one of those three; it has then not finished */
     int64_t raised;
     int64_t widened; /* by the margin */
     int64_t forgotten;

@@ -15,8 +15,9 @@ struct look {
     struct witnessed database; /* as the witness is to remember it */
     struct database_state state;
     struct seq_meta state_record;
-    bool lost; /* commits of this witness, or a row's */
-    bool owes; /* the marks have yet to be applied */
+    bool lost;               /* commits of this witness, or a row's */
+    bool predates_witnesses; /* the copy that has been put back lists none */
+    bool owes;               /* the marks have yet to be applied */
 
     /* They have been applied, when the database had this identity and this hold. */
     const char *paid_identity;
@@ -49,16 +50,21 @@ static enum seq_outcome check_suspect(struct loader *loader, struct look *look)
     return SEQ_DONE;
 }
 
-/* Many restores come up at a new address. With one witness, its foreign marks cover that. */
+/* Many restores come up at a new address. With one witness, its foreign marks guard each prefix. */
 static void hold_if_older_copy(struct loader *loader, struct look *look, int64_t commits,
                                json_t *others)
 {
     struct witnessed original;
     const char *identity = database_state(&loader->sheet)->identity;
-    if (witness_find_database(loader->engine->witness, &(struct witnessed){.identity = identity},
-                              &look->arena, &original) &&
-        commits < original.commits)
-        hold_after_loss(&loader->sheet, &original, others);
+    if (!witness_find_database(loader->engine->witness, &(struct witnessed){.identity = identity},
+                               &look->arena, &original) ||
+        commits >= original.commits)
+        return;
+    log_write(LOG_WARN,
+              "backend %s is an older copy of the database at %s, and may repeat its codes; run "
+              "micro-seq recover to go on above them, or recover --forget if the copy stands alone",
+              engine_backend(loader->engine)->name, original.address);
+    hold_after_loss(&loader->sheet, &original, others);
 }
 
 /* Says in the witness's own record that the database has all its marks. */
@@ -110,6 +116,7 @@ static enum seq_outcome take_look(struct loader *loader, void *context)
 
     json_auto_t *others = witnesses_other_than(records, look->witness_id);
     look->lost = known && own && own->meta.version < look->database.commits;
+    look->predates_witnesses = look->lost && records->len == 0 && !sheet->traits.created;
     if (known)
         TRY(check_suspect(loader, look));
     if (look->lost)
@@ -182,6 +189,11 @@ static enum seq_outcome apply_marks(struct engine *engine, struct connection *co
     log_write(LOG_WARN, "backend %s %s; %" PRId64 " counters were raised to the witness's marks",
               engine_backend(engine)->name,
               look->lost ? "is older than the witness" : "has been restored", raising.raised);
+    if (look->predates_witnesses)
+        log_write(LOG_WARN,
+                  "backend %s is a copy from before any witness, so codes that were given out "
+                  "between that copy and the upgrade may repeat; run micro-seq recover --margin N",
+                  engine_backend(engine)->name);
     look->paid_identity = look->state.identity;
     look->paid_hold = look->state.hold;
     return SEQ_DONE;

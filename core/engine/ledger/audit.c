@@ -21,7 +21,8 @@ struct chain {
     struct audit_view *audit;
     char head[65];
     bool met_earlier_head;
-    int64_t lowest; /* number in any entry */
+    int64_t lowest;    /* number in a draw or jump */
+    bool began_sealed; /* and so at the row's start, which a ledger of release 1.0 need not */
     int64_t last_id;
     int64_t seen;
 };
@@ -41,8 +42,10 @@ static void follow(void *context, const struct seq_ledger_entry *entry)
     struct chain *chain = context;
     chain->last_id = entry->base.id;
     chain->seen++;
-    if (entry->base.first > 0)
-        chain->lowest = MIN(chain->lowest, entry->base.first);
+    if ((entry_is(entry, "draw") || entry_is(entry, "jump")) && entry->base.first < chain->lowest) {
+        chain->lowest = entry->base.first;
+        chain->began_sealed = entry->hash != NULL;
+    }
     if (!entry->hash) {
         chain->audit->unsealed++;
         return;
@@ -75,12 +78,12 @@ static enum seq_outcome follow_chain(struct loader *loader, const char *prefix, 
             &job->arena,
             "no entry has the earlier head %s: the ledger was cut short or written anew",
             job->ask.head);
-    audit->intact = !audit->problem;
     audit->head = *chain->head ? arena_strdup(&job->arena, chain->head) : NULL;
     return SEQ_DONE;
 }
 
 struct descent {
+    struct chain *chain;
     struct tally tally;
     struct seq_entry position;
     int64_t seen;
@@ -91,13 +94,17 @@ static void descend(void *context, const struct seq_ledger_entry *entry)
     struct descent *descent = context;
     descent->position = (struct seq_entry){.id = entry->base.id, .last = entry->base.last};
     descent->seen++;
+    /* The server gives no such id, and the chain was followed from 1. */
+    if (entry->base.id <= 0 && !descent->chain->audit->problem)
+        report(descent->chain, &entry->base);
     tally_add(&descent->tally, entry);
 }
 
-static enum seq_outcome count_numbers(struct loader *loader, const char *prefix, struct job *job,
-                                      struct audit_view *audit)
+static enum seq_outcome count_numbers(struct loader *loader, const char *prefix,
+                                      struct chain *chain)
 {
-    struct descent descent = {.position = {.id = INT64_MAX, .last = INT64_MAX}};
+    struct audit_view *audit = chain->audit;
+    struct descent descent = {.chain = chain, .position = {.id = INT64_MAX, .last = INT64_MAX}};
     tally_init(&descent.tally, audit->since, audit->sequence);
     enum seq_outcome outcome = SEQ_DONE;
     do {
@@ -107,7 +114,8 @@ static enum seq_outcome count_numbers(struct loader *loader, const char *prefix,
         descent.seen = 0;
         outcome = connection_list_entries(loader->connection, &filter, descend, &descent, NULL);
     } while (outcome == SEQ_DONE && descent.seen == STRETCH);
-    tally_finish(&descent.tally, &job->arena, audit);
+    tally_finish(&descent.tally, &chain->job->arena, audit);
+    audit->intact = !audit->problem;
     return outcome;
 }
 
@@ -124,10 +132,11 @@ static enum seq_outcome audit_row(struct loader *loader, struct job *job)
     audit->prefix = arena_strdup(&job->arena, unscoped(row->row.prefix));
     audit->tenant = job->ask.tenant;
     audit->sequence = MAX(row->row.sequence, row->history.ledger.top);
-    struct chain chain = {.job = job, .audit = audit, .lowest = INT64_MAX};
+    struct chain chain = {.job = job, .audit = audit, .lowest = INT64_MAX, .began_sealed = true};
     TRY(follow_chain(loader, row->row.prefix, &chain));
-    audit->since = chain.lowest < INT64_MAX ? chain.lowest : row_details(sheet, row)->start;
-    return count_numbers(loader, row->row.prefix, job, audit);
+    audit->since =
+        MIN(chain.lowest, chain.began_sealed ? row_details(sheet, row)->start : INT64_MAX);
+    return count_numbers(loader, row->row.prefix, &chain);
 }
 
 /* The row is read again inside the snapshot, so that its counter fits the entries. */

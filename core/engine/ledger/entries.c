@@ -143,7 +143,8 @@ bool ledger_issued(struct sheet *sheet, const struct row_state *row, const struc
             (entry_is(entry, "draw") || entry_is(entry, "jump")))
             return printed_as(&sheet->arena, entry, code);
     }
-    return code->number <= row_reached(row) &&
+    return code->number >= details_of(sheet, row->row.prefix)->start &&
+           code->number <= row_reached(row) &&
            code->form.width == code_digits(code->number, row->row.code_length);
 }
 

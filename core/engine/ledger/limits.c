@@ -61,7 +61,11 @@ static void decide_limit(struct sheet *sheet, struct job *job)
         return;
     struct details *details = row_details(sheet, row);
     struct limits limits = details->limits;
-    if (!read_limits(job, &limits))
+    struct rule rule = row_rule(sheet, job, row);
+    if (!read_limits(job, &limits) || !check_may_exist(row, job, &rule))
+        return;
+    /* A mistyped prefix would be closed, and the one that was meant stay open. */
+    if (limits.closed && !job->ask.series && !find_existing(sheet, job))
         return;
     job->answer.former_prefix = arena_strdup(&job->arena, row->row.prefix);
     job->answer.former_sequence = row->row.sequence;
@@ -69,7 +73,6 @@ static void decide_limit(struct sheet *sheet, struct job *job)
     if (row->live && strcmp(described, describe(&sheet->arena, &details->limits)) == 0)
         return;
 
-    struct rule rule = row_rule(sheet, job, row);
     row_prepare(sheet, row, job, &rule, JUMP_UNRECORDED);
     sheet_change(sheet, row);
     row->outcome.edited = true;

@@ -1,6 +1,7 @@
 #include "engine/ledger/merge.h"
 
 #include "base/error.h"
+#include "engine/details.h"
 #include "engine/ledger/entries.h"
 #include "engine/ledger/life.h"
 
@@ -58,7 +59,10 @@ static enum seq_outcome refuse(struct loader *loader, const struct seq_ledger_en
                   rival->base.first_code, rival->base.last_code);
     else
         error_set(error, "the ledger of %s has gone on in another way here", prefix);
-    error_set(error, "%s; two histories of one prefix cannot be merged", error->message);
+    error_set(error,
+              "%s; two histories of one prefix cannot be merged (after a restore, import before "
+              "anything else writes)",
+              error->message);
     return SEQ_FAILED;
 }
 
@@ -128,5 +132,19 @@ enum seq_outcome ledger_merge(struct loader *loader, GHashTable *chains,
             entry.base.kind, entry.base.first_code);
     append(sheet, end, &entry);
     *added = true;
+    return SEQ_DONE;
+}
+
+enum seq_outcome ledger_keep_imported(struct loader *loader, struct row_state *row,
+                                      int64_t sequence)
+{
+    struct sheet *sheet = &loader->sheet;
+    if (sequence > row->history.ledger.top || sequence <= row_details(sheet, row)->kept)
+        return SEQ_DONE;
+    TRY(loader_find_covering(loader, row->row.prefix, sequence, sequence, "jump"));
+    for (guint i = 0; i < sheet->covering->len; i++)
+        if (!entry_is_automatic_jump(sheet->covering->pdata[i]))
+            row->details->kept = sequence;
+    details_save(sheet, row->row.prefix);
     return SEQ_DONE;
 }

@@ -15,4 +15,8 @@
 enum seq_outcome ledger_merge(struct loader *loader, GHashTable *chains,
                               struct seq_ledger_entry entry, bool *added);
 
+/* An imported counter may lie inside an older jump, which no rewind may then take back. */
+enum seq_outcome ledger_keep_imported(struct loader *loader, struct row_state *row,
+                                      int64_t sequence);
+
 #endif

@@ -1,5 +1,6 @@
 /* Define and undefine. */
 #include "base/scope.h"
+#include "base/text.h"
 #include "engine/action.h"
 #include "engine/guards/register.h"
 #include "engine/series/stored.h"
@@ -109,14 +110,38 @@ static void apply_given(const struct job *job, json_t *settings)
                                 variable_from(extras[i].value));
 }
 
+/* No request or import could name its row. */
+static bool check_prefix(struct job *job, const struct series *series)
+{
+    const struct pattern *pattern = &series->pattern;
+    return pattern->count != 2 || pattern->pieces[0].kind != PIECE_TEXT ||
+           !text_is_blank(pattern->pieces[0].text) ||
+           job_fail(job, SEQ_INVALID, "pattern must have more than white space before its counter");
+}
+
+static bool check_variable_order(struct job *job, const struct series *series, const char *stored)
+{
+    json_auto_t *settings = json_object_from(stored);
+    struct series former;
+    struct seq_error ignored;
+    const char *objection = series_from_json(&job->arena, series->name, settings, &former, &ignored)
+                                ? series_reorders(&job->arena, &former, series)
+                                : NULL;
+    series_clear(&former);
+    return !objection || job_fail(job, SEQ_WOULD_REPEAT, "%s", objection);
+}
+
 static bool check_settings(struct sheet *sheet, struct job *job, json_t *settings)
 {
     struct series series;
     struct seq_error error;
-    bool good = series_from_json(&sheet->arena, job->ask.name, settings, &series, &error);
+    bool good = series_from_json(&sheet->arena, job->ask.name, settings, &series, &error)
+                    ? check_prefix(job, &series) &&
+                          check_variable_order(job, &series, record_of(sheet, job)->meta.value)
+                    : job_fail(job, SEQ_INVALID, "%s", error.message);
     job->excludes_1_0 |= good && series.pattern.since_1_1;
     series_clear(&series);
-    return good || job_fail(job, SEQ_INVALID, "%s", error.message);
+    return good;
 }
 
 static void decide_define(struct sheet *sheet, struct job *job)
