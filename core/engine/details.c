@@ -32,6 +32,19 @@ bool details_add_key_scope(struct arena *arena, struct details *details, const c
     return true;
 }
 
+struct past_widths details_past_widths(const struct details *details)
+{
+    struct past_widths past = {0};
+    for (size_t i = 0; i < details->width_count; i++) {
+        const struct former_width *former = &details->widths[i];
+        if (former->reached > 0 && former->width < PAST_WIDTH_BITS) {
+            past.bits |= INT64_C(1) << MAX(former->width, 0);
+            past.reached = MAX(past.reached, former->reached);
+        }
+    }
+    return past;
+}
+
 void details_cut(struct details *details, int64_t sequence)
 {
     details->start = MIN(details->start - 1, sequence) + 1;

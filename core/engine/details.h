@@ -49,6 +49,9 @@ void details_save(struct sheet *sheet, const char *prefix);
 bool details_add_width(struct arena *arena, struct details *details, struct former_width former);
 bool details_add_key_scope(struct arena *arena, struct details *details, const char *scope);
 
+/* Its former widths, as briefly as a mark has them. */
+struct past_widths details_past_widths(const struct details *details);
+
 /* For a counter that is lowered with force: the numbers above it count as never printed. */
 void details_cut(struct details *details, int64_t sequence);
 

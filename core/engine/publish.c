@@ -12,9 +12,7 @@ static void add_mark(GArray *marks, struct sheet *sheet, struct mark mark)
         return;
     const struct details *details = details_of(sheet, mark.prefix);
     mark.edits = details->edits;
-    for (size_t i = 0; i < details->width_count; i++)
-        if (details->widths[i].reached > 0 && details->widths[i].width < MARK_WIDTH_BITS)
-            mark.former_widths |= INT64_C(1) << MAX(details->widths[i].width, 0);
+    mark.past = details_past_widths(details);
     g_array_append_val(marks, mark);
 }
 

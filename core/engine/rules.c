@@ -116,12 +116,10 @@ static void keep_series_terms(struct sheet *sheet, struct row_state *row, const 
         database_drop_caches(sheet);
 }
 
-/* A mark does not say which numbers had which width, so all count as printed at each. */
-static void keep_width_of_floor(struct sheet *sheet, struct row_state *row, int64_t width)
+static void keep_width(struct sheet *sheet, struct row_state *row, struct former_width former)
 {
-    if (width != row->row.code_length &&
-        details_add_width(&sheet->arena, row_details(sheet, row),
-                          (struct former_width){width, row->history.floor}))
+    if (former.width != row->row.code_length &&
+        details_add_width(&sheet->arena, row_details(sheet, row), former))
         details_save(sheet, row->row.prefix);
 }
 
@@ -131,11 +129,13 @@ static void lift_to_floor(struct sheet *sheet, struct row_state *row)
     row->row.sequence = history->floor;
     row->outcome.went_back = true;
     sheet_change(sheet, row);
+
+    bool lost_widths = history->past.reached > details_past_widths(row_details(sheet, row)).reached;
+    for (int64_t width = 0; lost_widths && width < PAST_WIDTH_BITS; width++)
+        if (history->past.bits >> width & 1)
+            keep_width(sheet, row, (struct former_width){width, history->past.reached});
     if (history->floor_width)
-        keep_width_of_floor(sheet, row, history->floor_width);
-    for (int64_t width = 0; width < MARK_WIDTH_BITS; width++)
-        if (history->floor_former_widths >> width & 1)
-            keep_width_of_floor(sheet, row, width);
+        keep_width(sheet, row, (struct former_width){history->floor_width, history->floor});
 }
 
 void row_prepare(struct sheet *sheet, struct row_state *row, const struct job *job,

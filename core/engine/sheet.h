@@ -13,10 +13,10 @@
 /* What is known of a prefix from outside its row. Loaded only for the rows that jobs name. */
 struct row_history {
     bool loaded;
-    int64_t floor;               /* numbers up to here were given out, whatever the counter says */
-    int64_t floor_width;         /* the width that they had, or 0 if that is not known */
-    int64_t floor_former_widths; /* that some of them had instead, as in a mark */
-    bool below_mark;             /* the floor is this database's own mark */
+    int64_t floor;           /* numbers up to here were given out, whatever the counter says */
+    int64_t floor_width;     /* the width that they had, or 0 if that is not known */
+    struct past_widths past; /* that some of them had instead */
+    bool below_mark;         /* the floor is this database's own mark */
     int64_t edits; /* how often it is known to have been taken back; see floors_adopt_edits() */
     bool ledger_loaded;
     struct seq_ledger_end ledger;

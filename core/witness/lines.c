@@ -35,20 +35,20 @@ void line_append_mark(GString *text, const struct mark *mark)
     /* Only another program can have stored such a prefix, and no request can name it. */
     if (strpbrk(mark->prefix, "\t\n"))
         return;
-    const int64_t numbers[] = {mark->database, mark->commits, mark->sequence,
-                               mark->width,    mark->edits,   mark->former_widths};
+    const int64_t numbers[] = {mark->database, mark->commits,   mark->sequence,    mark->width,
+                               mark->edits,    mark->past.bits, mark->past.reached};
     g_string_append_c(g_string_append(g_string_append(text, MARK), mark->prefix), '\t');
-    append_numbers(text, numbers, G_N_ELEMENTS(numbers) - (mark->former_widths == 0));
+    append_numbers(text, numbers, G_N_ELEMENTS(numbers) - (mark->past.bits ? 0 : 2));
 }
 
 bool line_read_mark(const char *line, struct mark *mark)
 {
-    int64_t *const numbers[] = {&mark->database, &mark->commits, &mark->sequence,
-                                &mark->width,    &mark->edits,   &mark->former_widths};
+    int64_t *const numbers[] = {&mark->database, &mark->commits,   &mark->sequence,    &mark->width,
+                                &mark->edits,    &mark->past.bits, &mark->past.reached};
     const char *end = g_str_has_prefix(line, MARK) ? strpbrk(line + strlen(MARK), "\t\n") : NULL;
-    mark->former_widths = 0;
+    mark->past = (struct past_widths){0};
     return end && *end == '\t' &&
-           (read_numbers(end + 1, numbers, G_N_ELEMENTS(numbers) - 1) ||
+           (read_numbers(end + 1, numbers, G_N_ELEMENTS(numbers) - 2) ||
             read_numbers(end + 1, numbers, G_N_ELEMENTS(numbers)));
 }
 

@@ -1,9 +1,9 @@
 /*
  * The lines of a witness's file, whose fields are separated by tabs. Pure.
  *
- *     m PREFIX DATABASE COMMITS COUNTER WIDTH EDITS [FORMER_WIDTHS]    a mark
- *     c DATABASE COMMITS                                               a count of commits
- *     d JSON                                                           a database
+ *     m PREFIX DATABASE COMMITS COUNTER WIDTH EDITS [WIDTHS REACHED]    a mark
+ *     c DATABASE COMMITS                                                a count of commits
+ *     d JSON                                                            a database
  */
 #ifndef SEQ_WITNESS_LINES_H
 #define SEQ_WITNESS_LINES_H
@@ -13,6 +13,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The widths that a row had before its present one. None printed a number above `reached`. */
+struct past_widths {
+    int64_t bits; /* one for each width below PAST_WIDTH_BITS */
+    int64_t reached;
+};
+
+enum {
+    PAST_WIDTH_BITS = 63
+};
+
 /* A row as this installation last committed it. A prefix has one mark, wherever it is routed. */
 struct mark {
     const char *prefix;
@@ -20,12 +30,8 @@ struct mark {
     int64_t commits;  /* the database's count at the time, which puts late lines in order */
     int64_t sequence;
     int64_t width;
-    int64_t edits;         /* how often the prefix had been taken back on purpose by then */
-    int64_t former_widths; /* a bit for each, below MARK_WIDTH_BITS */
-};
-
-enum {
-    MARK_WIDTH_BITS = 63
+    int64_t edits; /* how often the prefix had been taken back on purpose by then */
+    struct past_widths past;
 };
 
 typedef bool mark_test_fn(void *context, const struct mark *mark);

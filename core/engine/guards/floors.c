@@ -10,7 +10,7 @@ void floors_raise(struct row_history *history, const struct mark *mark)
     if (mark->sequence > history->floor) {
         history->floor = mark->sequence;
         history->floor_width = mark->width;
-        history->floor_former_widths |= mark->former_widths;
+        history->past = mark->past.bits ? mark->past : history->past;
     }
 }
 

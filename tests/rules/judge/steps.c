@@ -135,7 +135,7 @@ static void change_a_width(struct round *round)
     struct row former = {draw.tenant, pick(after.value, "prefix"),
                          number_in(before.value, "codeLength"), number_in(after.value, "sequence")};
     g_array_append_val(round->former_widths, former);
-    drop_backup(round); /* a witness knows no former widths */
+    drop_backup(round); /* a witness knows former widths only roughly, and refuses more */
     round->tally->widths++;
 }
 
