@@ -9,8 +9,9 @@
 #define NUMBER(...) NUMBER_FIELD(struct request, __VA_ARGS__)
 #define FLAG(...) FLAG_FIELD(struct request, __VA_ARGS__)
 #define SETTING(name_, kind_, help_) .shape = {.name = (name_), .help = (help_), .kind = (kind_)}
-#define OR_NONE(member, name, kind, help) \
-    FIELD_OF(struct request, member, name, kind, FIELD_FILTER, help), .max = 40
+#define OR_NONE(member, name, kind, help)                                                     \
+    FIELD_OF(struct request, member, name, kind, FIELD_FILTER, help), .shape.nullable = true, \
+                                                                      .max = 40
 #define CACHEABLE .cacheable = true
 #define SCHEMA_2 .needs_schema_2 = true
 #define ANY (ABSENT + 1)

@@ -15,14 +15,13 @@ struct seq_field {
     const char *name; /* NULL for a whole result or a list's item */
     const char *help;
     enum seq_kind kind;
-    bool nullable;
+    bool nullable; /* a parameter then also takes "none", which removes a setting */
     /*
      * A record's members, or the one item that a list repeats. Ends with NULL. A map has none, or
      * one without a name.
      */
     const struct seq_field *const *members;
-    const char
-        *title; /* since 1.1: of a record, a name for its type, such as "Sequence"; or NULL */
+    const char *title; /* since 1.1: a name for a record's type, such as "Sequence"; or NULL */
 };
 
 enum seq_op_flag {

@@ -195,9 +195,9 @@ def test_large_requests_are_busy_while_128_mb_of_replies_are_unread(serve, sqlit
                 if b"busy" in sock.recv(1000):
                     break
             assert 60 < unread < 100, "each reply has about 1.8 MB"
-            assert other.ask("NEXT A size=100000").startswith("ERR busy ")
+            assert other.ask("LIST size=1000").startswith("ERR busy ")
             assert other.ask("NEXT A") == "OK A0001"
-        wait_until(lambda: other.ask("NEXT A size=100000").startswith("OK A0002 "), "room again")
+        wait_until(lambda: server.ask("LIST size=1000").startswith("OK "), "room again")
 
 
 def test_words_in_a_command(capped):

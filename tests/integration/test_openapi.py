@@ -38,7 +38,7 @@ SUCCESSES = [
     ("limit", {**ROW, "max": "none", "validUntil": "none", "closed": "none"}),
     ("series/define", {"name": "lot", "tenant": "t", "pattern": "{site}{till}{n:3}", "start": 5,
                        "vars": {"site": ["A", "B"], "till": "*"}, "ledger": True}),
-    ("series/info", {"name": "lot", "tenant": "t"}), ("series/page", {}), ("tenant/page", {}),
+    ("series/info", {"name": "lot", "tenant": "t"}), ("series/page", {}),
     ("series/undefine", {"name": "lot", "tenant": "t"}),
     ("backend/list", {}), ("token/info", {}),
 ]
@@ -48,6 +48,7 @@ FAILURES = [
     ("not_found", "info", {"prefix": "NONE"}), ("duplicate", "create", ROW),
     ("stale_version", "update", {"id": 1, "version": 999}), ("would_repeat", "delete", {"id": 1}),
     ("exhausted", "next", {"prefix": "A"}), ("unavailable", "next", {"prefix": "DOWN"}),
+    ("unavailable", "tenant/page", {}),  # which asks every backend
     ("withdrawn", "ledger/confirm", {**ROW, "code": "L0001"}),
     ("key_reused", "generate", {**ROW, "key": "k", "size": 5}),
 ]
@@ -162,7 +163,8 @@ def test_real_requests_and_replies_match_it(described):
             reply = client.call(operation, headers=headers, **ROW)
             assert reply.status == status
             check_reply(entry(document, path_of(operation)), reply)
-    assert set(document["paths"]) == {path_of(operation) for operation, _ in SUCCESSES}
+    assert set(document["paths"]) - {path_of("tenant/page")} == {
+        path_of(operation) for operation, _ in SUCCESSES}
 
 
 def test_its_records_have_names(described):
@@ -197,6 +199,14 @@ def test_a_map_in_a_query_is_a_deep_object(described):
             if each["schema"]["type"] == "object"]
     assert {(each["name"], each["style"], each["explode"]) for each in maps} \
         == {("vars", "deepObject", True)}
+
+
+def test_the_tenants_match_it(server):
+    server.call("next", prefix="A", tenant="t").data
+    with server.http() as client:
+        document, reply = client.fetch("GET", "/openapi.json"), client.call("tenant/page")
+    assert reply.data["total"] == 1
+    check_reply(entry(document.json, path_of("tenant/page")), reply)
 
 
 def test_a_generated_client_passes_strict_typescript_and_works(described, tmp_path):

@@ -110,6 +110,8 @@ def test_a_client_that_never_reads(serve, sqlite, authority, plugin, request_, t
     assert_serving(server, plugin, ca)
     sqlite.script("WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 1000) "
                   "INSERT INTO mdm_sequence (prefix) SELECT 'ROW' || i || '-' FROM n")
+    with Session(server, plugin, ca=ca) as session:
+        assert session.run("page") == "ok"  # pages have a connection to the database of their own
     before = open_descriptors(server)
     with growing_less_than(server, 16), connect(server.address(plugin), ca) as sock:
         assert pour(sock, request_) < 64 * MIB

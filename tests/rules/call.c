@@ -1,5 +1,7 @@
 #include "call.h"
 
+#include "fake.h"
+
 #include <glib/gstdio.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -15,7 +17,7 @@ const char *text(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *formatted = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return g_intern_string(formatted);
+    return fake_intern(formatted);
 }
 
 struct reply call(struct seq_api *api, const char *command)
@@ -50,7 +52,7 @@ static const char *pick_each(const struct seq_value *value, const char *path)
             g_string_append_printf(all, "%s:", item->name);
         g_string_append(all, pick(item, path));
     }
-    return g_intern_string(all->str);
+    return fake_intern(all->str);
 }
 
 static const char *spell(const struct seq_value *value)
@@ -59,7 +61,7 @@ static const char *spell(const struct seq_value *value)
     case SEQ_NULL:
         return "null";
     case SEQ_TEXT:
-        return g_intern_string(value->text);
+        return fake_intern(value->text);
     case SEQ_NUMBER:
         return text("%" PRId64, value->number);
     case SEQ_BOOLEAN:
@@ -110,7 +112,7 @@ static void *run_pending(void *context)
 struct pending *pending_start(struct seq_api *api, const char *command)
 {
     struct pending *pending = g_new(struct pending, 1);
-    *pending = (struct pending){.api = api, .command = g_intern_string(command)};
+    *pending = (struct pending){.api = api, .command = fake_intern(command)};
     if (pthread_create(&pending->thread, NULL, run_pending, pending) != 0)
         g_error("cannot start a thread");
     return pending;

@@ -42,7 +42,7 @@ const char *objection_to(const char *yaml)
     struct seq_error error;
     struct seq_api *api = open_config(rig.folder, "trial", yaml, &error);
     seq_api_close(api);
-    return api ? "accepted" : g_intern_string(error.message);
+    return api ? "accepted" : fake_intern(error.message);
 }
 
 struct seq_api *current_server(void)

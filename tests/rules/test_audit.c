@@ -120,7 +120,7 @@ TEST(the_hashes_follow_the_manuals_recipe)
                 is_null ? text("%s-\n", input) : text("%s%zu:%s\n", input, strlen(value), value);
         }
         g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, input, -1);
-        hash = g_intern_string(sum);
+        hash = fake_intern(sum);
         assert_string_equal(pick(entry, "hash"), hash);
     }
     SHOWS("audit tenant=t \u8ba226-", text("head=%s", hash));

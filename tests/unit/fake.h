@@ -71,6 +71,9 @@ struct fake {
 SEQ_EXPORT extern struct fake fake;
 SEQ_EXPORT extern const struct seq_driver fake_driver;
 
+/* As g_intern_string(), whose table leaks whenever it grows. Any thread. */
+SEQ_EXPORT const char *fake_intern(const char *text);
+
 /* Draws from `fake` as another server would. */
 SEQ_EXPORT void fake_draw(const char *prefix, int64_t size);
 

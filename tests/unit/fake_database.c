@@ -10,6 +10,17 @@ static GHashTable *named;
 /* Owns every state that `fake` has had, since tests copy and reset that one by assignment. */
 static GSList *history;
 
+const char *fake_intern(const char *text)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static GStringChunk *texts;
+    pthread_mutex_lock(&lock);
+    texts = texts ? texts : g_string_chunk_new(4096);
+    text = text ? g_string_chunk_insert_const(texts, text) : NULL;
+    pthread_mutex_unlock(&lock);
+    return text;
+}
+
 #define COPY(items, count) g_memdup2((items), (count) * sizeof *(items))
 
 struct fake_table fake_table_copy(const struct fake_table *table)
@@ -112,7 +123,7 @@ void fake_draw(const char *prefix, int64_t size)
         i++;
     if (i == table.count) {
         struct seq_row row = {
-            .id = (int64_t)i + 1, .prefix = g_intern_string(prefix), .code_length = 4};
+            .id = (int64_t)i + 1, .prefix = fake_intern(prefix), .code_length = 4};
         INSERT_AT(table.rows, table.count, i, row);
     }
     table.rows[i].sequence += size;

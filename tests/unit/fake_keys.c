@@ -44,7 +44,7 @@ static struct seq_key interned(struct seq_key key)
 {
     const char **texts[] = {&key.scope, &key.key, &key.prefix, &key.head, &key.tail, &key.by};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        *texts[i] = g_intern_string(*texts[i]);
+        *texts[i] = fake_intern(*texts[i]);
     return key;
 }
 

@@ -101,7 +101,7 @@ static void append(struct fake_table *table, struct seq_ledger_entry entry)
                             &base->key,  &base->by,     &base->reason,     &base->time,
                             &entry.date, &entry.ref,    &entry.hash};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        *texts[i] = g_intern_string(*texts[i]);
+        *texts[i] = fake_intern(*texts[i]);
     entry.size = sizeof entry;
     base->id = table->entry_count > 0 ? table->entries[table->entry_count - 1].base.id + 1 : 1;
     INSERT_AT(table->entries, table->entry_count, table->entry_count, entry);

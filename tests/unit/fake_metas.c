@@ -48,8 +48,8 @@ enum seq_outcome fake_metas_put(struct seq_store *store, const struct seq_meta *
         if (meta->read_version != (exists ? table->metas[place].version : 0))
             return fake_fail(error, SEQ_CONFLICT, "another transaction changed the record first");
 
-        struct seq_meta kept = {g_intern_string(meta->kind), g_intern_string(meta->name),
-                                g_intern_string(meta->value), meta->version, 0};
+        struct seq_meta kept = {fake_intern(meta->kind), fake_intern(meta->name),
+                                fake_intern(meta->value), meta->version, 0};
         if (exists)
             REMOVE_AT(table->metas, table->meta_count, place);
         if (meta->value)

@@ -81,7 +81,7 @@ static const char *now(void)
 {
     g_autoptr(GDateTime) moment = g_date_time_new_now_utc();
     g_autofree char *text = g_date_time_format(moment, "%F %T");
-    return g_intern_string(text);
+    return fake_intern(text);
 }
 
 static struct seq_row interned(struct seq_row row)
@@ -89,7 +89,7 @@ static struct seq_row interned(struct seq_row row)
     const char **texts[] = {&row.prefix,    &row.seq_name,    &row.remark,   &row.create_time,
                             &row.create_by, &row.update_time, &row.update_by};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        *texts[i] = g_intern_string(*texts[i]);
+        *texts[i] = fake_intern(*texts[i]);
     return row;
 }
 

@@ -83,6 +83,18 @@ static json_t *variable_from(const char *text)
     return list;
 }
 
+/* The settings are read as the file's YAML is, where a null would pass for the word. */
+static bool check_no_null(struct job *job, json_t *settings)
+{
+    const char *name = NULL;
+    json_t *list = NULL;
+    json_object_foreach (variables_of(settings), name, list)
+        for (size_t i = 0; i < json_array_size(list); i++)
+            if (json_is_null(json_array_get(list, i)))
+                return job_fail(job, SEQ_INVALID, "vars.%s must list texts, not null", name);
+    return true;
+}
+
 static void drop_unprinted_variables(json_t *settings)
 {
     const char *pattern = json_string_value(json_object_get(settings, "pattern"));
@@ -151,7 +163,7 @@ static void decide_define(struct sheet *sheet, struct job *job)
     if (!check_version(job, &record->meta) || !unset(job, settings))
         return;
     apply_given(job, settings);
-    if (!check_settings(sheet, job, settings))
+    if (!check_no_null(job, settings) || !check_settings(sheet, job, settings))
         return;
 
     json_object_set_new(settings, "updateBy",

@@ -1,5 +1,7 @@
 #include "model.h"
 
+#include "fake.h"
+
 #include <inttypes.h>
 
 enum field {
@@ -44,7 +46,7 @@ const char *model_form(const char *pattern, const GDate *date, const char *varia
         g_string_replace(form, fields[i].spelling, text("%0*d", fields[i].digits, values[i]), 0);
     g_string_replace(form, "{v}", variable, 0);
     g_string_erase(form, strstr(form->str, "{n:") - form->str + 2, 2);
-    return g_intern_string(form->str);
+    return fake_intern(form->str);
 }
 
 const char *model_form_of_row(const char *prefix)
@@ -99,7 +101,7 @@ const char *model_print(const char *form, int64_t width, int64_t number)
         else
             g_string_append_c(code, *c);
     }
-    return g_intern_string(code->str);
+    return fake_intern(code->str);
 }
 
 static bool is_printed_on(const GDate *date, const int printed[FIELDS])

@@ -96,7 +96,7 @@ static struct series new_series(struct round *round)
         g_string_append(pattern, ANY_OF(round, checks));
     if (!round->as_1_0 && ONE_IN(round, 5))
         series.start = random_counter(round) + 1;
-    series.pattern = g_intern_string(pattern->str);
+    series.pattern = fake_intern(pattern->str);
     return series;
 }
 
@@ -114,7 +114,7 @@ struct series random_series(struct round *round, const struct series *like)
     } else {
         series.restart = like->restart ? NULL : "never";
     }
-    series.pattern = g_intern_string(pattern->str);
+    series.pattern = fake_intern(pattern->str);
     return series;
 }
 

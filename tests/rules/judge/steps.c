@@ -16,7 +16,7 @@ static const char *write_config(const struct round *round)
             g_string_append_printf(yaml, ", start: %" PRId64, series->start);
         g_string_append(yaml, "}");
     }
-    return g_intern_string(yaml->str);
+    return fake_intern(yaml->str);
 }
 
 static void open_servers(struct round *round)

@@ -120,7 +120,7 @@ static void record_codes(struct round *round, const struct draw *draw,
     if ((int64_t)codes->count != draw->size)
         verdict_guilty(round, text("%s got %zu codes", draw->target, codes->count));
     for (size_t i = 0; i < codes->count; i++) {
-        const char *code = g_intern_string(codes->items[i].text);
+        const char *code = fake_intern(codes->items[i].text);
         if (!g_hash_table_add(round->seen, (char *)text("%d %s", draw->tenant, code)))
             verdict_guilty(round, text("%s was printed twice", code));
         if (i == 0 || i == codes->count - 1)
