@@ -274,6 +274,21 @@ def test_a_reply_that_comes_after_leaving_the_screen_is_shown_once(page, office)
     page.expect(RECENT, ["ORD0002", "ORD0003", "ORD0001"])
 
 
+def test_a_gateways_error_leaves_the_draw_unfinished(page, office):
+    create(office, "ORD")
+    page.open(office.url("/#draw?prefix=ORD"))
+    page.script("""
+        const fetchNow = fetch;
+        window.fetch = (url, options) => fetchNow(url, options).then((reply) =>
+            (url.endsWith('/generate') ? new Response('{"error": "timeout"}', {status: 504})
+                                       : reply));""")
+    page.click("Draw")
+    page.sees("safe to press Draw again")
+    page.driver.refresh()
+    page.click("Fetch the codes")
+    assert page.drawn() == ["ORD0001"]
+
+
 def test_codes_are_shown_when_the_browser_cannot_keep_them(page, office):
     create(office, "ORD")
     page.open(office.url("/#draw?prefix=ORD"))

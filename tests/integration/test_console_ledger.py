@@ -52,6 +52,8 @@ def test_a_prefix_that_ends_in_a_space_leads_to_its_ledger_and_audit(page, serve
     page.expect("td.lead s", ["RE 2025 0001"] * 2)
     page.click("Audit")
     page.expect(".legend strong", ["0", "0", "1", "0", "0"])
+    page.go("Ledger")
+    page.expect(KINDS, ["Voided", "Drawn"])
 
 
 def test_a_sequence_that_does_not_exist_is_said_so_and_not_exported(page, office):

@@ -130,17 +130,24 @@ export async function finish(draw, obtain, isShown) {
 export const mayHaveDrawn = (failure) =>
   !(failure instanceof ApiError) || isError(failure, 'uncertain', 'unreachable', 'internal');
 
+/** @type {(target: Params, size: string) => Pick<Draw, 'target'|'size'|'by'>} */
+const requestOf = (target, size) =>
+  ({target: {...target, tenant: currentTenant()}, size, by: caller?.name ?? null});
+
+/** @type {(target: Params, size: string) => Draw|undefined} the one that this request repeats */
+export const failedDraw = (target, size) =>
+  unfinishedDraws().find((each) => failed.has(each.key) &&
+    JSON.stringify({...each, ...requestOf(target, size)}) === JSON.stringify(each));
+
 /**
  * A draw counts as unfinished from before it is sent until its outcome is known and can be shown.
  * After a failure, the same request takes that draw up again, so it leaves no gap.
  * @type {(target: Params, size: string, isShown: () => boolean) => Promise<?string[]>}
  */
 export async function drawCodes(target, size, isShown) {
-  const request = {target: {...target, tenant: currentTenant()}, size, by: caller?.name ?? null};
-  const earlier = unfinishedDraws().find((each) =>
-    failed.has(each.key) && JSON.stringify({...each, ...request}) === JSON.stringify(each));
-  const draw =
-    earlier ?? {...request, key: `console-${randomText()}`, time: new Date().toISOString()};
+  const earlier = failedDraw(target, size);
+  const draw = earlier ??
+    {...requestOf(target, size), key: `console-${randomText()}`, time: new Date().toISOString()};
   waiting.add(draw.key);
   try {
     return await finish(draw, send, isShown);

@@ -8,7 +8,7 @@ import {openSettle} from './dialog-settle.js';
 import {ask} from './dialog.js';
 import {box, button, element, fill, heading, link} from './dom.js';
 import {drawnCodes, recentCodes} from './drawn.js';
-import {drawCodes, mayHaveDrawn, recentDraws} from './draws.js';
+import {drawCodes, failedDraw, mayHaveDrawn, recentDraws} from './draws.js';
 import {sample} from './forecast.js';
 import {
   attempt, field, isReady, latestInto, onSearch, submitButton, validate, valuesOf,
@@ -122,8 +122,9 @@ export async function drawView(params) {
     const [wanted, {size}] = [target(), valuesOf(form)];
     // The last draw's codes must not pass for this one's.
     fill(outcome, element('small', {}, text.drawing));
-    // If the preview is refused, the draw says why; or it is a repeat, and succeeds.
-    const foreseen = await foresee(wanted, known).catch(nullOn('exhausted', 'overlap'));
+    // A repeat has been questioned already. If the preview is refused, the draw says why.
+    const foreseen = failedDraw(wanted, size) ? null :
+      await foresee(wanted, known).catch(nullOn('exhausted', 'overlap'));
     if (foreseen?.doubts.length && !await ask(text.drawQuestion,
       [sample(text.likelyNext, foreseen.code), ...foreseen.doubts], text.drawAnyway)) {
       return null;

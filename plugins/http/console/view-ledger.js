@@ -151,7 +151,9 @@ export async function ledgerView(given) {
   // A link may name the row as a draw does: by series, date and variables.
   const named = given.series && !given.prefix &&
     await rowOf(targetOf(given)).catch(nullOn('not_found', 'invalid'));
-  const params = named ? {...given, prefix: named.prefix} : withSeries(given, known);
+  const params = named ? {...given, prefix: named.prefix} :
+    Object.keys(given).length > 0 ? withSeries(given, known) :
+      nonEmpty({series: known.find(({ledger}) => ledger)?.name});
 
   const form = element('form', {className: 'filters', role: 'search'},
     targetPicker({known, params, inputsOf: rowChoice, optional: true}), ...filterInputs(params));
