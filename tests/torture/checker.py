@@ -33,11 +33,12 @@ def check_series(attempts):
 
 def check_edits(attempts):
     """One client's requests, in order. After an edit that lowered the counter to `number`, the
-    next draw goes on from there: no witness may take the edit for a restore."""
+    row's next draw goes on from there: no witness may take the edit for a restore."""
     yield from check_outcomes(attempts)
-    taken = [attempt for attempt in attempts if attempt.outcome not in REFUSED]
-    for edit, draw in zip(taken, taken[1:]):
-        if (edit.verb in ("update", "delete", "rewind") and draw.verb == "draw"
+    latest = {}
+    for draw in (attempt for attempt in attempts if attempt.outcome not in REFUSED):
+        edit, latest[draw.prefix] = latest.get(draw.prefix), draw
+        if (edit and edit.verb in ("update", "delete", "rewind") and draw.verb == "draw"
                 and edit.outcome == draw.outcome == OK and draw.number != edit.number + 1):
             yield Violation("raised", f"{draw} followed {edit}")
 

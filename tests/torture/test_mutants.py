@@ -8,43 +8,46 @@ import pytest
 import torture
 from harness.process import build_dir
 
-
-def arguments(mutant, driver, fault):
-    # Without pauses, the servers' transactions collide all the time.
-    return [driver, f"--program={build_dir()}/bin/mutant-{mutant}", f"--only={fault}",
-            "--workload=prefixes", "--codes=60000", "--faults=10", "--calm=0.05", "--pause=0"]
+# A witness would see these mutants' counters go back, and hold the backend for the rest of the run.
+NO_WITNESS = "--off=witness"
 
 
-def broken_rules(folder, mutant, driver, fault):
-    options = torture.parse_arguments(arguments(mutant, driver, fault))
+def broken_rules(folder, driver, *arguments):
+    options = torture.parse_arguments([driver, "--workload=prefixes", *arguments])
     return {violation.rule for violation in torture.torture(driver, folder, options)}
 
 
+def mutant(name, fault):
+    # Without pauses, the servers' transactions collide all the time.
+    return [f"--program={build_dir()}/bin/mutant-{name}", f"--only={fault}", "--codes=60000",
+            "--faults=10", "--calm=0.05", "--pause=0"]
+
+
 def test_without_isolation_and_version_guard_codes_repeat(tmp_path):
-    assert {"duplicate", "ledger"} <= broken_rules(tmp_path, "neither-guard", "mysql",
-                                                   "kill-server")
+    assert {"duplicate", "ledger"} <= broken_rules(
+        tmp_path, "mysql", *mutant("neither-guard", "kill-server"), NO_WITNESS)
 
 
-@pytest.mark.parametrize("mutant", ["no-isolation", "no-version-guard"])
-def test_either_guard_covers_for_the_other(tmp_path, mutant):
-    assert broken_rules(tmp_path, mutant, "mysql", "kill-server") == set()
+@pytest.mark.parametrize("name", ["no-isolation", "no-version-guard"])
+def test_either_guard_covers_for_the_other(tmp_path, name):
+    assert broken_rules(tmp_path, "mysql", *mutant(name, "kill-server")) == set()
 
 
 def test_a_reply_before_commit_repeats_codes(tmp_path):
-    assert "duplicate" in broken_rules(tmp_path, "early-reply", "pgsql", "cut-before-commit")
+    assert "duplicate" in broken_rules(
+        tmp_path, "pgsql", *mutant("early-reply", "cut-before-commit"), NO_WITNESS)
 
 
-@pytest.mark.parametrize("options", [
-    "--off=witness --restores=1 --only=kill-server --workload=prefixes",
-    "--off=overlap --faults=1 --only=kill-server --workload=series"])
-def test_without_a_guard_codes_repeat(tmp_path, options):
-    options = torture.parse_arguments(["sqlite", "--codes=500", *options.split()])
-    assert "duplicate" in {each.rule for each in torture.torture("sqlite", tmp_path, options)}
+def test_without_the_witness_a_restore_repeats_codes(tmp_path):
+    assert "duplicate" in broken_rules(
+        tmp_path, "sqlite", NO_WITNESS, "--restores=1", "--only=kill-server", "--codes=500")
 
 
-def test_a_failed_run_says_so_and_keeps_its_history(tmp_path, monkeypatch, capsys):
+def test_without_the_overlap_guard_the_run_fails_and_keeps_its_history(tmp_path, monkeypatch,
+                                                                       capsys):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    assert torture.main(arguments("neither-guard", "sqlite", "kill-server")) == 1
+    assert torture.main(["sqlite", "--off=overlap", "--workload=series", "--only=kill-server",
+                         "--faults=1", "--codes=500"]) == 1
     [history] = tmp_path.glob("*/history")
     output = capsys.readouterr().out
     assert "VIOLATION duplicate" in output and str(history.parent) in output
