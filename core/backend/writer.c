@@ -2,8 +2,8 @@
 #include "backend/threads.h"
 
 #include "backend/timing.h"
-#include "engine/guards/old_rows.h"
 #include "engine/guards/missing.h"
+#include "engine/guards/old_rows.h"
 #include "engine/guards/recovery.h"
 
 /* A restore is noticed only by a server that has written since the copy was made. */

@@ -25,7 +25,7 @@ enum date_part {
 struct date_field {
     const char *spelling; /* with its braces */
     enum date_part part;
-    size_t digits;
+    unsigned digits;
     int min; /* of what it prints */
     int max;
     bool since_1_1; /* so a variable may have its name */

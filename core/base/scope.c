@@ -53,7 +53,7 @@ void scope_bounds(struct arena *arena, const char *scope, const char **after, co
 void scope_hide(char *message)
 {
     char *end = message;
-    for (const char *rest = message; *(rest = unscoped(rest));)
+    for (const char *rest = message; *(rest += scope_length(rest));)
         *end++ = *rest++;
     *end = '\0';
 }

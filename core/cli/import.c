@@ -61,7 +61,7 @@ static bool spool_all(const struct config *config, FILE *input, struct spool *sp
                       struct seq_error *error)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    g_autofree char *line = g_malloc(LINE_BYTES_MAX + 2);
+    static char line[LINE_BYTES_MAX + 2];
     size_t length = 0;
     for (int64_t number = 1; (length = read_line(input, line)) > 0; number++) {
         if (length - (line[length - 1] == '\n') > LINE_BYTES_MAX)
@@ -169,7 +169,7 @@ int run_import(struct invocation *call)
 {
     const char *path = g_strcmp0(call->operands[0], "-") == 0 ? NULL : call->operands[0];
     const char *name = path ? path : "standard input";
-    g_autofree struct spool *spools = g_new0(struct spool, call->config->backend_count);
+    struct spool *spools = g_new0(struct spool, call->config->backend_count);
     bool good = spool_input(call, path, name, spools);
 
     bool empty = good;
@@ -182,6 +182,7 @@ int run_import(struct invocation *call)
         fclose(spools[i].file);
         g_free(spools[i].line);
     }
+    g_free(spools);
     witness_close(witness);
     if (empty)
         log_write(LOG_WARN, "%s holds no records; nothing was imported", name);

@@ -148,7 +148,7 @@ static bool take_view(struct arena *arena, const json_t *object, const union any
     }
     struct seq_key *key = &record->as.key;
     *key = view->key.key;
-    if (strstr(key->scope, SCOPE_MARK))
+    if (key->scope && strstr(key->scope, SCOPE_MARK))
         return error_set(error, "scope must hold no control character but tabs");
     key->prefix = scope_add(arena, scope, key->prefix);
     key->scope = keys_stored_scope(arena, scope, key->scope);

@@ -85,9 +85,8 @@ static const struct command operation = {NULL,           NULL,   NULL, run_opera
 static void print_options(const char *letters)
 {
     static const char *const lines[] = {
-        "c  -c, --config FILE    the configuration; else $MICRO_SEQ_CONFIG, else the built-in "
-        "one,\n"
-        "                       which serves ./micro-seq.db on 127.0.0.1:8080 and :7070",
+        "c  -c, --config FILE    the configuration; else $MICRO_SEQ_CONFIG, else the built-in one,",
+        "c                       which serves ./micro-seq.db on 127.0.0.1:8080 and :7070",
         "b      --backend NAME   this backend only",
         "m      --margin N       add N to every counter, for numbers that no witness knows",
         "f      --forget         drop the marks instead, to start again on purpose",

@@ -94,7 +94,8 @@ static bool may_create_twins(const struct sheet *sheet, const struct jobs *jobs)
         return false;
     const struct row_state *first_new = NULL;
     FOR_EACH_JOB (job, jobs) {
-        const struct row_state *row = job->ask.prefix ? sheet_find_row(sheet, job->ask.prefix) : NULL;
+        const struct row_state *row =
+            job->ask.prefix ? sheet_find_row(sheet, job->ask.prefix) : NULL;
         if (!row || row->is_stored)
             continue;
         if (first_new && row != first_new)

@@ -278,7 +278,7 @@ static enum seq_outcome attempt(void *context, struct connection *connection, bo
 
 static enum seq_outcome witness_rows(struct importer *importer, struct connection *connection)
 {
-    g_autofree struct mark *rows = g_new(struct mark, BATCH);
+    struct mark rows[BATCH];
     importer->source->rewind(importer->source->context);
     for (bool ended = false; !ended;) {
         TRY(read_batch(importer, connection, &ended));

@@ -225,7 +225,8 @@ static bool reserve_memory(struct service *service, struct call *call, size_t si
     if (size <= SMALL_REPLY)
         return true;
     call->reserved = prints_later(call, job->ask.count) ? SMALL_REPLY : (int64_t)size;
-    return (service->reply_bytes += call->reserved) <= service->reply_bytes_max ||
+    service->reply_bytes += call->reserved;
+    return service->reply_bytes <= service->reply_bytes_max ||
            job_fail(job, SEQ_BUSY,
                     "too many large replies are waiting to be read; nothing was spent, so try "
                     "again, or ask for less");

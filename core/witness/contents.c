@@ -196,7 +196,7 @@ static bool read_header(struct contents *contents)
 bool contents_load(struct contents *contents, const char *path, struct seq_error *error)
 {
     struct contents fresh;
-    struct stat status;
+    struct stat status = {0};
     contents_init(&fresh);
     bool good = ((fresh.stream = fopen(path, "re")) && fstat(fileno(fresh.stream), &status) == 0) ||
                 error_set(error, "%s", g_strerror(errno));

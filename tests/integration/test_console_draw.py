@@ -128,7 +128,7 @@ def test_recent_codes_are_marked_once_voided(page, serve, sqlite):
     page.click("Void")
     page.enter("Reason", "misprint" + Keys.ENTER)
     page.expect(".recent s", ["INV0002"])
-    assert page.texts(".drawn") == []
+    page.expect(".drawn", [])
     page.click("Void a code")
     page.enter("Code", "INV0002")
     page.enter("Reason", "misprint" + Keys.ENTER)

@@ -136,7 +136,8 @@ def test_a_limit_is_a_value_or_none(server):
         record = server.call("limit", prefix="A", **params).data
         return record["max"], record["closed"]
 
-    assert limit(max=9, closed=True) == (9, True)
+    assert limit(max=9) == (9, False)
+    assert limit(closed=True) == (9, True)
     assert limit(max="8", closed=None) == (8, True)
     assert limit(max=None, closed=False) == (8, False)
     assert limit(max=7.0, closed="true") == (7, True)

@@ -49,6 +49,8 @@ def test_no_look_up_scans_a_table(serve, database, statistics):
 def test_plans_made_for_tiny_tables_scan_no_grown_ones(serve, new_database):
     pgsql = new_database("pgsql")
     create_tables(pgsql)
+    # Or the overlap guard would read each row once, as it does with those that others insert.
+    pgsql.sql("INSERT INTO micro_seq_meta VALUES ('database', 'registered', '1000000', 1)")
     server = serve(pgsql.backend(timeout=LONG), rules=[{"match": "INV", "ledger": True}])
     line = server.line()
     line.ok("NEXT TINY key=first")

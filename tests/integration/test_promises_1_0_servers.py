@@ -111,8 +111,8 @@ def test_a_server_warns_of_a_backup_from_before_the_upgrade(serve, serve_old, sq
 def start_with_harmless_use(serve, database):
     server = serve(database, rules=CONFIG["rules"], series=CONFIG["series"] + NEW_FIELDS)
     with server.line() as client:
-        for command in HARMLESS:
-            client.ok(command)
+        for harmless in HARMLESS:
+            client.ok(harmless)
     assert oldest_reader(database) == 1
     return server
 

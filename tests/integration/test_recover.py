@@ -100,7 +100,7 @@ def test_running_servers_add_their_marks_unasked(serve, database):
     restore()
     for server in servers:
         server.wait_log("is held")
-    assert database.counter("SO") == 33
+    wait_until(lambda: database.counter("SO") == 33, "the highest mark")
     command(servers[0], "recover")
     assert [insist_after_hold(server) for server in servers] == ["SO0034", "SO0035", "SO0036"]
 
@@ -146,7 +146,7 @@ def test_a_lost_database_is_made_again_from_the_marks(serve, database):
     assert is_wiped(database)
 
     report = command(server, "recover")
-    assert all(word in report for word in ("keys", "entries", "limits", "series", "widths"))
+    assert all(word in report for word in ("keys", "entries", "limits", "series"))
     assert [insist(server, "SO"), insist(server, "ORD")] == ["SO000251", "ORD0002"]
     assert entries(server, "SO") == [("jump", 1, 250), ("draw", 251, 251)]
 

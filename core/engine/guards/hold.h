@@ -1,6 +1,6 @@
 /*
- * The hold. After a restore, each witness knows only its own numbers, so nobody draws until all have
- * added their marks. Witnesses go by JSON objects of their names by id. Pure.
+ * The hold. After a restore, each witness knows only its own numbers, so nobody draws until all
+ * have added their marks. Witnesses go by JSON objects of their names by id. Pure.
  */
 #ifndef SEQ_ENGINE_GUARDS_HOLD_H
 #define SEQ_ENGINE_GUARDS_HOLD_H

@@ -96,8 +96,8 @@ enum seq_outcome misrouted_scan(struct misrouted *misrouted, size_t backend,
     } while (scan.seen == PAGE_MAX);
 
     pthread_mutex_lock(&misrouted->lock);
-    counters = misrouted->backends[backend].counters;
-    misrouted->backends[backend].counters = scan.counters;
+    g_clear_pointer(&misrouted->backends[backend].counters, g_hash_table_unref);
+    misrouted->backends[backend].counters = g_steal_pointer(&counters);
     pthread_cond_broadcast(&misrouted->changed);
     pthread_mutex_unlock(&misrouted->lock);
     return SEQ_DONE;

@@ -5,15 +5,12 @@
 static bool is_known(struct engine *engine)
 {
     struct arena arena = {0};
+    struct witnessed by_name = {.backend = engine_backend(engine)->name};
+    struct witnessed by_address = {.address = connection_address(engine_backend(engine), &arena)};
     struct witnessed found;
     witness_follow(engine->witness);
-    bool known = witness_find_database(engine->witness,
-                                       &(struct witnessed){.backend = engine_backend(engine)->name},
-                                       &arena, &found) ||
-                 witness_find_database(
-                     engine->witness,
-                     &(struct witnessed){.address = connection_address(engine_backend(engine), &arena)},
-                     &arena, &found);
+    bool known = witness_find_database(engine->witness, &by_name, &arena, &found) ||
+                 witness_find_database(engine->witness, &by_address, &arena, &found);
     arena_clear(&arena);
     return known;
 }

@@ -66,7 +66,7 @@ struct bounds {
     uint64_t max;
 };
 
-static uint64_t with_digit(uint64_t number, char digit)
+static uint64_t with_digit(uint64_t number, int digit)
 {
     return number > UINT64_MAX / 10 - 1 ? UINT64_MAX : number * 10 + (uint64_t)(digit - '0');
 }

@@ -20,7 +20,8 @@ enum seq_outcome recovery_catch_up(struct engine *engine, struct connection *con
 enum seq_outcome recovery_is_due(struct engine *engine, struct connection *connection, bool *due);
 
 /* Only reads, and says whether commits of this witness are missing. Sets `standing.held` too. */
-enum seq_outcome recovery_has_lost(struct engine *engine, struct connection *connection, bool *lost);
+enum seq_outcome recovery_has_lost(struct engine *engine, struct connection *connection,
+                                   bool *lost);
 
 /* Commits a write that changes no counter: it shows that writing works, and a later restore. */
 enum seq_outcome recovery_write_sign_of_life(struct engine *engine, struct connection *connection);

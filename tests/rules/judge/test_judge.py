@@ -1,6 +1,7 @@
 """Runs the property test of "one code, one draw"; main.c says what it demands."""
 
 import json
+import os
 
 import pytest
 
@@ -31,8 +32,11 @@ def test_in_memory_briefly():
 
 
 def test_on_each_database(database):
+    # The judge is linked with the driver in memory, which exports the same name as every driver.
+    options = os.environ.get("ASAN_OPTIONS", "") + ":detect_odr_violation=0"
     counts = tally(judge("--seed", 2000, "--steps", 300,
-                         "--backend", json.dumps(database.backend(timeout="60s"))))
+                         "--backend", json.dumps(database.backend(timeout="60s")),
+                         env={"ASAN_OPTIONS": options}))
     assert counts["refusals"] >= 10, counts
 
 
