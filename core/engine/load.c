@@ -18,35 +18,33 @@ static bool draw_alike(const struct job *job, const struct job *other)
            strcmp(a->form.tail, b->form.tail) == 0;
 }
 
-/*
- * Passes over the jobs that need just what this one does, and counts the numbers that they all
- * draw. With one busy prefix, that is the whole group.
- */
-static const struct job *skip_alike(const struct job *first, int64_t *demand)
+static void ask_for_bunch(struct loader *loader, const struct bunch *bunch)
 {
-    const struct job *job = first;
-    *demand = 0;
-    do {
-        *demand += job->action->draws ? job->ask.count : 0;
-        job = job->next;
-    } while (job && draw_alike(job, first));
-    return job;
+    const struct job *job = bunch->first;
+    if (job->ask.id != ABSENT)
+        loader_ask_id(loader, job->ask.id);
+    if (!job->ask.prefix)
+        return;
+    loader_ask(loader, job->ask.prefix, NULL);
+    details_ask(&loader->sheet, job->ask.prefix);
+    shapes_ask(&loader->sheet, job->ask.prefix);
+    if (bunch->demand > 0)
+        neighbours_guess(loader, job, bunch->demand);
 }
 
 enum seq_outcome load_named_rows(struct loader *loader, const struct job *first)
 {
-    int64_t demand = 0;
-    for (const struct job *job = first, *next; job; job = next) {
-        next = skip_alike(job, &demand);
-        if (job->ask.id != ABSENT)
-            loader_ask_id(loader, job->ask.id);
-        if (!job->ask.prefix)
-            continue;
-        loader_ask(loader, job->ask.prefix, NULL);
-        details_ask(&loader->sheet, job->ask.prefix);
-        shapes_ask(&loader->sheet, job->ask.prefix);
-        if (demand > 0)
-            neighbours_guess(loader, job, demand);
+    struct bunch **end = &loader->bunches;
+    while (*end)
+        end = &(*end)->next;
+    for (const struct job *job = first; job; end = &(*end)->next) {
+        struct bunch *bunch = *end = arena_new(&loader->sheet.arena, struct bunch, 1);
+        bunch->first = job;
+        do {
+            bunch->demand += job->action->draws ? job->ask.count : 0;
+            job = job->next;
+        } while (job && draw_alike(job, bunch->first));
+        ask_for_bunch(loader, bunch);
     }
     return loader_search(loader);
 }
@@ -64,24 +62,22 @@ static enum seq_outcome admit_latecomers(struct loader *loader, struct group *gr
     return load_named_rows(loader, last->next);
 }
 
-/*
- * Runs `each` for the rows that each run of like jobs names: by prefix, by id, or both in a rename.
- */
+/* Runs `each` for the rows that each bunch names: by prefix, by id, or both in a rename. */
 static enum seq_outcome
-for_named_rows(struct loader *loader, const struct jobs *jobs,
+for_named_rows(struct loader *loader,
                enum seq_outcome (*each)(struct loader *loader, const struct job *job,
                                         struct row_state *row, int64_t demand, void *context),
                void *context)
 {
-    int64_t demand = 0;
-    for (const struct job *job = jobs->first, *next; job; job = next) {
-        next = skip_alike(job, &demand);
+    for (const struct bunch *bunch = loader->bunches; bunch; bunch = bunch->next) {
+        const struct job *job = bunch->first;
         struct row_state *by_id =
             job->ask.id == ABSENT ? NULL : sheet_row_by_id(&loader->sheet, job->ask.id);
         if (by_id)
             TRY(each(loader, job, by_id, 0, context));
         if (job->ask.prefix)
-            TRY(each(loader, job, sheet_row(&loader->sheet, job->ask.prefix), demand, context));
+            TRY(each(loader, job, sheet_row(&loader->sheet, job->ask.prefix), bunch->demand,
+                     context));
     }
     return SEQ_DONE;
 }
@@ -122,11 +118,11 @@ enum seq_outcome load_rest(struct loader *loader, struct group *group)
 {
     g_autoptr(GPtrArray) with_ledger = g_ptr_array_new();
     TRY(admit_latecomers(loader, group));
-    TRY(for_named_rows(loader, &group->jobs, ask_records, NULL));
+    TRY(for_named_rows(loader, ask_records, NULL));
     TRY(loader_search(loader));
-    TRY(for_named_rows(loader, &group->jobs, load_history, with_ledger));
+    TRY(for_named_rows(loader, load_history, with_ledger));
     TRY(loader_find_ledger_ends(loader, with_ledger));
-    TRY(for_named_rows(loader, &group->jobs, ask_neighbours, NULL));
+    TRY(for_named_rows(loader, ask_neighbours, NULL));
     TRY(neighbours_load(loader));
     return keys_load(loader, &group->jobs);
 }

@@ -8,11 +8,20 @@
 #include "engine/sheet.h"
 
 struct engine;
+struct job;
+
+/* Jobs in a row that need the same things loaded. With one busy prefix, that is the whole group. */
+struct bunch {
+    const struct job *first;
+    int64_t demand; /* the numbers that they all draw */
+    struct bunch *next;
+};
 
 struct loader {
     struct engine *engine;
     struct connection *connection;
     struct sheet sheet;
+    struct bunch *bunches; /* in the group's order */
 
     /* The next search. */
     GHashTable *asked; /* also the prefixes of earlier ones */

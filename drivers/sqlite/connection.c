@@ -206,8 +206,7 @@ enum seq_outcome sqlite_begin(struct seq_store *store, enum seq_mode mode, struc
 {
     struct connection *connection = store->own;
     if (mode == SEQ_WRITE && !connection->tuned) {
-        /* Random keys dirty the same pages again and again; a rare checkpoint copies each once. */
-        TRY(sql_do(store, "PRAGMA wal_autocheckpoint = 10000", error));
+        /* Random keys land on pages all over their index. */
         TRY(sql_do(store, "PRAGMA cache_size = -16384", error));
         connection->tuned = true;
     }

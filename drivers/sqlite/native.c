@@ -22,11 +22,14 @@ enum {
     OPEN_NOMUTEX = 0x8000,
     DBCONFIG_NO_CKPT_ON_CLOSE = 1006,
     FCNTL_HAS_MOVED = 20,
+    CHECKPOINT_PASSIVE = 0,
     CHECKPOINT_TRUNCATE = 3,
 };
 
 enum {
-    STATEMENTS_MAX = 64 /* only the filters of a page come in more shapes */
+    STATEMENTS_MAX = 64, /* only the filters of a page come in more shapes */
+    LOG_PAGES_MAX = 10000,
+    LOG_COMMITS_MAX = 250,
 };
 
 static void find_functions(struct native *native, const struct seq_store *store)
@@ -40,6 +43,7 @@ static void find_functions(struct native *native, const struct seq_store *store)
     FIND(db_readonly);
     FIND(file_control);
     FIND(wal_checkpoint_v2);
+    FIND(wal_hook);
     FIND(get_autocommit);
     FIND(prepare_v2);
     FIND(bind_int64);
@@ -58,6 +62,20 @@ static void find_functions(struct native *native, const struct seq_store *store)
 #undef FIND
 }
 
+/*
+ * Large commits dirty the same pages again and again, and a rare checkpoint copies each once. Small
+ * ones want a short log: a flush takes twice as long while the file still grows.
+ */
+static int checkpoint_if_due(void *context, void *db, const char *name, int log_pages)
+{
+    struct native *native = context;
+    if (++native->commits_since_checkpoint >= LOG_COMMITS_MAX || log_pages >= LOG_PAGES_MAX) {
+        native->commits_since_checkpoint = 0;
+        native->wal_checkpoint_v2(db, name, CHECKPOINT_PASSIVE, NULL, NULL);
+    }
+    return OK; /* the commit stands, whatever became of the checkpoint */
+}
+
 enum seq_outcome native_open(struct native *native, const struct seq_store *store, const char *path,
                              bool create, struct seq_error *error)
 {
@@ -66,6 +84,7 @@ enum seq_outcome native_open(struct native *native, const struct seq_store *stor
     int flags = OPEN_READWRITE | OPEN_NOMUTEX | (create ? OPEN_CREATE : 0);
     if (native->open_v2(path, &native->db, flags, NULL) != OK)
         return sql_fail(error, SEQ_LOST, "%s: %s", path, native->errmsg(native->db));
+    native->wal_hook(native->db, checkpoint_if_due, native);
     return SEQ_DONE;
 }
 

@@ -16,6 +16,7 @@ struct native {
     int (*db_readonly)(void *db, const char *name);
     int (*file_control)(void *db, const char *name, int operation, void *argument);
     int (*wal_checkpoint_v2)(void *db, const char *name, int mode, int *frames, int *copied);
+    void *(*wal_hook)(void *db, int (*committed)(void *, void *, const char *, int), void *context);
     int (*get_autocommit)(void *db);
     int (*prepare_v2)(void *db, const char *sql, int length, void **statement, const char **rest);
     int (*bind_int64)(void *statement, int index, int64_t number);
@@ -36,6 +37,7 @@ struct native {
     GHashTable *statements; /* prepared, by their text */
     const char *last_sql;   /* the newest of those, which a group repeats for each draw */
     void *last_statement;
+    int commits_since_checkpoint;
 };
 
 /* Whatever the outcome, native_close() must follow. */
