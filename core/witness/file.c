@@ -37,22 +37,32 @@ void file_clear(struct witness_file *file)
     g_free(file->path);
 }
 
-static bool follow_to(struct witness_file *file, const struct stat *status)
+/*
+ * Of a path, or with "" of the descriptor. It asks for no time of change: Linux would then keep
+ * finer ones for every file, and each commit would have to flush its database's too.
+ */
+static bool look_at(int fd, const char *path, struct statx *status)
+{
+    return statx(fd, path, AT_EMPTY_PATH, STATX_TYPE | STATX_INO | STATX_SIZE, status) == 0;
+}
+
+static bool follow_to(struct witness_file *file, const struct statx *status)
 {
     struct contents *contents = &file->contents;
-    if (status->st_size == 0)
+    off_t size = (off_t)status->stx_size;
+    if (size == 0)
         return true;
-    if (!contents->stream || status->st_ino != contents->inode || status->st_size < contents->end)
+    if (!contents->stream || status->stx_ino != contents->inode || size < contents->end)
         return contents_load(contents, file->path, &file->error);
-    contents_read_to(contents, status->st_size);
+    contents_read_to(contents, size);
     return true;
 }
 
 bool file_follow(struct witness_file *file)
 {
-    struct stat status;
-    return stat(file->path, &status) == 0 ? follow_to(file, &status)
-                                          : errno == ENOENT || fail(file);
+    struct statx status;
+    return look_at(AT_FDCWD, file->path, &status) ? follow_to(file, &status)
+                                                  : errno == ENOENT || fail(file);
 }
 
 /* So that a command run as root does not lock the service out. Others may not give files away. */
@@ -89,30 +99,30 @@ static bool lock_fd(struct witness_file *file, int64_t deadline)
 }
 
 /* Whoever had the lock before may have put a new file in this one's place. */
-static bool lock_current(struct witness_file *file, int64_t deadline, struct stat *status)
+static bool lock_current(struct witness_file *file, int64_t deadline, struct statx *status)
 {
-    for (struct stat named;; close_fd(file)) {
+    for (struct statx named;; close_fd(file)) {
         if ((file->fd < 0 && !open_fd(file)) || !lock_fd(file, deadline))
             return false;
-        if (fstat(file->fd, status) != 0 || !S_ISREG(status->st_mode)) {
+        if (!look_at(file->fd, "", status) || !S_ISREG(status->stx_mode)) {
             close_fd(file);
             return error_set(&file->error, "it is no regular file");
         }
-        if (stat(file->path, &named) == 0 && named.st_ino == status->st_ino)
+        if (look_at(AT_FDCWD, file->path, &named) && named.stx_ino == status->stx_ino)
             return true;
     }
 }
 
 bool file_lock(struct witness_file *file, int64_t deadline)
 {
-    struct stat status;
+    struct statx status;
     if (!lock_current(file, deadline, &status))
         return false;
     struct contents *contents = &file->contents;
     bool good = follow_to(file, &status);
-    if (good && (status.st_size == 0 || contents->end < contents->sorted_end))
+    if (good && (status.stx_size == 0 || contents->end < contents->sorted_end))
         good = file_rewrite(file, NULL, NULL);
-    else if (good && status.st_size > contents->end) /* a torn end */
+    else if (good && (off_t)status.stx_size > contents->end) /* a torn end */
         good = ftruncate(file->fd, contents->end) == 0 || fail(file);
     if (!good)
         file_unlock(file);
