@@ -99,6 +99,7 @@ enum seq_outcome serve_next(struct worker *worker, bool *must_catch_up)
             log_write(LOG_ERROR, "backend %s %s: %s", backend->config->name, outcome_state(outcome),
                       cause);
     }
+    worker_expect_back(worker, batch.size);
     answers_deliver(backend, group);
     return outcome;
 }

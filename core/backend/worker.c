@@ -8,6 +8,9 @@
 /* Each job may bring a row and a key of its own, and the group must still beat the timeout. */
 #define LEAST_WEIGHT (DRAW_MAX / 10000)
 
+#define LATECOMERS_WAIT 200 /* microseconds */
+#define LATECOMERS_MAX 128  /* more take longer to come back than a commit of their own would */
+
 static void give_more_time(struct connection *connection)
 {
     worker_begin_work((struct worker *)connection, clock_now() + connection->config->timeout);
@@ -27,6 +30,7 @@ void worker_push(struct worker *worker, struct job *job)
 {
     pthread_mutex_lock(&worker->lock);
     worker->gathering |= !worker->queue.first;
+    worker->awaited--;
     jobs_push(&worker->queue, job);
     pthread_mutex_unlock(&worker->lock);
 }
@@ -75,6 +79,13 @@ struct jobs worker_watch(struct worker *worker, int64_t due_by)
     }
     pthread_mutex_unlock(&worker->lock);
     return expired;
+}
+
+void worker_expect_back(struct worker *worker, int64_t group_size)
+{
+    pthread_mutex_lock(&worker->lock);
+    worker->awaited = group_size <= LATECOMERS_MAX ? group_size : 0;
+    pthread_mutex_unlock(&worker->lock);
 }
 
 bool worker_wait(struct worker *worker, int64_t deadline)
@@ -132,7 +143,10 @@ static void admit(struct group *group)
 {
     struct batch *batch = (struct batch *)group;
     struct worker *worker = batch->worker;
+    int64_t until = clock_now() + LATECOMERS_WAIT;
     pthread_mutex_lock(&worker->lock);
+    while (batch->size > 1 && worker->awaited > 0 && clock_now() < until)
+        clock_cond_wait(&worker->wake, &worker->lock, until);
     while (worker->queue.first && worker->queue.first->deadline >= batch->deadline &&
            take_one(batch))
         continue;

@@ -21,7 +21,8 @@ struct worker {
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t wake;
     struct jobs queue;
-    bool gathering; /* the queue holds only the start of a burst, whose worker_wake() is to come */
+    bool gathering;  /* the queue holds only the start of a burst, whose worker_wake() is to come */
+    int64_t awaited; /* jobs that the clients of the last group have yet to send */
     bool poked;
     bool stopping;
     int64_t busy_until; /* when the watchdog interrupts the connection; NEVER while it is idle */
@@ -58,6 +59,12 @@ void worker_stop(struct worker *worker);
 
 /* For the watchdog: removes the jobs that were due by then, and interrupts such work. */
 struct jobs worker_watch(struct worker *worker, int64_t due_by);
+
+/*
+ * Call before answering a group. Its clients mostly ask again at once, so the next group gives them
+ * a moment to share its commit, unless it is a lone request.
+ */
+void worker_expect_back(struct worker *worker, int64_t group_size);
 
 /* Waits for a job, a poke or `deadline`. Returns false once the worker is stopped and empty. */
 bool worker_wait(struct worker *worker, int64_t deadline);
