@@ -22,8 +22,7 @@ struct code_form {
 };
 
 /* `number` is not negative. */
-char *code_format(struct arena *arena, const struct code_form *form, int64_t number)
-    __attribute__((returns_nonnull));
+char *code_format(struct arena *arena, const struct code_form *form, int64_t number);
 
 /* Where in a form's tail its check is spelt, or NULL. */
 const char *code_find_check(const char *tail, const struct check_digit **check);

@@ -12,10 +12,15 @@ const char *scope_add(struct arena *arena, const char *scope, const char *text)
     return *scope && text ? arena_concat(arena, scope, text, NULL) : text;
 }
 
+static const char *after_scope(const char *text)
+{
+    const char *end = *text == *SCOPE_MARK ? strchr(text + 1, *SCOPE_MARK) : NULL;
+    return end ? end + 1 : text;
+}
+
 const char *unscoped(const char *stored)
 {
-    const char *end = stored && *stored == *SCOPE_MARK ? strchr(stored + 1, *SCOPE_MARK) : NULL;
-    return end ? end + 1 : stored;
+    return stored ? after_scope(stored) : NULL;
 }
 
 static size_t scope_length(const char *stored)
@@ -53,8 +58,8 @@ void scope_bounds(struct arena *arena, const char *scope, const char **after, co
 void scope_hide(char *message)
 {
     char *end = message;
-    for (const char *rest = message; *(rest += scope_length(rest));)
-        *end++ = *rest++;
+    for (const char *rest = after_scope(message); *rest; rest = after_scope(rest + 1))
+        *end++ = *rest;
     *end = '\0';
 }
 

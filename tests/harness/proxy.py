@@ -42,9 +42,10 @@ class Proxy:
             self._plan = None
 
     def cut_all(self):
-        """Breaks every open connection now."""
-        for sock in self._sockets.copy():
-            self._shut(sock)
+        """Breaks every open connection at once, so that no client can resend on another."""
+        with self._lock:
+            for sock in self._sockets.copy():
+                self._shut(sock)
 
     def close(self):
         self._shut(self._listener)

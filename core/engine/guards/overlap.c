@@ -42,10 +42,12 @@ static void set_check(char *mask, char *tail, const struct code_form *form, bool
 {
     const struct check_digit *check = NULL;
     const char *spelt = code_find_check(form->tail, &check);
-    char *digits = spelt ? tail + (spelt - form->tail) : NULL;
-    if (digits && counter_is_known)
+    if (!spelt)
+        return;
+    char *digits = tail + (spelt - form->tail);
+    if (counter_is_known)
         check_digit_print(check, mask, (size_t)(digits - mask), digits);
-    else if (digits)
+    else
         memset(digits, ANY_DIGIT, check->digits);
 }
 
