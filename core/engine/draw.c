@@ -143,7 +143,7 @@ static enum seq_outcome load_draw(struct loader *loader, struct job *job)
         TRY(alias_load(loader, job));
     if (job->ask.count > 0 && neighbours_ask(loader, job, row, job->ask.count))
         TRY(neighbours_load(loader));
-    return job->ask.key ? keys_load_voids(loader, job, row) : SEQ_DONE;
+    return job->ask.key ? keys_load_replay(loader, job, row) : SEQ_DONE;
 }
 
 /* A block without numbers tells the cache to pass this prefix's draws on to the queue. */

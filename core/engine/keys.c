@@ -2,7 +2,9 @@
 
 #include "engine/action.h"
 #include "engine/details.h"
+#include "engine/guards/floors.h"
 #include "engine/ledger/spans.h"
+#include "engine/load.h"
 
 #include <inttypes.h>
 
@@ -63,13 +65,17 @@ static bool may_be_voided(const struct seq_key *key, const struct row_state *row
     return key->count > 0 && (key->expires == KEY_NEVER_EXPIRES || row_has_entries(row));
 }
 
-enum seq_outcome keys_load_voids(struct loader *loader, const struct job *job,
-                                 const struct row_state *row)
+enum seq_outcome keys_load_replay(struct loader *loader, const struct job *job,
+                                  const struct row_state *row)
 {
     const struct receipt *receipt = find_for(&loader->sheet, job, row);
-    if (!receipt || !may_be_voided(&receipt->key, row))
+    if (!receipt)
         return SEQ_DONE;
     const struct seq_key *key = &receipt->key;
+    if (strcmp(key->prefix, row->row.prefix) != 0) /* as in another period of a series */
+        TRY(load_further_row(loader, key->prefix));
+    if (!may_be_voided(key, row))
+        return SEQ_DONE;
     return loader_find_covering(loader, key->prefix, key->first, key->first + (key->count - 1),
                                 "void");
 }
@@ -114,6 +120,7 @@ bool keys_replay(struct sheet *sheet, struct job *job, const struct row_state *r
                                           arena_strdup(&job->arena, key->tail), key->width};
     job->answer.first = key->first;
     job->answer.count = key->count;
+    floors_ensure_mark(sheet, sheet_row(sheet, key->prefix), key->first + (key->count - 1));
     /* The first commit may be visible but not yet replicated. Ours will wait for it. */
     key->replays++;
     receipt->changed = sheet->dirty = true;

@@ -16,9 +16,9 @@ const char *keys_stored_scope(struct arena *arena, const char *tenant_scope, con
 /* Reads the receipts of the jobs that draw. */
 enum seq_outcome keys_load(struct loader *loader, const struct jobs *jobs);
 
-/* If the job is a replay under a ledger, reads the voids of its numbers for keys_replay(). */
-enum seq_outcome keys_load_voids(struct loader *loader, const struct job *job,
-                                 const struct row_state *row);
+/* If the job is a replay, reads the row that its numbers came from, and any voids of them. */
+enum seq_outcome keys_load_replay(struct loader *loader, const struct job *job,
+                                  const struct row_state *row);
 
 /* Returns true if the job's key was known, and then has answered the job. Pure. */
 bool keys_replay(struct sheet *sheet, struct job *job, const struct row_state *row);

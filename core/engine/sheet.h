@@ -17,6 +17,7 @@ struct row_history {
     int64_t floor_width;     /* the width that they had, or 0 if that is not known */
     struct past_widths past; /* that some of them had instead */
     bool below_mark;         /* the floor is this database's own mark */
+    int64_t marked;          /* the witness needs no new mark for numbers up to here */
     int64_t edits; /* how often it is known to have been taken back; see floors_adopt_edits() */
     bool ledger_loaded;
     struct seq_ledger_end ledger;

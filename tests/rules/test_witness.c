@@ -295,3 +295,69 @@ TEST(a_restore_does_not_lose_a_former_width)
     start("");
     FAILS("next A length=5", "overlap", "A00001");
 }
+
+/* The witness then lacks the draw, as it does when a server is killed between commit and mark. */
+static void draw_without_a_reply(const char *command)
+{
+    FAULT(.calls = FAKE_COMMIT, .outcome = SEQ_UNKNOWN, .prefix = "S2026-", .times = 1);
+    FAILS(command, "uncertain");
+}
+
+#define YEARLY "series: [{name: s, pattern: 'S{yyyy}-{n:3}', ledger: true}]"
+
+TEST(a_replay_marks_a_number_that_its_draw_did_not)
+{
+    start(YEARLY);
+    DO("next series=s date=2026-05-05");
+    struct fake_table *old = backup();
+    draw_without_a_reply("next series=s date=2026-05-05 key=k");
+    GIVES("next series=s date=2026-05-05 key=k", "S2026-002");
+    restart_on(old, YEARLY);
+    GIVES("next series=s date=2026-05-05", "S2026-003");
+}
+
+TEST(a_replay_in_the_next_period_marks_the_row_of_its_draw)
+{
+    start(YEARLY);
+    DO("next series=s date=2026-05-05");
+    struct fake_table *old = backup();
+    draw_without_a_reply("next series=s date=2026-12-31 key=k");
+    GIVES("next series=s date=2027-01-01 key=k", "S2026-002");
+    restart_on(old, YEARLY);
+    GIVES("next series=s date=2026-05-05", "S2026-003");
+}
+
+TEST(a_confirm_marks_a_number_that_was_read_from_the_ledger)
+{
+    start(YEARLY);
+    DO("next series=s date=2026-05-05");
+    struct fake_table *old = backup();
+    draw_without_a_reply("next series=s date=2026-05-05");
+    DO("confirm S2026- code=S2026-002");
+    restart_on(old, YEARLY);
+    GIVES("next series=s date=2026-05-05", "S2026-003");
+}
+
+TEST(a_replay_through_another_server_is_marked_there_without_a_false_alarm)
+{
+    const char *yaml = "rules: [{match: SO, cache: 10}]";
+    start(yaml);
+    GIVES("next SO key=k", "SO0001");
+    GIVES("next SO", "SO0002");
+    on("b");
+    start(yaml);
+    GIVES("next SO key=k", "SO0001");
+    on("a");
+    stop();
+    on("b");
+    GIVES("next SO key=l", "SO0012");
+    SHOWS("backends", "0.held=false");
+}
+
+TEST(a_replay_of_a_marked_number_leaves_the_row_alone)
+{
+    start("");
+    DO("next SO key=k");
+    DO("next SO key=k");
+    SHOWS("info SO", "version=1");
+}

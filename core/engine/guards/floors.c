@@ -45,8 +45,11 @@ static bool is_below_mark(struct loader *loader, struct row_state *row, struct m
     if (!witness_find_mark(loader->engine->witness, row->row.prefix, mark))
         return false;
     row->history.edits = mark->edits;
-    return mark->sequence > row->row.sequence &&
-           !edit_explains(row_details(&loader->sheet, row)->edits, mark->edits);
+    if (edit_explains(row_details(&loader->sheet, row)->edits, mark->edits))
+        return false;
+    if (mark->database == loader->engine->standing.number)
+        row->history.marked = mark->sequence;
+    return mark->sequence > row->row.sequence;
 }
 
 static void load_from_witness(struct loader *loader, struct row_state *row)
@@ -54,6 +57,7 @@ static void load_from_witness(struct loader *loader, struct row_state *row)
     struct engine *engine = loader->engine;
     struct arena *arena = &loader->sheet.arena;
     struct mark mark;
+    row->history.marked = engine->standing.number > 0 ? 0 : INT64_MAX;
     if (!is_below_mark(loader, row, &mark))
         return;
     /* Another process may have given numbers back while we waited for the row. */
@@ -94,6 +98,15 @@ void floors_adopt_edits(struct sheet *sheet, struct row_state *row)
     /* A lost edit may have been a rewind, after which numbers inside a jump were drawn. */
     details->kept = MAX(details->kept, row->stored.sequence);
     details_save(sheet, row->row.prefix);
+}
+
+void floors_ensure_mark(struct sheet *sheet, struct row_state *row, int64_t number)
+{
+    if (!row->live || number <= row->history.marked || number > row->row.sequence)
+        return;
+    floors_adopt_edits(sheet, row);
+    /* A new version also keeps a cache from giving back numbers that the mark includes. */
+    sheet_change(sheet, row);
 }
 
 bool floors_check_route(const struct sheet *sheet, const struct row_state *row, struct job *job,

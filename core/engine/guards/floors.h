@@ -19,6 +19,12 @@ void floors_raise(struct row_history *history, const struct mark *mark);
  */
 void floors_adopt_edits(struct sheet *sheet, struct row_state *row);
 
+/*
+ * For a number that an earlier transaction drew. Its server may have died between the commit and
+ * the mark, so no witness need know of it. This has ours mark the row, unless it has. Pure.
+ */
+void floors_ensure_mark(struct sheet *sheet, struct row_state *row, int64_t number);
+
 /* Fails a draw whose prefix has got further in another database than in this one. Pure. */
 bool floors_check_route(const struct sheet *sheet, const struct row_state *row, struct job *job,
                         const struct rule *rule);

@@ -2,6 +2,7 @@
 #include "engine/ledger/life.h"
 
 #include "engine/action.h"
+#include "engine/guards/floors.h"
 #include "engine/keys.h"
 #include "engine/ledger/entries.h"
 #include "engine/ledger/spans.h"
@@ -163,6 +164,7 @@ static void record(struct sheet *sheet, struct job *job, const char *kind)
     const struct seq_ledger_entry *draw = first_of_kind(sheet, "draw");
     g_autoptr(GArray) done = spans_of(sheet->covering, kind, NULL);
     life_settle(sheet, subject->first, subject->last);
+    floors_ensure_mark(sheet, subject->row, subject->last);
     if (spans_count(done, subject->first, subject->last) > subject->last - subject->first) {
         life_answer_with(job, first_of_kind(sheet, kind));
         return;
