@@ -18,7 +18,7 @@ struct stock {
     struct recent_node node;
     struct rule rule;
     struct block current;
-    struct block spare; /* only if it does not adjoin the current one */
+    struct block spare; /* only if it could not be joined to the current one */
     int64_t id;         /* the row as the last reservation left it */
     int64_t version;
     struct jobs waiting;
@@ -179,13 +179,16 @@ bool cache_peek(struct cache *cache, struct job *job)
 static void add_block(struct stock *stock, const struct answer *answer)
 {
     struct block block = {answer->first - 1, answer->count, answer->form.width};
+    const struct seq_row *row = &((const struct row_view *)answer->views)->row;
     struct block *current = &stock->current;
-    if (current->after + current->count == block.after && current->width == block.width)
+    /* Whoever wrote the row between the two may have marked the first, which cannot go back now. */
+    if (current->after + current->count == block.after && current->width == block.width &&
+        row->version - 1 == stock->version)
         current->count += block.count;
     else
         *(current->count > 0 ? &stock->spare : current) = block;
-    stock->id = ((const struct row_view *)answer->views)->row.id;
-    stock->version = ((const struct row_view *)answer->views)->row.version;
+    stock->id = row->id;
+    stock->version = row->version;
 }
 
 static void receive_block(struct cache *cache, const struct job *order, struct cache_moves *moves)

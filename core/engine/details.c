@@ -45,6 +45,22 @@ struct past_widths details_past_widths(const struct details *details)
     return past;
 }
 
+bool details_add_marked_widths(struct arena *arena, struct details *details, int64_t present,
+                               const struct mark *mark)
+{
+    struct past_widths known = details_past_widths(details);
+    /* A mark has one counter for all its past widths, which is too high for the older ones. */
+    int64_t lost = mark->past.bits & (mark->past.reached > known.reached ? ~0 : ~known.bits);
+    bool added =
+        mark->width != present &&
+        details_add_width(arena, details, (struct former_width){mark->width, mark->sequence});
+    for (int64_t width = 0; lost >> width != 0; width++)
+        if (lost >> width & 1 && width != present)
+            added |=
+                details_add_width(arena, details, (struct former_width){width, mark->past.reached});
+    return added;
+}
+
 void details_cut(struct details *details, int64_t sequence)
 {
     details->start = MIN(details->start - 1, sequence) + 1;
@@ -55,7 +71,8 @@ void details_cut(struct details *details, int64_t sequence)
 
 void details_merge(struct arena *arena, struct details *details, const struct details *other)
 {
-    details->edits = MAX(details->edits, other->edits);
+    details->edits.made = MAX(details->edits.made, other->edits.made);
+    details->edits.known = MAX(details->edits.known, other->edits.known);
     details->start = MAX(details->start, other->start);
     details->kept = MAX(details->kept, other->kept);
     details->ledger |= other->ledger;
@@ -85,8 +102,9 @@ json_t *details_to_json(const struct details *details)
 
     const struct limits *limits = &details->limits;
     /* clang-format off */
-    return json_pack("{so* so* so* so* so* so* ss* so* so* so* so*}",
-                     "edits", number_unless(details->edits, 0),
+    return json_pack("{so* so* so* so* so* so* so* ss* so* so* so* so*}",
+                     "edits", number_unless(details->edits.made, 0),
+                     "knownEdits", number_unless(details->edits.known, details->edits.made),
                      "start", number_unless(details->start, 1),
                      "kept", number_unless(details->kept, 0),
                      "ledger", details->ledger ? json_true() : NULL,
@@ -125,19 +143,20 @@ static bool read_lists(struct arena *arena, json_t *json, struct details *detail
 bool details_from_json(struct arena *arena, json_t *json, struct details *details,
                        struct seq_error *error)
 {
-    json_int_t edits = 0, start = 1, kept = 0, max = ABSENT, set_at = 0;
+    json_int_t edits = 0, known = 0, start = 1, kept = 0, max = ABSENT, set_at = 0;
     int ledger = 0, refuses = 0, closed = 0;
     const char *until = NULL;
     json_error_t problem;
     /* clang-format off */
     int failed = json_unpack_ex(json, &problem, JSON_STRICT,
-                                "{s?I s?I s?I s?b s?b s?I s?s s?b s?I s?[*] s?[*]}",
-                                "edits", &edits, "start", &start, "kept", &kept, "ledger", &ledger,
+                                "{s?I s?I s?I s?I s?b s?b s?I s?s s?b s?I s?[*] s?[*]}",
+                                "edits", &edits, "knownEdits", &known, "start", &start,
+                                "kept", &kept, "ledger", &ledger,
                                 "refuseOverflow", &refuses, "max", &max, "validUntil", &until,
                                 "closed", &closed, "limitsSetAt", &set_at, "formerWidths",
                                 "keyScopes");
     /* clang-format on */
-    *details = (struct details){.edits = edits,
+    *details = (struct details){.edits = {edits, MAX(edits, known)},
                                 .start = MAX(start, 1),
                                 .kept = kept,
                                 .ledger = ledger,

@@ -22,11 +22,17 @@ struct former_width {
     int64_t reached;
 };
 
+/* How often a prefix was taken back on purpose. */
+struct edit_counts {
+    int64_t made;  /* the number of the last edit that this database has */
+    int64_t known; /* the same, or that of a later one which a restore has lost */
+};
+
 struct details {
-    int64_t edits; /* how often it was taken back on purpose; outlasts the row */
-    int64_t start; /* the first number of the row */
-    int64_t kept;  /* numbers up to here may have been used elsewhere, so no rewind goes below */
-    bool ledger;   /* these two were asked for by a series */
+    struct edit_counts edits; /* they outlast the row */
+    int64_t start;            /* the first number of the row */
+    int64_t kept; /* numbers up to here may have been used elsewhere, so no rewind goes below */
+    bool ledger;  /* these two were asked for by a series */
     bool refuse_overflow;
     struct limits limits;
     struct former_width *widths;
@@ -48,6 +54,10 @@ void details_save(struct sheet *sheet, const char *prefix);
 /* These return whether they changed anything. */
 bool details_add_width(struct arena *arena, struct details *details, struct former_width former);
 bool details_add_key_scope(struct arena *arena, struct details *details, const char *scope);
+
+/* Adds those of a mark's widths that the row, which now has the width `present`, does not know. */
+bool details_add_marked_widths(struct arena *arena, struct details *details, int64_t present,
+                               const struct mark *mark);
 
 /* Its former widths, as briefly as a mark has them. */
 struct past_widths details_past_widths(const struct details *details);

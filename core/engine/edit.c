@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "engine/action.h"
 #include "engine/guards/database_state.h"
+#include "engine/guards/floors.h"
 #include "engine/guards/register.h"
 #include "engine/ledger/entries.h"
 #include "engine/rules.h"
@@ -109,7 +110,7 @@ static void decide_advance(struct sheet *sheet, struct job *job)
 static void leave_prefix(struct sheet *sheet, const struct row_state *row)
 {
     struct details *details = details_of(sheet, row->stored.prefix);
-    int64_t edits = details->edits;
+    struct edit_counts edits = details->edits;
     *details = NO_DETAILS;
     details->edits = edits;
     details_save(sheet, row->stored.prefix);
@@ -179,6 +180,7 @@ static void rename_row(struct sheet *sheet, struct row_state *row, const struct 
 
     row->row.prefix = job->ask.prefix;
     row->details = target;
+    row->history.mark = wanted->history.mark;
     row->history.foreign = wanted->history.foreign;
     register_row(sheet, job->terms.prefix_as_seen, job->ask.prefix);
 }
@@ -253,6 +255,7 @@ static void decide_update(struct sheet *sheet, struct job *job)
         return;
 
     if (takes_back) {
+        floors_adopt(sheet, row);
         row_take_back(sheet, row);
         row->row.sequence = sequence;
         details_cut(row_details(sheet, row), sequence);

@@ -109,7 +109,7 @@ struct writing {
     struct engine *engine;
     struct group *group;
     struct loader loader;
-    int64_t commits; /* the witness's count with this transaction, or 0 if that is not counted */
+    int64_t commits; /* the witness's count, with this transaction if that is counted */
 };
 
 static enum seq_outcome attempt(void *context, struct connection *connection, bool *wrote)
@@ -119,7 +119,6 @@ static enum seq_outcome attempt(void *context, struct connection *connection, bo
     struct group *group = writing->group;
     loader_clear(loader);
     loader_init(loader, writing->engine, connection);
-    writing->commits = 0;
 
     int64_t expected = standing_ask(loader, group->must_write);
     TRY(load_named_rows(loader, group->jobs.first));
@@ -136,8 +135,9 @@ static enum seq_outcome attempt(void *context, struct connection *connection, bo
     if (group->verdict != GROUP_SERVED)
         return SEQ_DONE;
 
-    if (!group->catching_up && (loader->sheet.dirty || group->must_write))
-        writing->commits = standing_count_commit(loader, group->must_write);
+    bool counts = group->must_write || (loader->sheet.dirty && !group->catching_up);
+    int64_t counted = counts ? standing_count_commit(loader, group->must_write) : 0;
+    writing->commits = MAX(counted, expected);
     publish_give_backs(writing->engine, &loader->sheet, writing->commits);
     TRY(save(connection, &loader->sheet));
     *wrote = loader->sheet.dirty;

@@ -26,6 +26,7 @@ struct standing {
     char *witness_id;
     _Atomic int64_t number; /* that the witness gives the database, or 0 */
     _Atomic bool held;
+    _Atomic bool has_predecessor; /* the witness knows a database whose place this one has taken */
     char *suspect; /* the last prefix that stood below its mark though no commit was missing */
     int64_t suspect_mark;
     int64_t cache_epoch;

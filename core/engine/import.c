@@ -2,6 +2,7 @@
 #include "base/scope.h"
 #include "engine/details.h"
 #include "engine/guards/database_state.h"
+#include "engine/guards/floors.h"
 #include "engine/guards/old_rows.h"
 #include "engine/guards/raise.h"
 #include "engine/guards/recovery.h"
@@ -140,6 +141,22 @@ static enum seq_outcome merge_entry(struct importer *importer, const struct reco
     return ledger_merge(&importer->loader, importer->chains, record->as.entry, added);
 }
 
+/* The edit may have been made in a copy, of which this database's marks know nothing. */
+static void warn_of_outdated_mark(struct importer *importer, const struct record *record,
+                                  const struct details *given)
+{
+    struct sheet *sheet = &importer->loader.sheet;
+    const char *prefix = record->as.meta.name;
+    struct mark mark;
+    if (witness_find_mark(importer->engine->witness, prefix, &mark) &&
+        mark.sequence > sheet_row(sheet, prefix)->row.sequence &&
+        edit_explains(given, mark.edits) && !edit_explains(details_of(sheet, prefix), mark.edits))
+        log_write(LOG_WARN,
+                  "line %" PRId64 ": %s reached %" PRId64 " here, but the file says that it was "
+                  "taken back since; advance it that far if those codes are in use",
+                  record->line, prefix, mark.sequence);
+}
+
 static enum seq_outcome merge_details(struct importer *importer, const struct record *record,
                                       bool *added)
 {
@@ -149,6 +166,7 @@ static enum seq_outcome merge_details(struct importer *importer, const struct re
     struct details given;
     if (!details_from_json(&sheet->arena, json, &given, &importer->loader.connection->error))
         return SEQ_FAILED;
+    warn_of_outdated_mark(importer, record, &given);
     details_merge(&sheet->arena, details_of(sheet, prefix), &given);
     details_save(sheet, prefix);
     *added = sheet_meta(sheet, META_DETAILS, prefix)->changed;

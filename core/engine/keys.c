@@ -59,6 +59,12 @@ static struct receipt *find_for(struct sheet *sheet, const struct job *job,
     return as_sent ? as_sent : find(sheet, scope, job->ask.key);
 }
 
+/* The key of a series may have drawn in another period, and so from another row. */
+static bool is_of_row(const struct seq_key *key, const struct row_state *row)
+{
+    return strcmp(key->prefix, row->row.prefix) == 0;
+}
+
 /* A key that expires was drawn without a ledger, but the row may have got one since. */
 static bool may_be_voided(const struct seq_key *key, const struct row_state *row)
 {
@@ -72,7 +78,7 @@ enum seq_outcome keys_load_replay(struct loader *loader, const struct job *job,
     if (!receipt)
         return SEQ_DONE;
     const struct seq_key *key = &receipt->key;
-    if (strcmp(key->prefix, row->row.prefix) != 0) /* as in another period of a series */
+    if (!is_of_row(key, row))
         TRY(load_further_row(loader, key->prefix));
     if (!may_be_voided(key, row))
         return SEQ_DONE;
@@ -109,7 +115,7 @@ static bool check_replay(struct sheet *sheet, struct job *job, const struct seq_
                     key->count > 1 ? " and the rest of a batch" : "");
 }
 
-bool keys_replay(struct sheet *sheet, struct job *job, const struct row_state *row)
+bool keys_replay(struct sheet *sheet, struct job *job, struct row_state *row)
 {
     struct receipt *receipt = find_for(sheet, job, row);
     if (!receipt || !check_replay(sheet, job, &receipt->key, row))
@@ -120,7 +126,8 @@ bool keys_replay(struct sheet *sheet, struct job *job, const struct row_state *r
                                           arena_strdup(&job->arena, key->tail), key->width};
     job->answer.first = key->first;
     job->answer.count = key->count;
-    floors_ensure_mark(sheet, sheet_row(sheet, key->prefix), key->first + (key->count - 1));
+    floors_ensure_mark(sheet, is_of_row(key, row) ? row : sheet_row(sheet, key->prefix),
+                       key->first + (key->count - 1));
     /* The first commit may be visible but not yet replicated. Ours will wait for it. */
     key->replays++;
     receipt->changed = sheet->dirty = true;
@@ -172,7 +179,7 @@ enum seq_outcome keys_trace(struct loader *loader, const struct job *job, struct
             find(sheet, g_array_index(wanted, struct seq_key, i).scope, job->ask.key);
         bool of_own_series = i == 0 && job->terms.key_scope;
         if (!receipt || receipt->key.count == 0 ||
-            (!of_own_series && strcmp(receipt->key.prefix, row->row.prefix) != 0))
+            (!of_own_series && !is_of_row(&receipt->key, row)))
             continue;
         /* Release 1.0 filed a series' key under the prefix as well. */
         if (keys->len == 0 || ((const struct seq_key *)keys->pdata[0])->first != receipt->key.first)

@@ -21,7 +21,7 @@ enum seq_outcome keys_load_replay(struct loader *loader, const struct job *job,
                                   const struct row_state *row);
 
 /* Returns true if the job's key was known, and then has answered the job. Pure. */
-bool keys_replay(struct sheet *sheet, struct job *job, const struct row_state *row);
+bool keys_replay(struct sheet *sheet, struct job *job, struct row_state *row);
 
 /* Files the job's answer under its key. Pure. */
 void keys_record(struct sheet *sheet, const struct job *job, struct row_state *row, bool forever);

@@ -11,7 +11,8 @@ void loader_init(struct loader *loader, struct engine *engine, struct connection
                               .asked = g_hash_table_new(g_str_hash, g_str_equal),
                               .prefixes = g_ptr_array_new(),
                               .ranges = g_array_new(FALSE, FALSE, sizeof(struct seq_range)),
-                              .ids = g_array_new(FALSE, FALSE, sizeof(int64_t))};
+                              .ids = g_array_new(FALSE, FALSE, sizeof(int64_t)),
+                              .foreign = g_ptr_array_new()};
     sheet_init(&loader->sheet, engine->config, engine->backend, &connection->traits);
 }
 
@@ -23,6 +24,7 @@ void loader_clear(struct loader *loader)
     g_ptr_array_unref(loader->prefixes);
     g_array_unref(loader->ranges);
     g_array_unref(loader->ids);
+    g_ptr_array_unref(loader->foreign);
     sheet_clear(&loader->sheet);
     *loader = (struct loader){0};
 }

@@ -29,6 +29,8 @@ struct loader {
     GArray *ranges;
     GArray *ids;
     guint metas_read;
+
+    GPtrArray *foreign; /* neighbours whose marks are to be read; see floors_find_foreign() */
 };
 
 /* With an empty sheet. Clearing accepts a zeroed loader, and leaves one. */

@@ -11,7 +11,7 @@ static void add_mark(GArray *marks, struct sheet *sheet, struct mark mark)
     if (config_rule(sheet->config, mark.prefix).backend != sheet->backend)
         return;
     const struct details *details = details_of(sheet, mark.prefix);
-    mark.edits = details->edits;
+    mark.edits = details->edits.known;
     mark.past = details_past_widths(details);
     g_array_append_val(marks, mark);
 }
@@ -51,7 +51,6 @@ static GArray *marks_of(struct engine *engine, struct sheet *sheet,
         const struct row_state *row = sheet->rows->pdata[i];
         if (!selects(&row->outcome))
             continue;
-        commits = commits > 0 ? commits : witness_commits(engine->witness, database);
         add_marks(marks, sheet, row, (struct mark){.database = database, .commits = commits});
     }
     return marks;
@@ -83,8 +82,8 @@ static void remember(struct engine *engine, struct sheet *sheet, const struct ro
         recent_rows_forget(&engine->recent, row->stored.prefix);
     /* A counter that was only looked at may include a block that its cache will give back. */
     if (row->outcome.changed)
-        recent_rows_note(&engine->recent, &row->row, details_of(sheet, row->row.prefix)->edits,
-                         row->demand);
+        recent_rows_note(&engine->recent, &row->row,
+                         details_of(sheet, row->row.prefix)->edits.known, row->demand);
     if (row->live &&
         recent_rows_note_fullness(&engine->recent, row->row.prefix, row->outcome.near_ceiling))
         log_write(LOG_WARN,
@@ -98,7 +97,7 @@ void publish_commit(struct engine *engine, struct sheet *sheet, const struct gro
 {
     g_autoptr(GArray) marks = marks_of(engine, sheet, is_marked, commits);
     witness_record(engine->witness, (const void *)marks->data, marks->len, engine->standing.number,
-                   commits);
+                   sheet->dirty ? commits : 0);
 
     for (guint i = 0; i < sheet->rows->len; i++) {
         const struct row_state *row = sheet->rows->pdata[i];

@@ -116,26 +116,15 @@ static void keep_series_terms(struct sheet *sheet, struct row_state *row, const 
         database_drop_caches(sheet);
 }
 
-static void keep_width(struct sheet *sheet, struct row_state *row, struct former_width former)
-{
-    if (former.width != row->row.code_length &&
-        details_add_width(&sheet->arena, row_details(sheet, row), former))
-        details_save(sheet, row->row.prefix);
-}
-
 static void lift_to_floor(struct sheet *sheet, struct row_state *row)
 {
-    const struct row_history *history = &row->history;
-    row->row.sequence = history->floor;
+    struct former_width former = {row->history.floor_width, row->history.floor};
+    row->row.sequence = former.reached;
     row->outcome.went_back = true;
     sheet_change(sheet, row);
-
-    bool lost_widths = history->past.reached > details_past_widths(row_details(sheet, row)).reached;
-    for (int64_t width = 0; lost_widths && width < PAST_WIDTH_BITS; width++)
-        if (history->past.bits >> width & 1)
-            keep_width(sheet, row, (struct former_width){width, history->past.reached});
-    if (history->floor_width)
-        keep_width(sheet, row, (struct former_width){history->floor_width, history->floor});
+    if (former.width && former.width != row->row.code_length &&
+        details_add_width(&sheet->arena, row_details(sheet, row), former))
+        details_save(sheet, row->row.prefix);
 }
 
 void row_prepare(struct sheet *sheet, struct row_state *row, const struct job *job,
@@ -144,7 +133,7 @@ void row_prepare(struct sheet *sheet, struct row_state *row, const struct job *j
     if (!row->live)
         create_row(sheet, row, job);
     keep_series_terms(sheet, row, &job->terms, rule);
-    floors_adopt_edits(sheet, row);
+    floors_adopt(sheet, row);
     if (row->history.floor > 0 && row->row.sequence < row->history.floor) {
         lift_to_floor(sheet, row);
         reason = JUMP_RECOVERED;
@@ -156,10 +145,11 @@ void row_prepare(struct sheet *sheet, struct row_state *row, const struct job *j
 void row_take_back(struct sheet *sheet, struct row_state *row)
 {
     struct details *details = details_of(sheet, row->stored.prefix);
-    details->edits = MAX(details->edits, row->history.edits) + 1;
+    details->edits.made = details->edits.known = MAX(details->edits.known, row->history.edits) + 1;
     details_save(sheet, row->stored.prefix);
     row->outcome.taken_back = true;
     row->history.floor = 0;
+    row->history.mark = (struct mark){0};
 }
 
 int64_t row_ceiling(struct sheet *sheet, struct row_state *row, const struct rule *rule,

@@ -13,12 +13,12 @@
 /* What is known of a prefix from outside its row. Loaded only for the rows that jobs name. */
 struct row_history {
     bool loaded;
-    int64_t floor;           /* numbers up to here were given out, whatever the counter says */
-    int64_t floor_width;     /* the width that they had, or 0 if that is not known */
-    struct past_widths past; /* that some of them had instead */
-    bool below_mark;         /* the floor is this database's own mark */
-    int64_t marked;          /* the witness needs no new mark for numbers up to here */
-    int64_t edits; /* how often it is known to have been taken back; see floors_adopt_edits() */
+    int64_t floor;       /* numbers up to here were given out, whatever the counter says */
+    int64_t floor_width; /* the width that they had, or 0 if that is not known */
+    bool below_mark;     /* the floor is this database's own mark */
+    struct mark mark; /* from whichever database; zeroed if there is none, or an edit outdates it */
+    int64_t database; /* the number that marks from this one carry, or 0 without a witness */
+    int64_t edits;    /* how often it is known to have been taken back; see floors_adopt() */
     bool ledger_loaded;
     struct seq_ledger_end ledger;
 

@@ -1,8 +1,10 @@
 """A counter that goes back: by a restore, which is healed, or by an edit, which is refused."""
 
+import json
+
 import pytest
 
-from backups import back_up
+from backups import back_up, command
 from faults import guard_events, insist, outcome, together
 from harness import cli
 
@@ -138,3 +140,41 @@ def test_a_forced_edit_is_obeyed_by_every_server(serve, database):
         assert [server.ask(f"NEXT {name}") for server in reversed(pair)] == [
             f"OK {name}0001", f"OK {name}0002"]
     assert [guard_events(server, "went_back") for server in pair] == [0, 0]
+
+
+def import_row(server, **row):
+    return command(server, "import", "-", input=json.dumps({"type": "sequence", **row}) + "\n")
+
+
+def test_an_import_below_a_counter_without_a_mark_is_marked(serve, sqlite):
+    server = serve(sqlite)
+    server.line().ok("NEXT SO")
+    restore = back_up(sqlite, server)
+    server.stop()
+    sqlite.sql("UPDATE mdm_sequence SET sequence = 6")
+    import_row(server, prefix="SO", sequence=5)
+    restore()
+    server.start()
+    assert server.ask("NEXT SO") == "OK SO0007"
+
+
+def test_the_width_of_an_import_below_the_counter_is_marked(serve, sqlite):
+    server = serve(sqlite)
+    server.line().ok("NEXT A size=2")
+    restore = back_up(sqlite, server)
+    import_row(server, prefix="A", sequence=1, codeLength=5)
+    server.stop()
+    restore()
+    server.start()
+    assert server.ask("NEXT A0").startswith("ERR overlap A00001")
+
+
+def test_an_imported_edit_that_cancels_a_mark_is_warned_of(serve, sqlite):
+    server = serve(sqlite)
+    server.line().ok("NEXT SO")
+    restore = back_up(sqlite, server)
+    server.line().ok("NEXT SO size=5")
+    server.stop()
+    restore()
+    edit = {"type": "details", "prefix": "SO", "edits": 1}
+    assert "SO reached 6" in command(server, "import", "-", input=json.dumps(edit) + "\n")

@@ -215,3 +215,21 @@ def test_a_witness_that_the_first_never_met_is_heard_by_its_own_recover(serve, s
     assert str(witness_of(a)) in command(b, "recover", status=1)
     recover(a, b)
     assert a.ask("NEXT SO") == "OK SO0101"
+
+
+@on_sqlite
+def test_a_lost_rewind_does_not_excuse_the_marks_of_another_witness(pair, database):
+    a, b = pair
+    before_the_rewind = back_up(database, a)
+    mistype(a, rewind)
+    stop(a, b)
+    before_the_rewind()
+    command(b, "recover", "--margin", 10)
+    b.start()
+    after_the_recovery = back_up(database, b)
+    assert b.line().ok("NEXT SO size=2") == ["SO0021", "SO0022"]
+    a.start()
+    a.line().ok("NEXT OTHER")
+
+    go_back(after_the_recovery, a, b)
+    assert b.ask("NEXT SO") == "OK SO0023"

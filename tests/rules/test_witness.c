@@ -361,3 +361,88 @@ TEST(a_replay_of_a_marked_number_leaves_the_row_alone)
     DO("next SO key=k");
     SHOWS("info SO", "version=1");
 }
+
+TEST(a_write_between_two_blocks_keeps_the_first_from_going_back)
+{
+    const char *yaml = "rules: [{match: SO, cache: 10}]";
+    start(yaml);
+    GIVES("next SO", "SO0001");
+    on("b");
+    start(yaml);
+    SHOWS("advance SO sequence=1", "sequence=10");
+    on("a");
+    DO("generate SO size=5");
+    SOON_SHOWS("info SO", "sequence=20");
+    stop();
+    on("b");
+    GIVES("next SO key=k", "SO0011");
+}
+
+static void start_on_another_database(void)
+{
+    on("its maker");
+    start(ELSEWHERE);
+    DO("next OTHER");
+    stop();
+    on("a");
+    start(ELSEWHERE);
+}
+
+TEST(the_codes_of_a_former_database_are_refused_to_other_prefixes)
+{
+    const char *series = "series: [{name: r, pattern: 'R{yyyy}{MM}-{n:4}', restart: yearly}]\n";
+    start(series);
+    GIVES("next WEB1", "WEB10001");
+    GIVES("next A0", "A00001");
+    GIVES("next series=r date=2026-01-01", "R202601-0001");
+    start_on_another_database();
+    DO("advance WEB sequence=10000");
+    FAILS("next WEB", "overlap", "WEB10001", "advance WEB to 10001");
+    FAILS("next A length=5", "overlap", "A00001");
+    FAILS("next R202601-", "overlap", "R202601-0001");
+    GIVES("next R202602-x", "R202602-x0001");
+}
+
+TEST(a_backup_from_before_a_move_is_raised_to_the_marks_of_the_old_address)
+{
+    struct fake_table *old = draw_past_a_backup("");
+    stop();
+    fake_restore(fake_named("elsewhere"), backup());
+    start(ELSEWHERE);
+    DO("next OTHER");
+    fake_restore(fake_named("elsewhere"), old);
+    GIVES("next SO", "SO0251");
+}
+
+TEST(a_rewind_is_refused_below_the_mark_of_another_database)
+{
+    const char *rules = "rules: [{match: INV, ledger: true}]\n";
+    start(rules);
+    DO("advance INV sequence=3");
+    fake_restore(fake_named("elsewhere"), backup());
+    GIVES("next INV", "INV0004");
+    start(text("%s" ELSEWHERE, rules));
+    FAILS("rewind INV sequence=1 reason=typo", "would_repeat", "recover");
+}
+
+TEST(a_width_comes_back_though_the_backup_has_the_higher_counter)
+{
+    const char *yaml = "rules: [{match: LOG, cache: 100}]";
+    start(yaml);
+    GIVES("next LOG", "LOG0001");
+    struct fake_table *old = backup();
+    start(yaml);
+    DO("update id=1 codeLength=5");
+    GIVES("next LOG key=k", "LOG00002");
+    restart_on(old, yaml);
+    FAILS("generate LOG0 size=2", "overlap", "LOG");
+}
+
+TEST(an_advance_past_the_mark_of_another_database_keeps_its_width)
+{
+    start("");
+    GIVES("next A length=5", "A00001");
+    start_on_another_database();
+    SHOWS("advance A sequence=100", "codeLength=4");
+    FAILS("next A0", "overlap", "A00001");
+}

@@ -7,6 +7,7 @@ from copy import deepcopy
 from urllib.parse import urlencode
 
 from client import Client
+from harness import wait_until
 from history import OK, REFUSED
 from wire import Wire
 
@@ -98,8 +99,12 @@ class Biller(Client):
 
 
 def _read(server, route, **params):
-    with server.http() as client:
-        return client.get(f"/micro-seq/ledger/{route}?{urlencode({**ROW, **params})}").data
+    def answered():
+        with server.http() as client:
+            reply = client.get(f"/micro-seq/ledger/{route}?{urlencode({**ROW, **params})}")
+        return reply.status != 503 and reply  # the backend's timeout is short
+
+    return wait_until(answered, f"an answer to {route}").data
 
 
 def _entries(server, **filters):

@@ -1,6 +1,5 @@
 #include "engine/guards/floors.h"
 
-#include "engine/details.h"
 #include "engine/engine.h"
 
 #include <inttypes.h>
@@ -10,7 +9,6 @@ void floors_raise(struct row_history *history, const struct mark *mark)
     if (mark->sequence > history->floor) {
         history->floor = mark->sequence;
         history->floor_width = mark->width;
-        history->past = mark->past.bits ? mark->past : history->past;
     }
 }
 
@@ -25,7 +23,7 @@ static enum seq_outcome load_from_recent_rows(struct loader *loader, struct row_
     if (known.sequence <= row->row.sequence)
         return SEQ_DONE;
 
-    bool explained = edit_explains(row_details(sheet, row)->edits, known.edits);
+    bool explained = edit_explains(row_details(sheet, row), known.edits);
     if (!has_schema_2(&sheet->traits)) {
         if (!sheet_row_by_id(sheet, known.id))
             loader_ask_id(loader, known.id);
@@ -42,38 +40,35 @@ static enum seq_outcome load_from_recent_rows(struct loader *loader, struct row_
 
 static bool is_below_mark(struct loader *loader, struct row_state *row, struct mark *mark)
 {
-    if (!witness_find_mark(loader->engine->witness, row->row.prefix, mark))
-        return false;
-    row->history.edits = mark->edits;
-    if (edit_explains(row_details(&loader->sheet, row)->edits, mark->edits))
-        return false;
-    if (mark->database == loader->engine->standing.number)
-        row->history.marked = mark->sequence;
-    return mark->sequence > row->row.sequence;
+    bool found = witness_find_mark(loader->engine->witness, row->row.prefix, mark);
+    if (found)
+        row->history.edits = mark->edits;
+    if (!found || edit_explains(row_details(&loader->sheet, row), mark->edits))
+        *mark = (struct mark){0};
+    return mark->sequence > MAX(row->row.sequence, 0);
 }
 
 static void load_from_witness(struct loader *loader, struct row_state *row)
 {
     struct engine *engine = loader->engine;
     struct arena *arena = &loader->sheet.arena;
-    struct mark mark;
-    row->history.marked = engine->standing.number > 0 ? 0 : INT64_MAX;
-    if (!is_below_mark(loader, row, &mark))
+    struct mark *mark = &row->history.mark;
+    if (!is_below_mark(loader, row, mark))
         return;
     /* Another process may have given numbers back while we waited for the row. */
     witness_follow(engine->witness);
-    if (!is_below_mark(loader, row, &mark))
+    if (!is_below_mark(loader, row, mark))
         return;
 
-    if (mark.database == engine->standing.number) {
-        floors_raise(&row->history, &mark);
+    if (mark->database == engine->standing.number) {
+        floors_raise(&row->history, mark);
         row->history.below_mark = true;
         return;
     }
     struct witnessed other = {.backend = "?", .address = "?"};
-    witness_find_database(engine->witness, &(struct witnessed){.number = mark.database}, arena,
+    witness_find_database(engine->witness, &(struct witnessed){.number = mark->database}, arena,
                           &other);
-    row->history.foreign = mark;
+    row->history.foreign = *mark;
     row->history.foreign_in = arena_printf(arena, "backend %s at %s", other.backend, other.address);
 }
 
@@ -83,18 +78,48 @@ enum seq_outcome floors_load(struct loader *loader, struct row_state *row)
     if (history->loaded)
         return SEQ_DONE;
     history->loaded = true;
+    history->database = loader->engine->standing.number;
     history->misrouted_in =
         misrouted_find(loader->engine->misrouted, row->row.prefix, &history->misrouted_at);
     load_from_witness(loader, row);
     return load_from_recent_rows(loader, row);
 }
 
-void floors_adopt_edits(struct sheet *sheet, struct row_state *row)
+static void add_if_foreign(struct loader *loader, const struct mark *mark, GPtrArray *prefixes)
+{
+    const struct engine *engine = loader->engine;
+    if (mark->database != engine->standing.number &&
+        config_rule(engine->config, mark->prefix).backend == engine->backend)
+        g_ptr_array_add(prefixes, (void *)mark->prefix);
+}
+
+void floors_find_foreign(struct loader *loader, const char *low, const char *high,
+                         GPtrArray *prefixes)
+{
+    struct witness *witness = loader->engine->witness;
+    struct mark mark;
+    if (!loader->engine->standing.has_predecessor)
+        return;
+    if (witness_find_mark(witness, low, &mark))
+        add_if_foreign(loader, &mark, prefixes);
+    for (const char *after = low;
+         high && witness_list_marks(witness, after, &loader->sheet.arena, &mark, 1) > 0 &&
+         strcmp(mark.prefix, high) <= 0;
+         after = mark.prefix)
+        add_if_foreign(loader, &mark, prefixes);
+}
+
+void floors_adopt(struct sheet *sheet, struct row_state *row)
 {
     struct details *details = row_details(sheet, row);
-    if (!has_schema_2(&sheet->traits) || row->history.edits <= details->edits)
+    if (!has_schema_2(&sheet->traits))
         return;
-    details->edits = row->history.edits;
+    if (row->live && details_add_marked_widths(&sheet->arena, details, MAX(row->row.code_length, 0),
+                                               &row->history.mark))
+        details_save(sheet, row->row.prefix);
+    if (row->history.edits <= details->edits.known)
+        return;
+    details->edits.known = row->history.edits;
     /* A lost edit may have been a rewind, after which numbers inside a jump were drawn. */
     details->kept = MAX(details->kept, row->stored.sequence);
     details_save(sheet, row->row.prefix);
@@ -102,9 +127,15 @@ void floors_adopt_edits(struct sheet *sheet, struct row_state *row)
 
 void floors_ensure_mark(struct sheet *sheet, struct row_state *row, int64_t number)
 {
-    if (!row->live || number <= row->history.marked || number > row->row.sequence)
+    const struct mark *mark = &row->history.mark;
+    if (!row->live || row->history.database == 0 || number > row->row.sequence ||
+        row->history.floor > row->row.sequence)
         return;
-    floors_adopt_edits(sheet, row);
+    struct past_widths past = details_past_widths(row_details(sheet, row));
+    if (mark->database == row->history.database && mark->sequence >= number &&
+        mark->past.bits == past.bits && mark->past.reached >= past.reached)
+        return;
+    floors_adopt(sheet, row);
     /* A new version also keeps a cache from giving back numbers that the mark includes. */
     sheet_change(sheet, row);
 }

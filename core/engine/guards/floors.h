@@ -5,19 +5,28 @@
 #ifndef SEQ_ENGINE_GUARDS_FLOORS_H
 #define SEQ_ENGINE_GUARDS_FLOORS_H
 
+#include "engine/details.h"
 #include "engine/loader.h"
 
 /* Fills in the row's history, but for its ledger. Its details must have been read. */
 enum seq_outcome floors_load(struct loader *loader, struct row_state *row);
 
+/*
+ * Appends the prefixes from `low` to `high`, or `low` alone, whose marks are from a database that
+ * this one has taken the place of. Their rows may be missing here, or behind.
+ */
+void floors_find_foreign(struct loader *loader, const char *low, const char *high,
+                         GPtrArray *prefixes);
+
 /* Raises the floor to a mark that is higher. Pure. */
 void floors_raise(struct row_history *history, const struct mark *mark);
 
 /*
- * Gives the row back the count of edits that a restore took from it. Otherwise a newer backup, with
- * the higher count, would later pass for an edit that explains every mark. Pure.
+ * Gives a row's details what its mark knows and a restore took from them: former widths, and the
+ * count of edits. Without that count, a newer backup would later pass for an edit that explains
+ * every mark. Pure.
  */
-void floors_adopt_edits(struct sheet *sheet, struct row_state *row);
+void floors_adopt(struct sheet *sheet, struct row_state *row);
 
 /*
  * For a number that an earlier transaction drew. Its server may have died between the commit and
@@ -30,9 +39,9 @@ bool floors_check_route(const struct sheet *sheet, const struct row_state *row, 
                         const struct rule *rule);
 
 /* The one rule by which a counter may stand below a mark: it was taken back on purpose since. */
-static inline bool edit_explains(int64_t edits_now, int64_t edits_at_mark)
+static inline bool edit_explains(const struct details *details, int64_t edits_at_mark)
 {
-    return edits_now > edits_at_mark;
+    return details->edits.made > edits_at_mark;
 }
 
 #endif

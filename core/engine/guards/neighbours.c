@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "engine/action.h"
 #include "engine/engine.h"
+#include "engine/guards/floors.h"
 #include "engine/guards/register.h"
 #include "engine/rules.h"
 
@@ -19,6 +20,7 @@ struct place {
 struct neighbour {
     struct row_state *row;
     struct layout layout;
+    struct details elsewhere; /* its widths are what the prefix has printed in another database */
     struct neighbour *next;
 };
 
@@ -52,6 +54,7 @@ static void ask(void *context, const char *low, const char *high)
     if (asking->search) {
         place->next = asking->search->places;
         asking->search->places = place;
+        floors_find_foreign(asking->loader, place->low, place->high, asking->loader->foreign);
     }
 }
 
@@ -145,19 +148,26 @@ enum seq_outcome neighbours_load(struct loader *loader)
 {
     struct sheet *sheet = &loader->sheet;
     TRY(loader_search(loader));
+    for (guint i = 0; i < loader->foreign->len; i++)
+        sheet_row(sheet, loader->foreign->pdata[i]);
     for (guint i = 0; i < sheet->rows->len; i++) {
         const struct row_state *row = sheet->rows->pdata[i];
         if (!row->details)
             details_ask(sheet, row->row.prefix);
     }
-    return loader_search(loader);
+    TRY(loader_search(loader));
+    for (guint i = 0; i < loader->foreign->len; i++)
+        TRY(floors_load(loader, sheet_row(sheet, loader->foreign->pdata[i])));
+    g_ptr_array_set_size(loader->foreign, 0);
+    return SEQ_DONE;
 }
 
 static void add_neighbour(struct sheet *sheet, struct search *search, struct row_state *row)
 {
     struct neighbour *neighbour = arena_new(&sheet->arena, struct neighbour, 1);
     *neighbour = (struct neighbour){row, layout_of(&sheet->arena, unscoped(row->row.prefix)),
-                                    search->neighbours};
+                                    NO_DETAILS, search->neighbours};
+    details_add_marked_widths(&sheet->arena, &neighbour->elsewhere, ABSENT, &row->history.foreign);
     if (!sheet->traits.exact)
         layout_fold(&sheet->arena, &neighbour->layout);
     search->neighbours = neighbour;
@@ -197,26 +207,34 @@ struct clash {
     struct printed printed;
 };
 
+/* Makes `clash` the earliest so far, given that the neighbour has printed at these widths. */
+static void compare(struct clash *clash, const struct run *run, const struct neighbour *neighbour,
+                    const struct former_width *widths, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct printed printed = {&neighbour->layout, widths[i].width, widths[i].reached};
+        int64_t first = overlap_first(run, &printed);
+        if (first > 0 && (!clash->row || first < clash->first))
+            *clash = (struct clash){neighbour->row, first, run->form, printed};
+    }
+}
+
 static struct clash first_clash(struct sheet *sheet, const struct search *search,
                                 const struct row_state *own, struct run run)
 {
     struct clash clash = {0};
     struct run for_open_rows = {form_for_open_rows(&sheet->arena, run.form), run.first, run.last};
     for (const struct neighbour *each = search->neighbours; each; each = each->next) {
-        if (each->row == own || !each->row->live)
-            continue;
-        const struct details *details = row_details(sheet, each->row);
-        for (size_t i = 0; i <= details->width_count; i++) {
-            struct printed printed = {&each->layout, each->row->row.code_length,
-                                      row_reached(each->row)};
-            if (i > 0)
-                printed = (struct printed){&each->layout, details->widths[i - 1].width,
-                                           details->widths[i - 1].reached};
-            const struct run *compared = each->layout.has_open_date ? &for_open_rows : &run;
-            int64_t first = overlap_first(compared, &printed);
-            if (first > 0 && (!clash.row || first < clash.first))
-                clash = (struct clash){each->row, first, compared->form, printed};
+        struct row_state *row = each->row;
+        const struct run *compared = each->layout.has_open_date ? &for_open_rows : &run;
+        if (row != own && row->live) {
+            const struct details *details = row_details(sheet, row);
+            compare(&clash, compared, each,
+                    &(struct former_width){row->row.code_length, row_reached(row)}, 1);
+            compare(&clash, compared, each, details->widths, details->width_count);
         }
+        if (row != own)
+            compare(&clash, compared, each, each->elsewhere.widths, each->elsewhere.width_count);
     }
     return clash;
 }

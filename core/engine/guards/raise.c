@@ -13,20 +13,14 @@ enum {
 static void decide_raise(struct sheet *sheet, struct job *job)
 {
     struct row_state *row = sheet_row(sheet, job->ask.prefix);
-    floors_adopt_edits(sheet, row);
+    floors_raise(&row->history, &row->history.foreign);
+    row->history.floor = MIN(row->history.floor, sheet->traits.max_sequence);
+    floors_adopt(sheet, row);
     if (row->history.floor <= row->row.sequence)
         return;
     struct rule rule = row_rule(sheet, job, row);
     row_prepare(sheet, row, job, &rule, JUMP_RECOVERED);
     row_note_use(sheet, row, &rule);
-}
-
-static void decide_adopt(struct sheet *sheet, struct job *job)
-{
-    struct row_history *history = &sheet_row(sheet, job->ask.prefix)->history;
-    floors_raise(history, &history->foreign);
-    history->floor = MIN(history->floor, sheet->traits.max_sequence);
-    decide_raise(sheet, job);
 }
 
 static void decide_margin(struct sheet *sheet, struct job *job)
@@ -53,12 +47,19 @@ static void decide_vouch(struct sheet *sheet, struct job *job)
     row_prepare(sheet, row, job, &rule, JUMP_IMPORTED);
     /* A counter above the imported one may hold a block that its cache is yet to give back. */
     row->outcome.vouched = row->row.sequence == job->ask.sequence;
+    if (!row->outcome.vouched)
+        floors_ensure_mark(sheet, row, job->ask.sequence);
+}
+
+static void decide_keep_shape(struct sheet *sheet, struct job *job)
+{
+    shapes_keep(sheet, job->ask.prefix);
 }
 
 static const struct action action_raise = {.shares = true, .decide = decide_raise};
-static const struct action action_adopt = {.shares = true, .decide = decide_adopt};
 static const struct action action_margin = {.shares = true, .decide = decide_margin};
 static const struct action action_vouch = {.shares = true, .decide = decide_vouch};
+static const struct action action_keep_shape = {.shares = true, .decide = decide_keep_shape};
 
 static struct job *add_job(struct jobs *jobs, const struct action *action, const char *prefix)
 {
@@ -74,26 +75,28 @@ static struct job *add_job(struct jobs *jobs, const struct action *action, const
 static enum seq_outcome write_jobs(struct engine *engine, struct connection *connection,
                                    struct jobs *jobs, enum seq_outcome outcome)
 {
-    struct group all = {.jobs = *jobs, .catching_up = true};
+    /* Servers may be drawing beside these two, so their marks need a commit to be ordered by. */
+    bool counts = jobs->first &&
+                  (jobs->first->action == &action_margin || jobs->first->action == &action_vouch);
+    struct group all = {.jobs = *jobs, .must_write = counts, .catching_up = true};
     if (outcome == SEQ_DONE && jobs->first)
         outcome = engine_write_patiently(engine, connection, &all);
     for (struct job *job; (job = jobs_pop(jobs));) {
         job->next = NULL;
         if (outcome == SEQ_DONE && all.verdict == GROUP_MUST_SPLIT)
             outcome = engine_write_patiently(
-                engine, connection, &(struct group){.jobs = {job, job}, .catching_up = true});
+                engine, connection,
+                &(struct group){.jobs = {job, job}, .must_write = counts, .catching_up = true});
         job_clear(job);
         g_free(job);
     }
     return outcome;
 }
 
-static bool concerns(const struct engine *engine, const struct raising *raising,
-                     const struct mark *mark)
+static bool concerns(const struct engine *engine, const struct mark *mark)
 {
     return mark->database == engine->standing.number ||
-           (raising->takes_foreign &&
-            config_rule(engine->config, mark->prefix).backend == engine->backend);
+           config_rule(engine->config, mark->prefix).backend == engine->backend;
 }
 
 static void note_foreign(GArray *databases, int64_t number)
@@ -111,7 +114,7 @@ static enum seq_outcome find_behind(struct loader *loader, struct raising *raisi
     struct sheet *sheet = &loader->sheet;
     size_t count = 0;
     for (size_t i = 0; i < listed; i++) {
-        if (!concerns(loader->engine, raising, &marks[i]))
+        if (!concerns(loader->engine, &marks[i]))
             continue;
         marks[count++] = marks[i];
         loader_ask(loader, marks[i].prefix, NULL);
@@ -124,17 +127,19 @@ static enum seq_outcome find_behind(struct loader *loader, struct raising *raisi
     }
 
     for (const struct mark *mark = marks; mark < marks + count; mark++) {
-        int64_t edits = details_of(sheet, mark->prefix)->edits;
-        bool behind = mark->sequence > sheet_row(sheet, mark->prefix)->row.sequence &&
-                      !edit_explains(edits, mark->edits);
-        if (!behind && mark->edits <= edits)
+        struct details *details = details_of(sheet, mark->prefix);
+        const struct seq_row *row = &sheet_row(sheet, mark->prefix)->row;
+        bool behind = mark->sequence > row->sequence;
+        if (edit_explains(details, mark->edits) ||
+            (!behind && mark->edits <= details->edits.known &&
+             !details_add_marked_widths(&sheet->arena, details, MAX(row->code_length, 0), mark)))
             continue;
         raising->raised += behind;
         if (behind && raising->foreign_databases &&
             mark->database != loader->engine->standing.number)
             note_foreign(raising->foreign_databases, mark->database);
         if (!raising->dry_run)
-            add_job(jobs, raising->takes_foreign ? &action_adopt : &action_raise, mark->prefix);
+            add_job(jobs, &action_raise, mark->prefix);
     }
     return SEQ_DONE;
 }
@@ -157,6 +162,24 @@ enum seq_outcome raise_to_marks(struct engine *engine, struct connection *connec
         loader_clear(&loader);
     }
     return outcome;
+}
+
+enum seq_outcome raise_shapes(struct engine *engine, struct connection *connection)
+{
+    g_autoptr(GString) after = g_string_new(NULL);
+    g_autofree struct mark *marks = g_new(struct mark, BATCH);
+    for (size_t count = BATCH; count == BATCH;) {
+        struct arena arena = {0};
+        struct jobs jobs = {0};
+        count = witness_list_marks(engine->witness, after->str, &arena, marks, BATCH);
+        g_string_assign(after, count > 0 ? marks[count - 1].prefix : "");
+        for (const struct mark *mark = marks; mark < marks + count; mark++)
+            if (strstr(mark->prefix, CODE_COUNTER) && concerns(engine, mark))
+                add_job(&jobs, &action_keep_shape, mark->prefix);
+        arena_clear(&arena);
+        TRY(write_jobs(engine, connection, &jobs, SEQ_DONE));
+    }
+    return SEQ_DONE;
 }
 
 struct widening {

@@ -8,8 +8,7 @@
 #include "engine/engine.h"
 
 struct raising {
-    bool takes_foreign; /* also the marks that the routed prefixes have from other databases */
-    bool dry_run;       /* then the connection may be closed, which counts as an empty database */
+    bool dry_run; /* then the connection may be closed, which counts as an empty database */
 
     /* The outcome. */
     int64_t marks_anywhere;
@@ -18,8 +17,13 @@ struct raising {
     GArray *foreign_databases; /* unless it is NULL: the number of each that raised a counter */
 };
 
+/* Marks from other databases count too, since a backup may be from before this one moved here. */
 enum seq_outcome raise_to_marks(struct engine *engine, struct connection *connection,
                                 struct raising *raising);
+
+/* Registers the shapes of the marks, so that the overlap guard finds those that have no row here.
+ */
+enum seq_outcome raise_shapes(struct engine *engine, struct connection *connection);
 
 /* Adds to every counter that is routed here, and counts them. */
 enum seq_outcome raise_by_margin(struct engine *engine, struct connection *connection,

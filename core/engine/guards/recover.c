@@ -132,7 +132,7 @@ static enum seq_outcome plan(struct recovering *recovering)
     TRY(recovery_recognise(engine, recovering->connection));
 
     g_autoptr(GArray) foreign = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    struct raising raising = {.takes_foreign = true, .dry_run = true, .foreign_databases = foreign};
+    struct raising raising = {.dry_run = true, .foreign_databases = foreign};
     TRY(raise_to_marks(engine, recovering->connection, &raising));
     report->raised = recovering->order->forget ? 0 : raising.raised;
     report->forgotten = recovering->order->forget ? raising.marks : 0;
@@ -161,7 +161,7 @@ static enum seq_outcome go_on(struct recovering *recovering)
     TRY(recovery_catch_up(engine, connection));
     recovering->own_id = witness_id(engine->witness, &recovering->arena);
     TRY(engine_transact(engine, connection, hold_for_missing, recovering));
-    TRY(raise_to_marks(engine, connection, &(struct raising){.takes_foreign = true}));
+    TRY(raise_to_marks(engine, connection, &(struct raising){0}));
     if (!demands_margin(recovering)) {
         if (recovering->order->margin > 0)
             TRY(raise_by_margin(engine, connection, recovering->order->margin, &report->widened));

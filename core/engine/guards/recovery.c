@@ -1,5 +1,6 @@
 #include "engine/guards/recovery.h"
 
+#include "config/config.h"
 #include "engine/guards/database_state.h"
 #include "engine/guards/hold.h"
 #include "engine/guards/raise.h"
@@ -15,6 +16,7 @@ struct look {
     struct witnessed database; /* as the witness is to remember it */
     struct database_state state;
     struct seq_meta state_record;
+    bool is_new;             /* to the witness */
     bool lost;               /* commits of this witness, or a row's */
     bool predates_witnesses; /* the copy that has been put back lists none */
     bool owes;               /* the marks have yet to be applied */
@@ -108,6 +110,7 @@ static enum seq_outcome take_look(struct loader *loader, void *context)
 
     struct database_state *state = database_state(sheet);
     bool known = identify(loader, look);
+    look->is_new |= !known;
     if (!state->identity) {
         g_autofree char *random = g_uuid_string_random();
         state->identity = arena_strdup(&sheet->arena, known ? look->database.identity : random);
@@ -156,11 +159,27 @@ static void note_hold(struct engine *engine, bool held)
     engine->standing.held = held;
 }
 
+/* Whether the witness knows another database of this backend, or one of a backend that is gone. */
+static bool has_predecessor(const struct engine *engine, int64_t own, struct arena *arena)
+{
+    struct witnessed other;
+    for (int64_t number = 1; witness_find_database(
+             engine->witness, &(struct witnessed){.number = number}, arena, &other);
+         number++) {
+        size_t backend = engine->backend;
+        config_find_backend(engine->config, other.backend, &backend);
+        if (number != own && backend == engine->backend)
+            return true;
+    }
+    return false;
+}
+
 static void take_standing(struct engine *engine, struct look *look)
 {
     struct standing *standing = &engine->standing;
     look->database.recoveries = look->state.recoveries;
     standing->number = witness_note_database(engine->witness, &look->database);
+    standing->has_predecessor = has_predecessor(engine, standing->number, &look->arena);
 
     bool is_another = standing->identity && strcmp(standing->identity, look->state.identity) != 0;
     if (is_another &&
@@ -178,8 +197,7 @@ static void take_standing(struct engine *engine, struct look *look)
 static enum seq_outcome apply_marks(struct engine *engine, struct connection *connection,
                                     struct look *look)
 {
-    /* Signing under a hold vouches for all marks, also those from the database's former address. */
-    struct raising raising = {.takes_foreign = look->state.hold != NULL};
+    struct raising raising = {0};
     if (look->database.number == 0) {
         look->database.recoveries = look->state.recoveries;
         look->database.number = witness_note_database(engine->witness, &look->database);
@@ -211,6 +229,8 @@ static enum seq_outcome catch_up(struct engine *engine, struct connection *conne
         if (look->owes)
             TRY(apply_marks(engine, connection, look));
     } while (look->owes);
+    if (look->is_new && has_predecessor(engine, 0, &look->arena))
+        TRY(raise_shapes(engine, connection));
     take_standing(engine, look);
     return SEQ_DONE;
 }
@@ -234,6 +254,8 @@ enum seq_outcome recovery_recognise(struct engine *engine, struct connection *co
     enum seq_outcome outcome = connection->store ? loader_search(&loader) : SEQ_DONE;
     if (outcome == SEQ_DONE) {
         engine->standing.number = identify(&loader, &look) ? look.database.number : 0;
+        engine->standing.has_predecessor =
+            has_predecessor(engine, engine->standing.number, &look.arena);
         engine->standing.held = database_state(&loader.sheet)->hold != NULL;
     }
     loader_clear(&loader);

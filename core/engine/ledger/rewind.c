@@ -74,8 +74,9 @@ static void decide_rewind(struct sheet *sheet, struct job *job)
         answer_repeat(sheet, job);
         return;
     }
-    floors_adopt_edits(sheet, row);
-    if (!check_only_jumped(sheet, job))
+    struct rule rule = row_rule(sheet, job, row);
+    floors_adopt(sheet, row);
+    if (!floors_check_route(sheet, row, job, &rule) || !check_only_jumped(sheet, job))
         return;
 
     struct seq_entry entry = {.kind = "rewind",
@@ -91,7 +92,6 @@ static void decide_rewind(struct sheet *sheet, struct job *job)
     row->row.update_by = job->caller.name;
     details_cut(row_details(sheet, row), job->ask.sequence);
     row_take_back(sheet, row);
-    struct rule rule = row_rule(sheet, job, row);
     row_note_use(sheet, row, &rule);
 }
 
