@@ -125,15 +125,20 @@ void floors_adopt(struct sheet *sheet, struct row_state *row)
     details_save(sheet, row->row.prefix);
 }
 
-void floors_ensure_mark(struct sheet *sheet, struct row_state *row, int64_t number)
+bool floors_lack_mark(struct sheet *sheet, struct row_state *row, int64_t number)
 {
     const struct mark *mark = &row->history.mark;
     if (!row->live || row->history.database == 0 || number > row->row.sequence ||
         row->history.floor > row->row.sequence)
-        return;
+        return false;
     struct past_widths past = details_past_widths(row_details(sheet, row));
-    if (mark->database == row->history.database && mark->sequence >= number &&
-        mark->past.bits == past.bits && mark->past.reached >= past.reached)
+    return mark->database != row->history.database || mark->sequence < number ||
+           mark->past.bits != past.bits || mark->past.reached < past.reached;
+}
+
+void floors_ensure_mark(struct sheet *sheet, struct row_state *row, int64_t number)
+{
+    if (!floors_lack_mark(sheet, row, number))
         return;
     floors_adopt(sheet, row);
     /* A new version also keeps a cache from giving back numbers that the mark includes. */

@@ -30,8 +30,9 @@ void floors_adopt(struct sheet *sheet, struct row_state *row);
 
 /*
  * For a number that an earlier transaction drew. Its server may have died between the commit and
- * the mark, so no witness need know of it. This has ours mark the row, unless it has. Pure.
+ * the mark, so no witness need know of it. The second has ours mark the row if it has not. Pure.
  */
+bool floors_lack_mark(struct sheet *sheet, struct row_state *row, int64_t number);
 void floors_ensure_mark(struct sheet *sheet, struct row_state *row, int64_t number);
 
 /* Fails a draw whose prefix has got further in another database than in this one. Pure. */

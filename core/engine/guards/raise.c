@@ -45,10 +45,11 @@ static void decide_vouch(struct sheet *sheet, struct job *job)
         return;
     struct rule rule = row_rule(sheet, job, row);
     row_prepare(sheet, row, job, &rule, JUMP_IMPORTED);
-    /* A counter above the imported one may hold a block that its cache is yet to give back. */
-    row->outcome.vouched = row->row.sequence == job->ask.sequence;
-    if (!row->outcome.vouched)
+    /* An import leaves a row as it is, unless its mark may include a block of some cache. */
+    if (rule.cache > 0)
         floors_ensure_mark(sheet, row, job->ask.sequence);
+    else
+        row->outcome.vouched = floors_lack_mark(sheet, row, job->ask.sequence);
 }
 
 static void decide_keep_shape(struct sheet *sheet, struct job *job)
