@@ -15,6 +15,7 @@ enum {
     TAIL_BYTES_MIN = 256 * 1024,
     TAIL_BYTES_MAX = 4 * 1024 * 1024, /* which every command reads as it starts */
     BLOCK = 256 * 1024,
+    PROBES_KEPT = 8192, /* about 0.5 MB */
 };
 
 static int compare_lines(const void *one, const void *other, void *context G_GNUC_UNUSED)
@@ -24,7 +25,8 @@ static int compare_lines(const void *one, const void *other, void *context G_GNU
 
 void contents_init(struct contents *contents)
 {
-    *contents = (struct contents){.tail = g_tree_new_full(compare_lines, NULL, g_free, NULL),
+    *contents = (struct contents){.probes = g_new0(struct probe, PROBES_KEPT),
+                                  .tail = g_tree_new_full(compare_lines, NULL, g_free, NULL),
                                   .databases = g_ptr_array_new()};
 }
 
@@ -32,6 +34,9 @@ void contents_clear(struct contents *contents)
 {
     if (contents->stream)
         fclose(contents->stream);
+    for (size_t i = 0; i < PROBES_KEPT; i++)
+        g_free(contents->probes[i].line);
+    g_free(contents->probes);
     g_tree_unref(contents->tail);
     g_ptr_array_unref(contents->databases);
     arena_clear(&contents->arena);
@@ -40,7 +45,7 @@ void contents_clear(struct contents *contents)
 }
 
 /* The next line of the sorted part, or NULL at its end. It lasts until the next is read. */
-static const char *next_sorted(struct contents *contents, off_t *offset)
+static char *next_sorted(struct contents *contents, off_t *offset)
 {
     ssize_t length = *offset < contents->sorted_end
                          ? getline(&contents->line, &contents->room, contents->stream)
@@ -49,19 +54,33 @@ static const char *next_sorted(struct contents *contents, off_t *offset)
     return length > 0 ? contents->line : NULL;
 }
 
+/* The first whole line after `offset`, for the search's step with this number. */
+static struct probe probe(struct contents *contents, uint64_t step, off_t offset)
+{
+    if (step < PROBES_KEPT && contents->probes[step].line)
+        return contents->probes[step];
+    fseeko(contents->stream, offset, SEEK_SET);
+    char *line = next_sorted(contents, &offset) ? next_sorted(contents, &offset) : NULL;
+    if (step < PROBES_KEPT)
+        contents->probes[step] = (struct probe){g_strdup(line), offset};
+    return (struct probe){line, offset};
+}
+
 /* The first sorted line that is not below `key`, or NULL. The stream then stands behind it. */
 static const char *seek_sorted(struct contents *contents, const char *key, off_t *offset)
 {
     const off_t few_lines = 512;
     off_t low = contents->sorted_start;
-    for (off_t high = contents->sorted_end; high - low > few_lines;) {
-        off_t middle = *offset = low + (high - low) / 2;
-        fseeko(contents->stream, middle, SEEK_SET);
-        const char *line = next_sorted(contents, offset) ? next_sorted(contents, offset) : NULL;
-        if (line && line_compare(line, key) < 0)
-            low = *offset;
+    off_t high = contents->sorted_end;
+    for (uint64_t step = 1; high - low > few_lines;) {
+        off_t middle = low + (high - low) / 2;
+        struct probe found = probe(contents, step, middle);
+        bool is_below = found.line && line_compare(found.line, key) < 0;
+        if (is_below)
+            low = found.end;
         else
             high = middle;
+        step = 2 * step + is_below;
     }
     *offset = low;
     if (low >= contents->sorted_end)

@@ -15,12 +15,19 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+/* The line that a step of the binary search has read, or NULL; and where it ends. */
+struct probe {
+    char *line;
+    off_t end;
+};
+
 struct contents {
     char *id;     /* NULL while no file has been read */
     FILE *stream; /* stays with that file, even once another has taken its name */
     ino_t inode;
     off_t sorted_start;
     off_t sorted_end;
+    struct probe *probes; /* the first steps of all searches, which are the same: a binary heap */
     off_t end;            /* of the last whole line that has been read */
     GTree *tail;          /* the latest line of each prefix */
     GPtrArray *databases; /* of struct witnessed, the one seen last at the end */
