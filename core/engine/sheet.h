@@ -88,6 +88,7 @@ struct sheet {
 
     GPtrArray *rows;
     GHashTable *rows_by_spelling;
+    struct row_state *last_row; /* that sheet_row() gave: a busy prefix is asked for again */
     GHashTable *rows_by_id;
     GPtrArray *metas;
     GHashTable *metas_by_name;
