@@ -21,13 +21,27 @@ struct seq_codes *codes_new(const struct answer *answer)
     return codes;
 }
 
-const char *codes_next(struct seq_codes *codes)
+static const char *print(struct seq_codes *codes, int64_t number)
 {
-    if (codes->done == codes->count)
-        return NULL;
     arena_clear(&codes->code);
     codes->code = (struct arena){(char *)codes->space, sizeof codes->space, NULL};
-    return code_format(&codes->code, &codes->form, codes->first + codes->done++);
+    return code_format(&codes->code, &codes->form, number);
+}
+
+const char *codes_next(struct seq_codes *codes)
+{
+    return codes->done < codes->count ? print(codes, codes->first + codes->done++) : NULL;
+}
+
+size_t codes_measure(struct seq_codes *codes, const char **first)
+{
+    int64_t last = codes->first + (codes->count - 1);
+    *first = print(codes, codes->first);
+    size_t bytes = strlen(*first) * (size_t)codes->count;
+    for (int64_t digits = code_digits(codes->first, codes->form.width); code_largest(digits) < last;
+         digits++)
+        bytes += (size_t)(last - code_largest(digits)); /* these have one digit more */
+    return bytes;
 }
 
 void codes_free(struct seq_codes *codes)

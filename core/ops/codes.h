@@ -13,6 +13,7 @@ struct seq_codes *codes_new(const struct answer *answer);
 
 /* As a host's slots of the same names. */
 const char *codes_next(struct seq_codes *codes);
+size_t codes_measure(struct seq_codes *codes, const char **first);
 void codes_free(struct seq_codes *codes);
 
 #endif

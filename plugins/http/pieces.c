@@ -30,22 +30,6 @@ static void on_sent(struct evhttp_connection *own G_GNUC_UNUSED, void *context)
     pacer_add(&transfer->exchange.frontend->pacer, &transfer->paced, transfer);
 }
 
-/*
- * The head leaves with the first piece. Under TLS, word that a lone head has been sent can come
- * after a piece has been added, and evhttp would take it for word of that piece.
- */
-static void begin(struct transfer *transfer)
-{
-    struct evhttp_request *request = transfer->exchange.request;
-    /* To keep an HTTP/1.0 connection alive, evhttp would announce a body of no bytes. */
-    if (speaks_http_1_0(&transfer->exchange) &&
-        !evhttp_find_header(evhttp_request_get_output_headers(request), "Content-Length"))
-        while (evhttp_remove_header(evhttp_request_get_input_headers(request), "Connection") == 0)
-            continue;
-    evhttp_send_reply_start(request, HTTP_OK, NULL);
-    transfer->begun = true;
-}
-
 void pieces_send_next(void *context)
 {
     struct transfer *transfer = context;
@@ -58,8 +42,13 @@ void pieces_send_next(void *context)
         return;
     }
 
+    /*
+     * The head leaves with the first piece. Under TLS, word that a lone head has been sent can come
+     * after a piece has been added, and evhttp would take it for word of that piece.
+     */
     if (!transfer->begun)
-        begin(transfer);
+        evhttp_send_reply_start(request, HTTP_OK, NULL);
+    transfer->begun = true;
     struct evbuffer *chunk = evhttp_request_get_output_buffer(request);
     evbuffer_add(chunk, text->str, text->len);
     evhttp_send_reply_chunk_with_cb(request, chunk, piece == PIECE_MORE ? on_sent : NULL, transfer);

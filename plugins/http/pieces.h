@@ -16,10 +16,7 @@ struct source {
     void (*free)(struct source *source);
 };
 
-/*
- * Answers 200, with the headers set so far. Without Content-Length the body is chunked, or in
- * HTTP/1.0 ends with the connection. Takes the source, and ends the exchange.
- */
+/* Answers 200 with the headers set so far, which give the length. Takes the source. */
 void pieces_respond(const struct exchange *exchange, struct source *source);
 
 /* The `make_piece` of the front end's pacer. */

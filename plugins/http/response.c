@@ -112,11 +112,26 @@ static void free_listing(struct source *source)
     g_free(listing);
 }
 
-static void respond_codes(const struct exchange *exchange, struct seq_codes *codes, bool json)
+static size_t listing_size(const struct exchange *exchange, const struct seq_reply *reply,
+                           bool json)
 {
+    const char *first = NULL;
+    size_t count = reply->value.count;
+    size_t size = exchange->frontend->host->codes_measure(reply->codes, &first);
+    if (!json)
+        return size + count;
+    GString *quoted = start_text(exchange);
+    append_json_text(quoted, first);
+    return strlen(SUCCESS "[]}") + size + count * (quoted->len - strlen(first)) + (count - 1);
+}
+
+static void respond_codes(const struct exchange *exchange, const struct seq_reply *reply, bool json)
+{
+    g_autofree char *size = g_strdup_printf("%zu", listing_size(exchange, reply, json));
+    response_add_header(exchange, "Content-Length", size);
     struct listing *listing = g_new(struct listing, 1);
-    *listing =
-        (struct listing){{list_codes, free_listing}, exchange->frontend->host, codes, json, false};
+    *listing = (struct listing){
+        {list_codes, free_listing}, exchange->frontend->host, reply->codes, json, false};
     response_describe(exchange, json ? JSON_TYPE : PLAIN_TYPE);
     pieces_respond(exchange, &listing->source);
 }
@@ -126,7 +141,7 @@ void respond_reply(const struct exchange *exchange, const struct seq_reply *repl
     if (reply->status != SEQ_OK) {
         respond_error(exchange, reply->status, "%s", reply->message);
     } else if (reply->codes) {
-        respond_codes(exchange, reply->codes, true);
+        respond_codes(exchange, reply, true);
     } else {
         GString *text = start_text(exchange);
         append_text(text, SUCCESS);
@@ -160,7 +175,7 @@ void respond_error(const struct exchange *exchange, enum seq_status status, cons
 void respond_lines(const struct exchange *exchange, const struct seq_reply *reply)
 {
     if (reply->codes) {
-        respond_codes(exchange, reply->codes, false);
+        respond_codes(exchange, reply, false);
         return;
     }
     const struct seq_value *value = &reply->value;

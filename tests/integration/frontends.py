@@ -79,7 +79,7 @@ class Session:
         if self.plugin == "http":
             status = int(self.reader.readline().split()[1])
             length = parse_headers(self.reader)["Content-Length"]
-            self.text = (self.reader.read(int(length)) if length else self._chunks()).decode()
+            self.text = self.reader.read(int(length)).decode()
             return "ok" if status == 200 else json.loads(self.text)["error"]
         if self.plugin == "line":
             last = self.client.reply()
@@ -87,12 +87,6 @@ class Session:
         else:
             last = self.text = self._resp_value()
         return last.split()[1] if last.startswith(("ERR ", "-")) else "ok"
-
-    def _chunks(self):
-        body = bytearray()
-        while chunk := self.reader.read(int(self.reader.readline(), 16) + 2)[:-2]:
-            body += chunk
-        return body
 
     def _resp_value(self):
         head = self.reader.readline().decode().rstrip()

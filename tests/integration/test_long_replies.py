@@ -36,7 +36,7 @@ def test_over_http(served):
     server, ca = served
     client = server.http(ca=ca)
     reply = client.call("generate", prefix=AWKWARD, size=SIZE, key="k")
-    assert reply.headers["Transfer-Encoding"] == "chunked"
+    assert int(reply.headers["Content-Length"]) == len(reply.body)
     assert reply.json == {"code": 200, "msg": "Success", "data": codes(AWKWARD)}
     sock = client.sock
     replay = client.call("generate", {"Accept": "text/plain"}, prefix=AWKWARD, size=SIZE, key="k")
@@ -44,14 +44,21 @@ def test_over_http(served):
     assert client.call("next", prefix="B").data == "B0001" and client.sock is sock
 
 
-@pytest.mark.parametrize("header", ["", "Connection: keep-alive\r\n"])
-def test_over_http_1_0_it_ends_with_the_connection(served, header):
+@pytest.mark.parametrize("pattern, start", [("A{n:1}", 1), ("A{n:3}-{check:mod97}", 99900),
+                                            ("A{n:25}", 1), ("A{n:4}", 2**63 - 300)])
+def test_its_length_is_known_as_the_counter_widens(serve, sqlite, pattern, start):
+    client = serve(sqlite, series=[{"name": "s", "pattern": pattern, "start": start}]).http()
+    assert len(client.call("generate", series="s", size=300).data) == 300
+    assert client.call("next", prefix="B").data == "B0001"
+
+
+def test_over_http_1_0(served):
     server, ca = served
     with connect(server.address("http"), ca) as sock:
         sock.sendall(f"POST /micro-seq/sequence/generate?prefix=A&size={SIZE} HTTP/1.0\r\n"
-                     f"Content-Length: 0\r\n{header}\r\n".encode())
+                     "Content-Length: 0\r\n\r\n".encode())
         head, _, body = read_to_end(sock).partition(b"\r\n\r\n")
-    assert b"Content-Length" not in head and b"keep-alive" not in head
+    assert b"Content-Length: %d" % len(body) in head
     assert json.loads(body)["data"] == codes("A")
 
 
