@@ -22,9 +22,9 @@ const char *text_trim(const char *text, size_t *length)
 
 bool text_is_blank(const char *text)
 {
-    size_t length = 0;
-    text_trim(text, &length);
-    return length == 0;
+    while (*text && is_space(g_utf8_get_char(text)))
+        text = g_utf8_next_char(text);
+    return !*text;
 }
 
 bool text_has_control(const char *text)
@@ -152,5 +152,8 @@ bool text_is_as_seen(const char *text)
 
 bool text_matches(const char *glob, const char *text)
 {
+    /* GLib compiles the glob each time, and most rules differ from a prefix at once. */
+    if (glob && *glob != *text && *glob != '*' && *glob != '?')
+        return false;
     return !glob || g_pattern_match_simple(glob, text);
 }

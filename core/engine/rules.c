@@ -81,7 +81,7 @@ bool check_may_exist(const struct row_state *row, struct job *job, const struct 
 
 bool check_not_held(struct sheet *sheet, struct job *job)
 {
-    return !database_state(sheet)->hold ||
+    return !database_is_held(sheet) ||
            job_fail(job, SEQ_WOULD_REPEAT,
                     "backend %s is held, since its database has lost commits and other servers may "
                     "have given out higher numbers; start them all, then run micro-seq recover",

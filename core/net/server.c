@@ -12,6 +12,7 @@
 #define FAREWELL (2 * SECOND)
 
 #define REPLY_BYTES_MAX (INT64_C(128) * 1024 * 1024)
+#define SPARE_CALLS 1024 /* about 1 MB */
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
@@ -220,6 +221,7 @@ bool server_run(struct config *config, const char *module_folder, struct seq_err
         struct relay *relay = &server.commons.relay;
         relay->service = service_open(config, NULL, MAY_CREATE, relay_outlet(relay));
         relay->service->reply_bytes_max = REPLY_BYTES_MAX;
+        relay->service->spare_room = SPARE_CALLS;
         for (size_t i = 0; i < config->frontend_count; i++)
             frontend_start(&server.frontends[i]);
         log_write(LOG_ALWAYS, "ready");

@@ -27,7 +27,14 @@ struct call {
 static struct call *call_new(struct service *service, const struct op *op,
                              const struct action *action)
 {
-    struct call *call = g_new(struct call, 1);
+    struct call *call = (struct call *)service->spare_calls;
+    if (call) {
+        service->spare_calls = call->job.next;
+        service->spare_room++;
+        job_prefetch(service->spare_calls);
+    } else {
+        call = g_new(struct call, 1);
+    }
     job_init(&call->job, action);
     call->job.started = clock_now();
     call->op = op;
@@ -43,7 +50,13 @@ static void call_free(struct service *service, struct call *call)
     if (call->reserved > 0)
         service->reply_bytes -= call->reserved;
     job_clear(&call->job);
-    g_free(call);
+    if (service->spare_room == 0) {
+        g_free(call);
+        return;
+    }
+    service->spare_room--;
+    call->job.next = service->spare_calls;
+    service->spare_calls = &call->job;
 }
 
 static const char *message_for(const struct call *call)

@@ -29,11 +29,15 @@ static bool keep_extra(struct job *job, const struct seq_param *param, size_t ro
     return true;
 }
 
+static bool names_variable(const struct seq_param *param)
+{
+    return *param->name == *VARIABLE_MARK && g_str_has_prefix(param->name, VARIABLE_MARK);
+}
+
 static bool read_one(const struct op *op, const struct field *field, const struct seq_param *param,
                      size_t count, struct job *job)
 {
-    bool is_variable = g_str_has_prefix(param->name, VARIABLE_MARK);
-    if (field->shape.kind == SEQ_RECORD && !is_variable)
+    if (field->shape.kind == SEQ_RECORD && !names_variable(param))
         return job_fail(job, SEQ_INVALID, "vars must name each variable, as in vars.branch=BER");
     if (field->type == FIELD_OTHER)
         return keep_extra(job, param, count);
@@ -56,7 +60,7 @@ static bool read_each(const struct op *op, const struct seq_param *params, size_
     unsigned seen = 0;
     job->cacheable = true;
     for (const struct seq_param *param = params; param < params + count; param++) {
-        bool is_variable = g_str_has_prefix(param->name, VARIABLE_MARK);
+        bool is_variable = names_variable(param);
         int index = field_find(op->face.params, is_variable ? "vars" : param->name);
         if (index < 0)
             return fail_unknown(op, param->name, job);

@@ -45,6 +45,8 @@ void service_close(struct service *service)
     /* The first goes last, since a fetch of a series may still be under way there. */
     for (size_t i = service->config->backend_count; i-- > 0;)
         backend_close(service->backends[i]);
+    for (struct job *spare; (spare = service->spare_calls); g_free(spare))
+        service->spare_calls = spare->next;
     catalog_clear(&service->catalog);
     witness_close(service->commons.witness);
     misrouted_free(service->commons.misrouted);

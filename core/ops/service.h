@@ -30,6 +30,11 @@ struct service {
     _Atomic int64_t reply_bytes; /* that large replies will take, and that unsent ones do */
     int64_t reply_bytes_max;     /* past this, a call with a large reply is `busy` */
     struct op_figures *figures;  /* by op_index() */
+
+    /* Answered calls, kept for the next ones. Only a service on one thread may have room for any.
+     */
+    struct job *spare_calls;
+    size_t spare_room;
 };
 
 extern const int64_t duration_bounds[HISTOGRAM_BOUNDS];

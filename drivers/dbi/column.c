@@ -14,10 +14,9 @@ static int64_t number_at(struct column column, size_t index)
 
 static void add_item(struct seq_store *store, struct column column, size_t index)
 {
-    if (column.is_text)
-        sql_add(store, "$t", text_at(column, index));
-    else
-        sql_add(store, "$n", number_at(column, index));
+    const char *text = column.is_text ? text_at(column, index) : NULL;
+    sql_add_value(store, column.is_text ? (struct cell){.null = !text, .text = text}
+                                        : (struct cell){.number = number_at(column, index)});
 }
 
 static void append_element(GString *array, const char *text)

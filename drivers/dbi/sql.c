@@ -2,7 +2,23 @@
 
 #include <stdarg.h>
 
-static void add_value(struct seq_store *store, struct cell value)
+/* A draw's statements are made of hundreds of small pieces, and GLib's own append is slow. */
+static void add_bytes(GString *sql, const char *bytes, size_t count)
+{
+    if (sql->len + count < sql->allocated_len) {
+        memcpy(sql->str + sql->len, bytes, count);
+        sql->str[sql->len += count] = '\0';
+    } else {
+        g_string_append_len(sql, bytes, (gssize)count);
+    }
+}
+
+static void add_words(GString *sql, const char *words)
+{
+    add_bytes(sql, words, strlen(words));
+}
+
+void sql_add_value(struct seq_store *store, struct cell value)
 {
     g_array_append_val(store->values, value);
     g_string_append_c(store->sql, '?');
@@ -10,7 +26,7 @@ static void add_value(struct seq_store *store, struct cell value)
 
 static void add_text(struct seq_store *store, const char *text)
 {
-    add_value(store, (struct cell){.null = !text, .text = text});
+    sql_add_value(store, (struct cell){.null = !text, .text = text});
 }
 
 static void add_copy(struct seq_store *store, const char *text)
@@ -25,17 +41,17 @@ void sql_add(struct seq_store *store, const char *format, ...)
     va_list args;
     va_start(args, format);
     for (const char *mark; (mark = strchr(format, '$')); format = mark + 2) {
-        g_string_append_len(store->sql, format, mark - format);
+        add_bytes(store->sql, format, (size_t)(mark - format));
         if (mark[1] == 'n')
-            add_value(store, (struct cell){.number = va_arg(args, int64_t)});
+            sql_add_value(store, (struct cell){.number = va_arg(args, int64_t)});
         else if (mark[1] == 't')
             add_text(store, va_arg(args, const char *));
         else if (mark[1] == 'c')
             add_copy(store, va_arg(args, const char *));
         else
-            g_string_append(store->sql, va_arg(args, const char *));
+            add_words(store->sql, va_arg(args, const char *));
     }
-    g_string_append(store->sql, format);
+    add_words(store->sql, format);
     va_end(args);
 }
 

@@ -11,6 +11,7 @@
  * lasts until the statement has run; $c is one that need not, and is copied.
  */
 void sql_add(struct seq_store *store, const char *format, ...);
+void sql_add_value(struct seq_store *store, struct cell value); /* as $n or $t */
 
 /* Runs the statement and empties it. `each` may be NULL. */
 enum seq_outcome sql_run(struct seq_store *store, cells_fn *each, void *context,

@@ -76,11 +76,17 @@ static int checkpoint_if_due(void *context, void *db, const char *name, int log_
     return OK; /* the commit stands, whatever became of the checkpoint */
 }
 
+/* Reading a whole statement to hash it would cost more than comparing the few of one length. */
+static guint hash_by_length(const void *sql)
+{
+    return (guint)strlen(sql);
+}
+
 enum seq_outcome native_open(struct native *native, const struct seq_store *store, const char *path,
                              bool create, struct seq_error *error)
 {
     find_functions(native, store);
-    native->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    native->statements = g_hash_table_new_full(hash_by_length, g_str_equal, g_free, NULL);
     int flags = OPEN_READWRITE | OPEN_NOMUTEX | (create ? OPEN_CREATE : 0);
     if (native->open_v2(path, &native->db, flags, NULL) != OK)
         return sql_fail(error, SEQ_LOST, "%s: %s", path, native->errmsg(native->db));

@@ -21,6 +21,14 @@ struct database_state *database_state(struct sheet *sheet)
     return sheet->database;
 }
 
+bool database_is_held(struct sheet *sheet)
+{
+    /* Every draw asks, and parsing the record would take an eighth of a lone one's work. */
+    const char *record = database_state_ask(sheet)->meta.value;
+    return (sheet->database || (record && strstr(record, "\"hold\""))) &&
+           database_state(sheet)->hold;
+}
+
 void database_state_save(struct sheet *sheet)
 {
     const struct database_state *state = database_state(sheet);

@@ -15,6 +15,7 @@ struct database_state {
 /* Asks for the record, which the others may use after the next search. */
 struct meta_state *database_state_ask(struct sheet *sheet);
 struct database_state *database_state(struct sheet *sheet);
+bool database_is_held(struct sheet *sheet);
 
 /* Call after changing it. Each server then looks at the database afresh. */
 void database_state_save(struct sheet *sheet);
