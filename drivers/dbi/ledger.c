@@ -34,15 +34,22 @@ static void add_entries(struct seq_store *store, const struct seq_ledger_entry *
     add_new_rows(store, columns, G_N_ELEMENTS(columns));
 }
 
+enum {
+    SQLITE_BULK = 8 /* entries in one statement; a fixed number, so that it can be prepared */
+};
+
 enum seq_outcome store_ledger_append(struct seq_store *store,
                                      const struct seq_ledger_entry *const *entries, size_t count,
                                      struct seq_error *error)
 {
     g_autofree struct seq_ledger_entry *all = gather(entries, count);
     for (size_t done = 0, part; done < count; done += part) {
-        part = MIN(count - done, store->dialect->chunk);
-        sql_add(store, "INSERT INTO micro_seq_ledger (" ENTRY_COLUMNS
-                       ", doc_date, ref, hash, open_count) ");
+        /* SQLite then opens the ledger's indexes once for several, and keeps no undo journal. */
+        bool in_bulk = store->dialect->database == SQLITE && count - done >= SQLITE_BULK;
+        part = in_bulk ? SQLITE_BULK : MIN(count - done, store->dialect->chunk);
+        sql_add(store,
+                "$s INTO micro_seq_ledger (" ENTRY_COLUMNS ", doc_date, ref, hash, open_count) ",
+                in_bulk ? "INSERT OR FAIL" : "INSERT");
         add_entries(store, all + done, part);
         TRY(sql_run(store, NULL, NULL, error));
     }
