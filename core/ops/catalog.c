@@ -8,7 +8,7 @@
 #define STALE_AFTER (1900 * MILLISECOND)
 
 enum {
-    CATALOG_SIZE = 4000 /* about 5 MB */
+    CATALOG_SIZE = 2500 /* about 3 MB */
 };
 
 struct entry {

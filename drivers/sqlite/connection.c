@@ -207,7 +207,7 @@ enum seq_outcome sqlite_begin(struct seq_store *store, enum seq_mode mode, struc
     struct connection *connection = store->own;
     if (mode == SEQ_WRITE && !connection->tuned) {
         /* Random keys land on pages all over their index. */
-        TRY(sql_do(store, "PRAGMA cache_size = -16384", error));
+        TRY(sql_do(store, "PRAGMA cache_size = -14336", error));
         connection->tuned = true;
     }
     return sql_do(store, mode == SEQ_WRITE ? "BEGIN IMMEDIATE" : "BEGIN", error);

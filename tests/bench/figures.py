@@ -105,11 +105,17 @@ def new_prefixes(rig):
 def many_tenants(rig):
     count, database = rig.options.stored // 10, rig.database("sqlite")
     with rig.serve(database) as server:
-        stock.store_tenants(rig, server, count)
+        stock.define_tenants(server, count)
+        load = f"{stock.TENANT_LOAD} --prefixes {count} --in-turn"
+        rig.generator(server.address("line")[1], "line",
+                      f"{load} --requests {count}")(stock.PATIENCE)
         peak = memory_mb(server.pid)
+        stock.draw(rig, server, load, count)
+        burst = memory_mb(server.pid)
     expect("the tenants' rows", number(database, stock.SEQUENCES), count)
     return (f"Peak memory once {count:,} tenants have drawn from their stored series",
-            f"{peak:.1f} MB", "under 40 MB")
+            f"{peak:.1f} MB; {burst:.1f} MB once 8,192 such draws have been in flight together",
+            "under 40 MB")
 
 
 def audit(rig):

@@ -95,17 +95,17 @@ def _command(server, *words, **options):
     return done.stdout
 
 
-def store_tenants(rig, server, count):
-    """Gives each tenant a stored series and one draw. Every `define` is a commit of its own, so
-    one is defined, and copies of its export line are imported."""
+def define_tenants(server, count):
+    """Gives each tenant a stored series. Every `define` is a commit of its own, so one is defined,
+    and copies of its export line are imported."""
     server.call("series/define", tenant="t0000000", name="invoice", pattern="INV-{yyyy}-{n:5}").data
     [line] = map(json.loads, _command(server, "export").splitlines())
     _command(server, "import", input="".join(
         json.dumps({**line, "tenant": f"t{index:07}"}) + "\n" for index in range(1, count)))
-    draw(rig, server, f"{TENANT_LOAD} --prefixes {count} --in-turn", count)
 
 
 def tenants(rig, database, config):
     with rig.serve(database, **config) as server:
-        store_tenants(rig, server, TENANTS)
+        define_tenants(server, TENANTS)
+        draw(rig, server, f"{TENANT_LOAD} --prefixes {TENANTS} --in-turn", TENANTS)
     expect(SEQUENCES, number(database, SEQUENCES), TENANTS)
