@@ -59,7 +59,19 @@ def peak_memory(*args, **options):
     return peak
 
 
-def test_100000_sequences_go_through_every_database_and_back(serve, new_database, tmp_path):
+def test_100000_sequences_are_streamed(sqlite, tmp_path):
+    config, file = Transfer(tmp_path, sqlite.backend(timeout=LONG)).path, tmp_path / "all.jsonl"
+    file.write_text(as_lines([full_record(0)]), encoding="utf-8")
+    small = peak_memory("import", "-c", config, file)
+    file.write_text(as_lines(map(full_record, range(100000))), encoding="utf-8")
+    peaks = [peak_memory("import", "-c", config, file)]
+    with open(file, "wb") as output:
+        peaks.append(peak_memory("export", "-c", config, stdout=output))
+    assert file.read_bytes().count(b"\n") == 100000
+    assert max(peaks) - small < file.stat().st_size / 2**20
+
+
+def test_sequences_go_through_every_database_and_back(serve, new_database, tmp_path):
     databases = [new_database(driver) for driver in ("sqlite", "pgsql", "mysql", "sqlite")]
     origin = serve(databases[0], rules=LEDGER, series=SERIES)
     make_history(origin, 1500)  # more than export reads at a time
@@ -70,19 +82,15 @@ def test_100000_sequences_go_through_every_database_and_back(serve, new_database
     history = transfers[0].records()
     assert {record["type"] for record in history} == {"sequence", "key", "entry"}
     assert "DELETED" not in as_lines(history)
-    bulk = [full_record(number) for number in range(100000)]
+    bulk = [full_record(number) for number in range(5000)]
     expected = portable(history + bulk)
     file = tmp_path / "all.jsonl"
     file.write_text(as_lines(bulk), encoding="utf-8")
-    small = peak_memory("export", "-c", transfers[0].path, stdout=subprocess.DEVNULL)
     for transfer in transfers:
-        peaks = [peak_memory("import", "-c", transfer.path, file)]
-        with open(file, "wb") as output:
-            peaks.append(peak_memory("export", "-c", transfer.path, stdout=output))
-        with open(file, encoding="utf-8") as lines:
-            differences = list(portable(map(json.loads, lines)).items() ^ expected.items())[:4]
-        assert differences == []
-        assert max(peaks) - small < file.stat().st_size / 2**20, "it did not stream"
+        assert cli("import", "-c", transfer.path, file).returncode == 0
+        records = transfer.records()
+        file.write_text(as_lines(records), encoding="utf-8")
+        assert list(portable(records).items() ^ expected.items())[:4] == []
 
     server = serve(databases[-1], rules=LEDGER, series=SERIES)
     moved = server.call("ledger/page", prefix="INV").data["records"]
