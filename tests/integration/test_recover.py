@@ -152,13 +152,20 @@ def test_a_lost_database_is_made_again_from_the_marks(serve, database):
 
 
 @on_sqlite
+def exported(server):
+    """Without the log, whose lines tell the time."""
+    done = cli("export", "-c", server.config_path)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
 def test_a_dry_run_changes_nothing(pair, database):
     first, _ = pair
-    before = command(first, "export"), witness_of(first).read_bytes()
+    before = exported(first), witness_of(first).read_bytes()
     assert "--margin" in command(first, "recover", "--dry-run", status=1)
     command(first, "recover", "--dry-run", "--margin", 1000)
     command(first, "recover", "--dry-run", "--forget")
-    assert (command(first, "export"), witness_of(first).read_bytes()) == before
+    assert (exported(first), witness_of(first).read_bytes()) == before
     assert database.counter("SO") == 100
 
 
