@@ -151,7 +151,6 @@ def test_a_lost_database_is_made_again_from_the_marks(serve, database):
     assert entries(server, "SO") == [("jump", 1, 250), ("draw", 251, 251)]
 
 
-@on_sqlite
 def exported(server):
     """Without the log, whose lines tell the time."""
     done = cli("export", "-c", server.config_path)
@@ -159,6 +158,7 @@ def exported(server):
     return done.stdout
 
 
+@on_sqlite
 def test_a_dry_run_changes_nothing(pair, database):
     first, _ = pair
     before = exported(first), witness_of(first).read_bytes()
