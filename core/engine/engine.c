@@ -141,7 +141,10 @@ static enum seq_outcome attempt(void *context, struct connection *connection, bo
     publish_give_backs(writing->engine, &loader->sheet, writing->commits);
     TRY(save(connection, &loader->sheet));
     *wrote = loader->sheet.dirty;
-    return answer_all(loader, &group->jobs);
+    TRY(answer_all(loader, &group->jobs));
+    if (counted > 0 && !group->catching_up)
+        publish_intents(writing->engine, &loader->sheet, writing->commits);
+    return SEQ_DONE;
 }
 
 static void publish(void *context)

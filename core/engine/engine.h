@@ -30,6 +30,7 @@ struct standing {
     char *suspect; /* the last prefix that stood below its mark though no commit was missing */
     int64_t suspect_mark;
     int64_t cache_epoch;
+    bool is_importing;   /* this process, which will mark the imported rows itself */
     bool cache_is_stale; /* set here, and cleared by whoever empties the cache */
 };
 

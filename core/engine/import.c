@@ -269,6 +269,22 @@ static enum seq_outcome read_batch(struct importer *importer, struct connection 
     return SEQ_DONE;
 }
 
+static void note_unmarked(struct sheet *sheet, bool unmarked)
+{
+    if (database_state(sheet)->unmarked_import == unmarked)
+        return;
+    database_state(sheet)->unmarked_import = unmarked;
+    database_state_save(sheet);
+}
+
+static enum seq_outcome note_marked(struct loader *loader, void *context G_GNUC_UNUSED)
+{
+    database_state_ask(&loader->sheet);
+    TRY(loader_search(loader));
+    note_unmarked(&loader->sheet, false);
+    return SEQ_DONE;
+}
+
 static enum seq_outcome attempt(void *context, struct connection *connection, bool *wrote)
 {
     struct importer *importer = context;
@@ -288,6 +304,8 @@ static enum seq_outcome attempt(void *context, struct connection *connection, bo
         }
         if (ended && importer->drops_caches)
             database_drop_caches(&importer->loader.sheet);
+        if (ended && importer->tally->raised + importer->tally->added[RECORD_SEQUENCE] > 0)
+            note_unmarked(&importer->loader.sheet, true);
         TRY(save(connection, &importer->loader.sheet));
         *wrote |= importer->loader.sheet.dirty;
     }
@@ -315,9 +333,10 @@ static enum seq_outcome import(struct importer *importer, struct connection *con
 {
     struct engine *engine = importer->engine;
     TRY(txn_run_patiently(&engine->gate, connection, &(struct txn_work){attempt, NULL, importer}));
-    importer->tally->committed = true;
+    importer->tally->committed = engine->standing.is_importing = true;
     TRY(recovery_catch_up(engine, connection));
     TRY(witness_rows(importer, connection));
+    TRY(engine_transact(engine, connection, note_marked, NULL));
     TRY(old_rows_register_all(engine, connection));
     return recovery_write_sign_of_life(engine, connection);
 }

@@ -102,9 +102,10 @@ struct caller {
 
 /* Of the jobs that the core makes for itself, and for whose answers no caller waits. */
 struct errand {
-    int64_t fewest; /* a block for the cache may be cut down to this many numbers */
-    int64_t unused; /* the numbers that the cache gives back */
-    int64_t margin; /* what `recover` adds to the counter */
+    int64_t fewest;            /* a block for the cache may be cut down to this many numbers */
+    int64_t unused;            /* the numbers that the cache gives back */
+    int64_t margin;            /* what `recover` adds to the counter */
+    const struct mark *intent; /* that the counter is to be raised to, or NULL */
 };
 
 struct answer {

@@ -32,35 +32,44 @@ static void add_marks(GArray *marks, struct sheet *sheet, const struct row_state
         add_mark(marks, sheet, mark);
 }
 
-static bool is_marked(const struct row_outcome *outcome)
+static bool is_marked(const struct row_state *row)
 {
-    return outcome->changed || outcome->vouched;
+    return row->outcome.changed || row->outcome.vouched;
 }
 
-static bool is_given_back(const struct row_outcome *outcome)
+static bool is_given_back(const struct row_state *row)
 {
-    return outcome->given_back;
+    return row->outcome.given_back;
 }
 
-static GArray *marks_of(struct engine *engine, struct sheet *sheet,
-                        bool (*selects)(const struct row_outcome *), int64_t commits)
+/* A plain draw that goes unanswered leaves nothing to say whose numbers they were. */
+static bool can_be_read_back(const struct row_state *row)
 {
-    GArray *marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
-    int64_t database = engine->standing.number;
-    for (guint i = 0; database > 0 && i < sheet->rows->len; i++) {
-        const struct row_state *row = sheet->rows->pdata[i];
-        if (!selects(&row->outcome))
-            continue;
-        add_marks(marks, sheet, row, (struct mark){.database = database, .commits = commits});
-    }
-    return marks;
+    return row->row.sequence > row->stored.sequence &&
+           (row->outcome.edited || row->history.ledger_loaded);
+}
+
+/* Writes a mark like `model` for each row that is selected, and `count` as the witness's. */
+static void record(struct engine *engine, struct sheet *sheet,
+                   bool (*selects)(const struct row_state *), struct mark model, int64_t count)
+{
+    g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
+    model.database = engine->standing.number;
+    for (guint i = 0; model.database > 0 && i < sheet->rows->len; i++)
+        if (selects(sheet->rows->pdata[i]))
+            add_marks(marks, sheet, sheet->rows->pdata[i], model);
+    witness_record(engine->witness, (const void *)marks->data, marks->len, model.database, count);
 }
 
 void publish_give_backs(struct engine *engine, struct sheet *sheet, int64_t commits)
 {
-    g_autoptr(GArray) marks = marks_of(engine, sheet, is_given_back, commits);
-    witness_record(engine->witness, (const void *)marks->data, marks->len, engine->standing.number,
-                   0);
+    record(engine, sheet, is_given_back, (struct mark){.commits = commits}, 0);
+}
+
+void publish_intents(struct engine *engine, struct sheet *sheet, int64_t commits)
+{
+    record(engine, sheet, can_be_read_back, (struct mark){.commits = commits, .is_intent = true},
+           0);
 }
 
 static void report_going_back(struct engine *engine, const struct sheet *sheet,
@@ -95,9 +104,7 @@ static void remember(struct engine *engine, struct sheet *sheet, const struct ro
 void publish_commit(struct engine *engine, struct sheet *sheet, const struct group *group,
                     int64_t commits)
 {
-    g_autoptr(GArray) marks = marks_of(engine, sheet, is_marked, commits);
-    witness_record(engine->witness, (const void *)marks->data, marks->len, engine->standing.number,
-                   sheet->dirty ? commits : 0);
+    record(engine, sheet, is_marked, (struct mark){.commits = commits}, sheet->dirty ? commits : 0);
 
     for (guint i = 0; i < sheet->rows->len; i++) {
         const struct row_state *row = sheet->rows->pdata[i];

@@ -27,6 +27,7 @@ void contents_init(struct contents *contents)
 {
     *contents = (struct contents){.probes = g_new0(struct probe, PROBES_KEPT),
                                   .tail = g_tree_new_full(compare_lines, NULL, g_free, NULL),
+                                  .intents = g_tree_new_full(compare_lines, NULL, g_free, NULL),
                                   .databases = g_ptr_array_new()};
 }
 
@@ -38,6 +39,7 @@ void contents_clear(struct contents *contents)
         g_free(contents->probes[i].line);
     g_free(contents->probes);
     g_tree_unref(contents->tail);
+    g_tree_unref(contents->intents);
     g_ptr_array_unref(contents->databases);
     arena_clear(&contents->arena);
     g_free(contents->id);
@@ -128,6 +130,14 @@ void contents_each(struct contents *contents, const char *after,
     }
 }
 
+void contents_each_intent(const struct contents *contents,
+                          bool (*each)(void *context, const char *line), void *context)
+{
+    GTreeNode *node = g_tree_node_first(contents->intents);
+    while (node && each(context, g_tree_node_key(node)))
+        node = g_tree_node_next(node);
+}
+
 struct witnessed *contents_database(const struct contents *contents, int64_t number)
 {
     for (guint i = contents->databases->len; i-- > 0;)
@@ -145,15 +155,33 @@ static bool is_superseded(struct contents *contents, const char *line, const str
            known.database == mark->database && known.commits > mark->commits;
 }
 
+static void settle_intent(struct contents *contents, const char *line, const struct mark *mark)
+{
+    const char *pending = g_tree_lookup(contents->intents, line);
+    struct mark intent;
+    if (pending && line_read_mark(pending, &intent) &&
+        (mark->sequence >= intent.sequence ||
+         (mark->database == intent.database && mark->commits >= intent.commits)))
+        g_tree_remove(contents->intents, line);
+}
+
+static void take_mark(struct contents *contents, const char *line, size_t length,
+                      const struct mark *mark)
+{
+    if (!mark->is_intent)
+        settle_intent(contents, line, mark);
+    if (is_superseded(contents, line, mark))
+        return;
+    char *copy = g_strndup(line, length);
+    g_tree_replace(mark->is_intent ? contents->intents : contents->tail, copy, copy);
+}
+
 static void take_line(struct contents *contents, const char *line, size_t length)
 {
     struct mark mark;
     struct witnessed seen;
     if (line_read_mark(line, &mark)) {
-        if (is_superseded(contents, line, &mark))
-            return;
-        char *copy = g_strndup(line, length);
-        g_tree_replace(contents->tail, copy, copy);
+        take_mark(contents, line, length, &mark);
     } else if (line_read_commits(line, &seen.number, &seen.commits)) {
         struct witnessed *database = contents_database(contents, seen.number);
         if (database)
@@ -269,10 +297,12 @@ void contents_write(struct contents *contents, FILE *out, mark_test_fn *drops, v
     for (guint i = 0; i < contents->databases->len; i++)
         line_append_database(databases, contents->databases->pdata[i]);
 
+    struct copying copying = {out, drops, context};
     write_header(out, id, 0, 0);
     fputs(databases->str, out);
+    contents_each_intent(contents, copy_mark, &copying);
     off_t start = ftello(out);
-    contents_each(contents, "", copy_mark, &(struct copying){out, drops, context});
+    contents_each(contents, "", copy_mark, &copying);
     off_t end = ftello(out);
     fseeko(out, 0, SEEK_SET);
     write_header(out, id, start, end);

@@ -1,9 +1,9 @@
 /*
  * What one witness file says, without holding it all in memory. One thread at a time.
  *
- * The file has a header, the databases, the marks *sorted* by prefix, and then a *tail* to which
- * lines are appended. Only the tail's marks are kept in memory, and the others are found by binary
- * search. Before the tail grows large, the two are merged into a new file.
+ * The file has a header, the databases and intents, the marks *sorted* by prefix, and then a *tail*
+ * to which lines are appended. Only the tail's marks are kept in memory, and the others are found
+ * by binary search. Before the tail grows large, the two are merged into a new file.
  */
 #ifndef SEQ_WITNESS_CONTENTS_H
 #define SEQ_WITNESS_CONTENTS_H
@@ -30,6 +30,7 @@ struct contents {
     struct probe *probes; /* the first steps of all searches, which are the same: a binary heap */
     off_t end;            /* of the last whole line that has been read */
     GTree *tail;          /* the latest line of each prefix */
+    GTree *intents;       /* the lines of those that no mark has followed */
     GPtrArray *databases; /* of struct witnessed, the one seen last at the end */
     struct arena arena;   /* owns the databases */
     char *line;           /* for getline() */
@@ -55,6 +56,8 @@ bool contents_find(struct contents *contents, const char *prefix, struct mark *m
 /* Passes on the line of each mark after this prefix, in order, for as long as `each` says true. */
 void contents_each(struct contents *contents, const char *after,
                    bool (*each)(void *context, const char *line), void *context);
+void contents_each_intent(const struct contents *contents,
+                          bool (*each)(void *context, const char *line), void *context);
 
 /* Whether it is time to merge the tail into the sorted marks. */
 bool contents_needs_rewrite(const struct contents *contents);

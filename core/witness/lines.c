@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #define MARK "m\t"
+#define INTENT "i\t"
 #define COMMITS "c\t"
 #define DATABASE "d\t"
 
@@ -37,7 +38,8 @@ void line_append_mark(GString *text, const struct mark *mark)
         return;
     const int64_t numbers[] = {mark->database, mark->commits,   mark->sequence,    mark->width,
                                mark->edits,    mark->past.bits, mark->past.reached};
-    g_string_append_c(g_string_append(g_string_append(text, MARK), mark->prefix), '\t');
+    g_string_append(text, mark->is_intent ? INTENT : MARK);
+    g_string_append_c(g_string_append(text, mark->prefix), '\t');
     append_numbers(text, numbers, G_N_ELEMENTS(numbers) - (mark->past.bits ? 0 : 2));
 }
 
@@ -45,7 +47,10 @@ bool line_read_mark(const char *line, struct mark *mark)
 {
     int64_t *const numbers[] = {&mark->database, &mark->commits,   &mark->sequence,    &mark->width,
                                 &mark->edits,    &mark->past.bits, &mark->past.reached};
-    const char *end = g_str_has_prefix(line, MARK) ? strpbrk(line + strlen(MARK), "\t\n") : NULL;
+    mark->is_intent = g_str_has_prefix(line, INTENT);
+    if (!mark->is_intent && !g_str_has_prefix(line, MARK))
+        return false;
+    const char *end = strpbrk(line + strlen(MARK), "\t\n");
     mark->past = (struct past_widths){0};
     return end && *end == '\t' &&
            (read_numbers(end + 1, numbers, G_N_ELEMENTS(numbers) - 2) ||
@@ -106,7 +111,7 @@ char *line_key(const char *prefix)
 /* The tab that ends a prefix sorts below every character that one can hold. */
 int line_compare(const char *one, const char *other)
 {
-    for (size_t i = 0;; i++)
+    for (size_t i = 1;; i++)
         if (one[i] != other[i] || !one[i] || (one[i] == '\t' && i >= strlen(MARK)))
             return (unsigned char)one[i] - (unsigned char)other[i];
 }

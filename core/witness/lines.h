@@ -2,6 +2,7 @@
  * The lines of a witness's file, whose fields are separated by tabs. Pure.
  *
  *     m PREFIX DATABASE COMMITS COUNTER WIDTH EDITS [WIDTHS REACHED]    a mark
+ *     i and the same fields                                             an intent
  *     c DATABASE COMMITS                                                a count of commits
  *     d JSON                                                            a database
  */
@@ -23,7 +24,12 @@ enum {
     PAST_WIDTH_BITS = 63
 };
 
-/* A row as this installation last committed it. A prefix has one mark, wherever it is routed. */
+/*
+ * A row as this installation last committed it. A prefix has one mark, wherever it is routed.
+ *
+ * An *intent* is a mark that is written before its commit, and dropped when the true mark follows.
+ * One that remains may or may not have taken effect, so it counts only after a known restore.
+ */
 struct mark {
     const char *prefix;
     int64_t database; /* the number that this witness gives it */
@@ -32,6 +38,7 @@ struct mark {
     int64_t width;
     int64_t edits; /* how often the prefix had been taken back on purpose by then */
     struct past_widths past;
+    bool is_intent;
 };
 
 typedef bool mark_test_fn(void *context, const struct mark *mark);
@@ -61,7 +68,7 @@ bool line_read_database(const char *line, struct arena *arena, struct witnessed 
 const char *line_prefix(struct arena *arena, const char *line);
 char *line_key(const char *prefix); /* free with g_free() */
 
-/* Orders marks' lines by their prefixes alone. */
+/* Orders the lines of marks and intents by their prefixes alone. */
 int line_compare(const char *one, const char *other);
 
 #endif

@@ -279,6 +279,19 @@ size_t witness_list_marks(struct witness *witness, const char *after, struct are
     return listing.count;
 }
 
+struct mark *witness_list_intents(struct witness *witness, struct arena *arena, size_t *count)
+{
+    *count = 0;
+    if (!witness)
+        return NULL;
+    LOCKED(witness);
+    size_t limit = (size_t)g_tree_nnodes(witness->file.contents.intents);
+    struct listing listing = {arena, arena_new(arena, struct mark, limit), 0, limit};
+    contents_each_intent(&witness->file.contents, list_mark, &listing);
+    *count = listing.count;
+    return listing.marks;
+}
+
 void witness_record(struct witness *witness, const struct mark *marks, size_t count,
                     int64_t database, int64_t commits)
 {
@@ -305,7 +318,7 @@ static bool count_dropped(void *context, const struct mark *mark)
 {
     struct forgetting *forgetting = context;
     bool drops = forgetting->drops(forgetting->context, mark);
-    forgetting->count += drops;
+    forgetting->count += drops && !mark->is_intent;
     return drops;
 }
 

@@ -49,6 +49,9 @@ bool witness_find_mark(struct witness *witness, const char *prefix, struct mark 
 size_t witness_list_marks(struct witness *witness, const char *after, struct arena *arena,
                           struct mark *marks, size_t limit);
 
+/* The intents that no mark has followed. They are few, and all go into `arena`. */
+struct mark *witness_list_intents(struct witness *witness, struct arena *arena, size_t *count);
+
 /*
  * Appends the marks and, unless `commits` is 0, the database's count of commits. They reach the
  * operating system before this returns, and the disk within a second.

@@ -338,6 +338,69 @@ TEST(a_confirm_marks_a_number_that_was_read_from_the_ledger)
     GIVES("next series=s date=2026-05-05", "S2026-003");
 }
 
+TEST(a_restore_goes_on_above_a_number_that_was_only_read_from_the_ledger)
+{
+    start(YEARLY);
+    DO("next series=s date=2026-05-05");
+    struct fake_table *old = backup();
+    draw_without_a_reply("next series=s date=2026-05-05");
+    SHOWS("ledger S2026-", "total=2");
+    DO("next OTHER");
+    restart_on(old, YEARLY);
+    GIVES("next series=s date=2026-05-05", "S2026-003");
+}
+
+TEST(a_restore_goes_on_above_an_advance_that_was_only_read_back)
+{
+    start("");
+    DO("next S2026-");
+    struct fake_table *old = backup();
+    DO("next S2026-");
+    draw_without_a_reply("advance S2026- sequence=500");
+    SHOWS("info S2026-", "sequence=500");
+    restart_on(old, "");
+    GIVES("next S2026-", "S2026-0501");
+}
+
+TEST(a_restore_brings_back_a_row_whose_creation_was_only_read_back)
+{
+    start("");
+    DO("next OTHER");
+    struct fake_table *old = backup();
+    DO("next OTHER");
+    draw_without_a_reply("create S2026- sequence=500 codeLength=6");
+    restart_on(old, "");
+    GIVES("next S2026-", "S2026-000501");
+}
+
+TEST(a_commit_that_failed_leaves_no_gap_in_a_ledger)
+{
+    start(YEARLY);
+    DO("next series=s date=2026-05-05");
+    FAULT(.calls = FAKE_COMMIT, .outcome = SEQ_REFUSED, .prefix = "S2026-", .times = 1);
+    FAILS("generate series=s date=2026-05-05 size=9", "unavailable");
+    start(YEARLY);
+    struct fake_table *old = backup();
+    GIVES("next series=s date=2026-05-05", "S2026-002");
+    restart_on(old, YEARLY);
+    GIVES("next series=s date=2026-05-05", "S2026-003");
+}
+
+TEST(a_forced_edit_outdates_an_unanswered_advance)
+{
+    start("");
+    draw_without_a_reply("advance S2026- sequence=500");
+    on("b");
+    start("");
+    DO("delete id=1 force=true");
+    struct fake_table *old = backup();
+    on("a");
+    DO("next OTHER");
+    restart_on(old, "");
+    SOON_SHOWS("backends", "0.held=true");
+    FAILS("info S2026-", "not_found");
+}
+
 TEST(a_replay_through_another_server_is_marked_there_without_a_false_alarm)
 {
     const char *yaml = "rules: [{match: SO, cache: 10}]";

@@ -10,6 +10,7 @@ struct database_state {
     int64_t recoveries;   /* how often `recover` has finished */
     int64_t cache_epoch;  /* rises whenever every server must drop its reserved blocks */
     bool excludes_1_0;
+    bool unmarked_import; /* an import has committed, and not yet given its rows their marks */
 };
 
 /* Asks for the record, which the others may use after the next search. */

@@ -13,7 +13,10 @@ enum {
 static void decide_raise(struct sheet *sheet, struct job *job)
 {
     struct row_state *row = sheet_row(sheet, job->ask.prefix);
+    const struct mark *intent = job->errand.intent;
     floors_raise(&row->history, &row->history.foreign);
+    if (intent && !edit_explains(row_details(sheet, row), intent->edits))
+        floors_raise(&row->history, intent);
     row->history.floor = MIN(row->history.floor, sheet->traits.max_sequence);
     floors_adopt(sheet, row);
     if (row->history.floor <= row->row.sequence)
@@ -108,20 +111,30 @@ static void note_foreign(GArray *databases, int64_t number)
     g_array_append_val(databases, number);
 }
 
-/* Most rows are not behind, and reading them outside a transaction holds up no other server. */
-static enum seq_outcome find_behind(struct loader *loader, struct raising *raising,
-                                    struct mark *marks, size_t listed, struct jobs *jobs)
+/* A row that is below both its intent and its mark is counted once. */
+static bool is_counted_by_mark(struct loader *loader, const struct mark *intent, int64_t sequence)
 {
+    struct mark mark;
+    return witness_find_mark(loader->engine->witness, intent->prefix, &mark) &&
+           mark.sequence > sequence;
+}
+
+/* Most rows are not behind, and reading them outside a transaction holds up no other server. */
+static enum seq_outcome find_behind(struct loader *loader, void *context, struct mark *marks,
+                                    size_t listed, struct jobs *jobs)
+{
+    struct raising *raising = context;
     struct sheet *sheet = &loader->sheet;
     size_t count = 0;
     for (size_t i = 0; i < listed; i++) {
+        raising->marks_anywhere += !marks[i].is_intent;
         if (!concerns(loader->engine, &marks[i]))
             continue;
         marks[count++] = marks[i];
+        raising->marks += !marks[i].is_intent;
         loader_ask(loader, marks[i].prefix, NULL);
         details_ask(sheet, marks[i].prefix);
     }
-    raising->marks += (int64_t)count;
     if (loader->connection->store) {
         connection_progress(loader->connection);
         TRY(loader_search(loader));
@@ -135,52 +148,75 @@ static enum seq_outcome find_behind(struct loader *loader, struct raising *raisi
             (!behind && mark->edits <= details->edits.known &&
              !details_add_marked_widths(&sheet->arena, details, MAX(row->code_length, 0), mark)))
             continue;
-        raising->raised += behind;
+        raising->raised += behind && !(raising->dry_run && mark->is_intent &&
+                                       is_counted_by_mark(loader, mark, row->sequence));
         if (behind && raising->foreign_databases &&
             mark->database != loader->engine->standing.number)
             note_foreign(raising->foreign_databases, mark->database);
         if (!raising->dry_run)
-            add_job(jobs, &action_raise, mark->prefix);
+            add_job(jobs, &action_raise, mark->prefix)->errand.intent =
+                mark->is_intent ? mark : NULL;
     }
     return SEQ_DONE;
+}
+
+/* Makes the jobs that some of the witness's marks call for. It may reorder those. */
+typedef enum seq_outcome planner_fn(struct loader *loader, void *context, struct mark *marks,
+                                    size_t count, struct jobs *jobs);
+
+static enum seq_outcome plan_and_write(struct engine *engine, struct connection *connection,
+                                       planner_fn *plan, void *context, struct mark *marks,
+                                       size_t count)
+{
+    struct loader loader;
+    struct jobs jobs = {0};
+    loader_init(&loader, engine, connection);
+    enum seq_outcome outcome = plan(&loader, context, marks, count, &jobs);
+    loader_clear(&loader);
+    return write_jobs(engine, connection, &jobs, outcome);
+}
+
+/* Intents come first, since raising their rows to a lower mark would settle them. */
+static enum seq_outcome walk_witness(struct engine *engine, struct connection *connection,
+                                     planner_fn *plan, void *context)
+{
+    struct arena arena = {0};
+    enum seq_outcome outcome = SEQ_DONE;
+    size_t count = 0;
+    struct mark *intents = witness_list_intents(engine->witness, &arena, &count);
+    for (size_t i = 0; i < count && outcome == SEQ_DONE; i += BATCH)
+        outcome =
+            plan_and_write(engine, connection, plan, context, intents + i, MIN(count - i, BATCH));
+    arena_clear(&arena);
+
+    g_autoptr(GString) after = g_string_new(NULL);
+    g_autofree struct mark *marks = g_new(struct mark, BATCH);
+    for (count = BATCH; count == BATCH && outcome == SEQ_DONE; arena_clear(&arena)) {
+        count = witness_list_marks(engine->witness, after->str, &arena, marks, BATCH);
+        g_string_assign(after, count > 0 ? marks[count - 1].prefix : "");
+        outcome = plan_and_write(engine, connection, plan, context, marks, count);
+    }
+    return outcome;
 }
 
 enum seq_outcome raise_to_marks(struct engine *engine, struct connection *connection,
                                 struct raising *raising)
 {
-    g_autoptr(GString) after = g_string_new(NULL);
-    g_autofree struct mark *marks = g_new(struct mark, BATCH);
-    enum seq_outcome outcome = SEQ_DONE;
-    for (size_t count = BATCH; count == BATCH && outcome == SEQ_DONE;) {
-        struct loader loader;
-        struct jobs jobs = {0};
-        loader_init(&loader, engine, connection);
-        count = witness_list_marks(engine->witness, after->str, &loader.sheet.arena, marks, BATCH);
-        raising->marks_anywhere += (int64_t)count;
-        g_string_assign(after, count > 0 ? marks[count - 1].prefix : "");
-        outcome = write_jobs(engine, connection, &jobs,
-                             find_behind(&loader, raising, marks, count, &jobs));
-        loader_clear(&loader);
-    }
-    return outcome;
+    return walk_witness(engine, connection, find_behind, raising);
+}
+
+static enum seq_outcome find_shapes(struct loader *loader, void *context G_GNUC_UNUSED,
+                                    struct mark *marks, size_t count, struct jobs *jobs)
+{
+    for (const struct mark *mark = marks; mark < marks + count; mark++)
+        if (strstr(mark->prefix, CODE_COUNTER) && concerns(loader->engine, mark))
+            add_job(jobs, &action_keep_shape, mark->prefix);
+    return SEQ_DONE;
 }
 
 enum seq_outcome raise_shapes(struct engine *engine, struct connection *connection)
 {
-    g_autoptr(GString) after = g_string_new(NULL);
-    g_autofree struct mark *marks = g_new(struct mark, BATCH);
-    for (size_t count = BATCH; count == BATCH;) {
-        struct arena arena = {0};
-        struct jobs jobs = {0};
-        count = witness_list_marks(engine->witness, after->str, &arena, marks, BATCH);
-        g_string_assign(after, count > 0 ? marks[count - 1].prefix : "");
-        for (const struct mark *mark = marks; mark < marks + count; mark++)
-            if (strstr(mark->prefix, CODE_COUNTER) && concerns(engine, mark))
-                add_job(&jobs, &action_keep_shape, mark->prefix);
-        arena_clear(&arena);
-        TRY(write_jobs(engine, connection, &jobs, SEQ_DONE));
-    }
-    return SEQ_DONE;
+    return walk_witness(engine, connection, find_shapes, NULL);
 }
 
 struct widening {

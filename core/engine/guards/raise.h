@@ -17,12 +17,14 @@ struct raising {
     GArray *foreign_databases; /* unless it is NULL: the number of each that raised a counter */
 };
 
-/* Marks from other databases count too, since a backup may be from before this one moved here. */
+/*
+ * Intents count too, and so do marks from other databases, since a backup may be from before this
+ * one moved here.
+ */
 enum seq_outcome raise_to_marks(struct engine *engine, struct connection *connection,
                                 struct raising *raising);
 
-/* Registers the shapes of the marks, so that the overlap guard finds those that have no row here.
- */
+/* Registers the marks' shapes, so that the overlap guard finds those that have no row here. */
 enum seq_outcome raise_shapes(struct engine *engine, struct connection *connection);
 
 /* Adds to every counter that is routed here, and counts them. */

@@ -16,10 +16,11 @@ struct look {
     struct witnessed database; /* as the witness is to remember it */
     struct database_state state;
     struct seq_meta state_record;
-    bool is_new;             /* to the witness */
-    bool lost;               /* commits of this witness, or a row's */
-    bool predates_witnesses; /* the copy that has been put back lists none */
-    bool owes;               /* the marks have yet to be applied */
+    bool is_new;                    /* to the witness */
+    bool lost;                      /* commits of this witness, or a row's */
+    bool predates_witnesses;        /* the copy that has been put back lists none */
+    bool owes;                      /* the marks have yet to be applied */
+    const struct mark *unconfirmed; /* an intent whose commit the database lacks, or NULL */
 
     /* They have been applied, when the database had this identity and this hold. */
     const char *paid_identity;
@@ -69,6 +70,18 @@ static void hold_if_older_copy(struct loader *loader, struct look *look, int64_t
     hold_after_loss(&loader->sheet, &original, others);
 }
 
+static const struct mark *find_unconfirmed(struct loader *loader, struct look *look,
+                                           int64_t commits)
+{
+    size_t count = 0;
+    const struct mark *intents =
+        witness_list_intents(loader->engine->witness, &look->arena, &count);
+    for (size_t i = 0; i < count; i++)
+        if (intents[i].database == look->database.number && intents[i].commits > commits)
+            return &intents[i];
+    return NULL;
+}
+
 /* Says in the witness's own record that the database has all its marks. */
 static void sign(struct loader *loader, struct look *look, struct meta_state *own)
 {
@@ -78,7 +91,8 @@ static void sign(struct loader *loader, struct look *look, struct meta_state *ow
                                  database_state(sheet)->hold));
     if (!own->meta.value) /* so that the other servers learn of it */
         database_state_save(sheet);
-    if (look->lost || !own->meta.value ||
+    /* An unconfirmed commit may be another process's, still under way. Then this one conflicts. */
+    if (look->lost || look->unconfirmed || !own->meta.value ||
         (database_state(sheet)->hold && strcmp(value, own->meta.value) != 0)) {
         sheet_put_meta(sheet, own, value);
         own->meta.version = MAX(own->meta.version, look->database.commits + 1);
@@ -122,6 +136,8 @@ static enum seq_outcome take_look(struct loader *loader, void *context)
     look->predates_witnesses = look->lost && records->len == 0 && !sheet->traits.created;
     if (known)
         TRY(check_suspect(loader, look));
+    look->unconfirmed =
+        known && own && !look->lost ? find_unconfirmed(loader, look, own->meta.version) : NULL;
     if (look->lost)
         hold_after_loss(sheet, &look->database, others);
     else if (own && !known)
@@ -217,6 +233,22 @@ static enum seq_outcome apply_marks(struct engine *engine, struct connection *co
     return SEQ_DONE;
 }
 
+static void warn_of_missing_marks(const struct engine *engine, const struct look *look)
+{
+    if (look->unconfirmed)
+        log_write(LOG_WARN,
+                  "backend %s lacks a commit that was never confirmed, and would have taken %s to "
+                  "%" PRId64 "; that is usual after a crash, but if the database has been restored "
+                  "since, run micro-seq recover",
+                  engine_backend(engine)->name, look->unconfirmed->prefix,
+                  look->unconfirmed->sequence);
+    if (look->state.unmarked_import && !engine->standing.is_importing)
+        log_write(LOG_WARN,
+                  "an import into backend %s has not finished, so a restore may repeat the codes "
+                  "of its rows; unless it is still running, import the file again",
+                  engine_backend(engine)->name);
+}
+
 /* The hold comes first and the count last, so that a crash in between leaves the loss in sight. */
 static enum seq_outcome catch_up(struct engine *engine, struct connection *connection,
                                  struct look *look)
@@ -229,6 +261,7 @@ static enum seq_outcome catch_up(struct engine *engine, struct connection *conne
         if (look->owes)
             TRY(apply_marks(engine, connection, look));
     } while (look->owes);
+    warn_of_missing_marks(engine, look);
     if (look->is_new && has_predecessor(engine, 0, &look->arena))
         TRY(raise_shapes(engine, connection));
     take_standing(engine, look);
