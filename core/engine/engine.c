@@ -142,8 +142,10 @@ static enum seq_outcome attempt(void *context, struct connection *connection, bo
     TRY(save(connection, &loader->sheet));
     *wrote = loader->sheet.dirty;
     TRY(answer_all(loader, &group->jobs));
-    if (counted > 0 && !group->catching_up)
+    if (counted > 0 && !group->catching_up) {
         publish_intents(writing->engine, &loader->sheet, writing->commits);
+        writing->engine->standing.attempted = counted;
+    }
     return SEQ_DONE;
 }
 
@@ -161,6 +163,8 @@ enum seq_outcome engine_write(struct engine *engine, struct connection *connecti
     group->verdict = GROUP_SERVED;
     enum seq_outcome outcome = txn_run(&engine->gate, connection, deadline,
                                        &(struct txn_work){attempt, publish, &writing});
+    if (outcome == SEQ_UNKNOWN || (outcome == SEQ_DONE && group->verdict == GROUP_SERVED))
+        engine->standing.attempted = 0;
     loader_clear(&writing.loader);
     return outcome;
 }

@@ -25,6 +25,8 @@ struct importer {
     struct import_tally *tally;
     GHashTable *chains; /* for ledger_merge() */
     bool drops_caches;
+    bool follows_unmarked; /* an earlier import, whose rows it must mark as well */
+    int64_t note_version;  /* of database_unmarked_import(), as it left that */
     struct loader loader;
     struct record batch[BATCH];
     size_t count;
@@ -52,6 +54,7 @@ static enum seq_outcome load_batch(struct importer *importer)
     struct loader *loader = &importer->loader;
     g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(struct seq_key));
     database_state_ask(&loader->sheet);
+    database_unmarked_import(&loader->sheet);
     for (size_t i = 0; i < importer->count; i++)
         ask_for(loader, &importer->batch[i], keys);
     TRY(loader_search(loader));
@@ -269,19 +272,22 @@ static enum seq_outcome read_batch(struct importer *importer, struct connection 
     return SEQ_DONE;
 }
 
-static void note_unmarked(struct sheet *sheet, bool unmarked)
+static void note_unmarked(struct importer *importer)
 {
-    if (database_state(sheet)->unmarked_import == unmarked)
-        return;
-    database_state(sheet)->unmarked_import = unmarked;
-    database_state_save(sheet);
+    struct sheet *sheet = &importer->loader.sheet;
+    struct meta_state *note = database_unmarked_import(sheet);
+    importer->follows_unmarked = note->meta.value != NULL;
+    sheet_put_meta(sheet, note, "");
+    importer->note_version = note->meta.version;
 }
 
-static enum seq_outcome note_marked(struct loader *loader, void *context G_GNUC_UNUSED)
+static enum seq_outcome note_marked(struct loader *loader, void *context)
 {
-    database_state_ask(&loader->sheet);
+    const struct importer *importer = context;
+    struct meta_state *note = database_unmarked_import(&loader->sheet);
     TRY(loader_search(loader));
-    note_unmarked(&loader->sheet, false);
+    if (note->meta.version == importer->note_version) /* else another import has committed since */
+        sheet_put_meta(&loader->sheet, note, NULL);
     return SEQ_DONE;
 }
 
@@ -304,8 +310,8 @@ static enum seq_outcome attempt(void *context, struct connection *connection, bo
         }
         if (ended && importer->drops_caches)
             database_drop_caches(&importer->loader.sheet);
-        if (ended && importer->tally->raised + importer->tally->added[RECORD_SEQUENCE] > 0)
-            note_unmarked(&importer->loader.sheet, true);
+        if (ended)
+            note_unmarked(importer);
         TRY(save(connection, &importer->loader.sheet));
         *wrote |= importer->loader.sheet.dirty;
     }
@@ -333,10 +339,12 @@ static enum seq_outcome import(struct importer *importer, struct connection *con
 {
     struct engine *engine = importer->engine;
     TRY(txn_run_patiently(&engine->gate, connection, &(struct txn_work){attempt, NULL, importer}));
-    importer->tally->committed = engine->standing.is_importing = true;
+    importer->tally->committed = engine->standing.knows_of_imports = true;
     TRY(recovery_catch_up(engine, connection));
     TRY(witness_rows(importer, connection));
-    TRY(engine_transact(engine, connection, note_marked, NULL));
+    if (importer->follows_unmarked)
+        TRY(raise_unmarked(engine, connection));
+    TRY(engine_transact(engine, connection, note_marked, importer));
     TRY(old_rows_register_all(engine, connection));
     return recovery_write_sign_of_life(engine, connection);
 }

@@ -45,8 +45,8 @@ static bool is_given_back(const struct row_state *row)
 /* A plain draw that goes unanswered leaves nothing to say whose numbers they were. */
 static bool can_be_read_back(const struct row_state *row)
 {
-    return row->row.sequence > row->stored.sequence &&
-           (row->outcome.edited || row->history.ledger_loaded);
+    return row->outcome.taken_back || (row->row.sequence > row->stored.sequence &&
+                                       (row->outcome.edited || row->history.ledger_loaded));
 }
 
 /* Writes a mark like `model` for each row that is selected, and `count` as the witness's. */

@@ -18,8 +18,8 @@ void publish_commit(struct engine *engine, struct sheet *sheet, const struct gro
 void publish_give_backs(struct engine *engine, struct sheet *sheet, int64_t commits);
 
 /*
- * Comes just before the commit. If its reply is then lost, a client may read a ledger entry or a
- * raised counter back and rely on it, though no mark was ever written.
+ * Comes just before the commit. If its reply is then lost, a client may read a ledger entry or an
+ * edit back and rely on it, though no mark was ever written.
  */
 void publish_intents(struct engine *engine, struct sheet *sheet, int64_t commits);
 

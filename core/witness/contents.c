@@ -160,7 +160,7 @@ static void settle_intent(struct contents *contents, const char *line, const str
     const char *pending = g_tree_lookup(contents->intents, line);
     struct mark intent;
     if (pending && line_read_mark(pending, &intent) &&
-        (mark->sequence >= intent.sequence ||
+        ((mark->sequence >= intent.sequence && mark->edits >= intent.edits) ||
          (mark->database == intent.database && mark->commits >= intent.commits)))
         g_tree_remove(contents->intents, line);
 }
@@ -168,6 +168,10 @@ static void settle_intent(struct contents *contents, const char *line, const str
 static void take_mark(struct contents *contents, const char *line, size_t length,
                       const struct mark *mark)
 {
+    struct witnessed *database =
+        mark->is_intent ? contents_database(contents, mark->database) : NULL;
+    if (database)
+        database->intended = MAX(database->intended, mark->commits);
     if (!mark->is_intent)
         settle_intent(contents, line, mark);
     if (is_superseded(contents, line, mark))
@@ -188,8 +192,10 @@ static void take_line(struct contents *contents, const char *line, size_t length
             database->commits = MAX(database->commits, seen.commits);
     } else if (line_read_database(line, &contents->arena, &seen)) {
         struct witnessed *former = contents_database(contents, seen.number);
-        if (g_ptr_array_remove(contents->databases, former))
+        if (g_ptr_array_remove(contents->databases, former)) {
             seen.commits = MAX(seen.commits, former->commits);
+            seen.intended = former->intended;
+        }
         g_ptr_array_add(
             contents->databases,
             memcpy(arena_new(&contents->arena, struct witnessed, 1), &seen, sizeof seen));

@@ -50,6 +50,7 @@ struct witnessed {
     const char *address;
     const char *backend;
     int64_t commits;
+    int64_t intended;   /* the count that the latest intent would give it; not in its line */
     int64_t recoveries; /* how many the database had been through when it was last seen */
     const char *others; /* the other witnesses that it listed: a JSON object of names by id */
 };

@@ -245,6 +245,15 @@ int64_t witness_commits(struct witness *witness, int64_t database)
     return known ? known->commits : 0;
 }
 
+int64_t witness_intended(struct witness *witness, int64_t database)
+{
+    if (!witness)
+        return 0;
+    LOCKED(witness);
+    const struct witnessed *known = contents_database(&witness->file.contents, database);
+    return known ? known->intended : 0;
+}
+
 bool witness_find_mark(struct witness *witness, const char *prefix, struct mark *mark)
 {
     if (!witness)

@@ -42,6 +42,9 @@ int64_t witness_note_database(struct witness *witness, const struct witnessed *d
 /* How many commits of this witness the database with that number must have. */
 int64_t witness_commits(struct witness *witness, int64_t database);
 
+/* How many it has if the commit of every intent has taken effect, or 0 without one. */
+int64_t witness_intended(struct witness *witness, int64_t database);
+
 /* Returns false where the prefix has no mark. The mark's prefix is the caller's. */
 bool witness_find_mark(struct witness *witness, const char *prefix, struct mark *mark);
 

@@ -17,7 +17,6 @@ struct database_state *database_state(struct sheet *sheet)
         .recoveries = json_number_at(json, "recoveries"),
         .cache_epoch = json_number_at(json, "cacheEpoch"),
         .excludes_1_0 = json_flag_at(json, "newReadersOnly"),
-        .unmarked_import = json_flag_at(json, "unmarkedImport"),
     };
     return sheet->database;
 }
@@ -33,10 +32,9 @@ bool database_is_held(struct sheet *sheet)
 void database_state_save(struct sheet *sheet)
 {
     const struct database_state *state = database_state(sheet);
-    json_t *json = json_pack("{ss* ss* sI sI sb sb}", "identity", state->identity, "hold",
-                             state->hold, "recoveries", (json_int_t)state->recoveries, "cacheEpoch",
-                             (json_int_t)state->cache_epoch, "newReadersOnly", state->excludes_1_0,
-                             "unmarkedImport", state->unmarked_import);
+    json_t *json = json_pack("{ss* ss* sI sI sb}", "identity", state->identity, "hold", state->hold,
+                             "recoveries", (json_int_t)state->recoveries, "cacheEpoch",
+                             (json_int_t)state->cache_epoch, "newReadersOnly", state->excludes_1_0);
     sheet_put_meta(sheet, database_state_ask(sheet), json_take_text(&sheet->arena, json));
 }
 
@@ -52,4 +50,9 @@ void database_drop_caches(struct sheet *sheet)
 {
     database_state(sheet)->cache_epoch++;
     database_state_save(sheet);
+}
+
+struct meta_state *database_unmarked_import(struct sheet *sheet)
+{
+    return sheet_meta(sheet, "database", "import");
 }

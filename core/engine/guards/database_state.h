@@ -10,7 +10,6 @@ struct database_state {
     int64_t recoveries;   /* how often `recover` has finished */
     int64_t cache_epoch;  /* rises whenever every server must drop its reserved blocks */
     bool excludes_1_0;
-    bool unmarked_import; /* an import has committed, and not yet given its rows their marks */
 };
 
 /* Asks for the record, which the others may use after the next search. */
@@ -25,5 +24,8 @@ void database_state_save(struct sheet *sheet);
 void database_exclude_1_0(struct sheet *sheet);
 
 void database_drop_caches(struct sheet *sheet);
+
+/* Asks for a record that exists from an import's commit until its rows have their marks. */
+struct meta_state *database_unmarked_import(struct sheet *sheet);
 
 #endif

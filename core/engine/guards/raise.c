@@ -17,6 +17,7 @@ static void decide_raise(struct sheet *sheet, struct job *job)
     floors_raise(&row->history, &row->history.foreign);
     if (intent && !edit_explains(row_details(sheet, row), intent->edits))
         floors_raise(&row->history, intent);
+    row->history.edits = MAX(row->history.edits, intent ? intent->edits : 0);
     row->history.floor = MIN(row->history.floor, sheet->traits.max_sequence);
     floors_adopt(sheet, row);
     if (row->history.floor <= row->row.sequence)
@@ -219,42 +220,59 @@ enum seq_outcome raise_shapes(struct engine *engine, struct connection *connecti
     return walk_witness(engine, connection, find_shapes, NULL);
 }
 
-struct widening {
+/* A job for each row that is routed here. */
+struct row_walk {
     const struct engine *engine;
+    const struct action *action;
     int64_t margin;
-    int64_t *count;
+    int64_t count;
     struct jobs jobs;
     int64_t last_id;
     int64_t seen;
 };
 
-static void add_margin_job(void *context, const struct seq_row *row,
-                           const char *spelling G_GNUC_UNUSED)
+static void add_row_job(void *context, const struct seq_row *row,
+                        const char *spelling G_GNUC_UNUSED)
 {
-    struct widening *widening = context;
-    widening->last_id = row->id;
-    widening->seen++;
+    struct row_walk *walk = context;
+    walk->last_id = row->id;
+    walk->seen++;
     if (!row->prefix || !g_utf8_validate(row->prefix, -1, NULL) ||
-        config_rule(widening->engine->config, row->prefix).backend != widening->engine->backend)
+        config_rule(walk->engine->config, row->prefix).backend != walk->engine->backend)
         return;
-    add_job(&widening->jobs, &action_margin, row->prefix)->errand.margin = widening->margin;
-    ++*widening->count;
+    struct job *job = add_job(&walk->jobs, walk->action, row->prefix);
+    job->ask.sequence = row->sequence;
+    job->errand.margin = walk->margin;
+    walk->count++;
+}
+
+static enum seq_outcome walk_rows(struct engine *engine, struct connection *connection,
+                                  struct row_walk *walk)
+{
+    do {
+        struct seq_row_filter filter = {
+            .size = sizeof filter,
+            .window = {.ascending = true, .after = walk->last_id, .limit = BATCH}};
+        walk->seen = 0;
+        enum seq_outcome listed =
+            DRIVER_CALL(connection, rows_list, &filter, add_row_job, walk, NULL);
+        TRY(write_jobs(engine, connection, &walk->jobs, listed));
+    } while (walk->seen == BATCH);
+    return SEQ_DONE;
 }
 
 enum seq_outcome raise_by_margin(struct engine *engine, struct connection *connection,
                                  int64_t margin, int64_t *count)
 {
-    struct widening widening = {.engine = engine, .margin = margin, .count = count};
-    do {
-        struct seq_row_filter filter = {
-            .size = sizeof filter,
-            .window = {.ascending = true, .after = widening.last_id, .limit = BATCH}};
-        widening.seen = 0;
-        enum seq_outcome listed =
-            DRIVER_CALL(connection, rows_list, &filter, add_margin_job, &widening, NULL);
-        TRY(write_jobs(engine, connection, &widening.jobs, listed));
-    } while (widening.seen == BATCH);
-    return SEQ_DONE;
+    struct row_walk walk = {engine, &action_margin, margin};
+    enum seq_outcome outcome = walk_rows(engine, connection, &walk);
+    *count += walk.count;
+    return outcome;
+}
+
+enum seq_outcome raise_unmarked(struct engine *engine, struct connection *connection)
+{
+    return walk_rows(engine, connection, &(struct row_walk){engine, &action_vouch});
 }
 
 enum seq_outcome raise_imported(struct engine *engine, struct connection *connection,

@@ -37,4 +37,7 @@ enum seq_outcome raise_by_margin(struct engine *engine, struct connection *conne
 enum seq_outcome raise_imported(struct engine *engine, struct connection *connection,
                                 const struct mark *rows, size_t count);
 
+/* The same for every row that is routed here. */
+enum seq_outcome raise_unmarked(struct engine *engine, struct connection *connection);
+
 #endif

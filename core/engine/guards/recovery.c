@@ -16,11 +16,13 @@ struct look {
     struct witnessed database; /* as the witness is to remember it */
     struct database_state state;
     struct seq_meta state_record;
-    bool is_new;                    /* to the witness */
-    bool lost;                      /* commits of this witness, or a row's */
-    bool predates_witnesses;        /* the copy that has been put back lists none */
-    bool owes;                      /* the marks have yet to be applied */
-    const struct mark *unconfirmed; /* an intent whose commit the database lacks, or NULL */
+    bool is_new;             /* to the witness */
+    bool lost;               /* commits of this witness, or a row's */
+    bool predates_witnesses; /* the copy that has been put back lists none */
+    bool unmarked_import;
+    bool owes;              /* the marks have yet to be applied */
+    int64_t commits;        /* of this witness, as they were found */
+    int64_t unconfirmed_in; /* the database whose unconfirmed commit this one lacks, or 0 */
 
     /* They have been applied, when the database had this identity and this hold. */
     const char *paid_identity;
@@ -53,33 +55,29 @@ static enum seq_outcome check_suspect(struct loader *loader, struct look *look)
     return SEQ_DONE;
 }
 
+static void check_unconfirmed(struct loader *loader, struct look *look, int64_t database)
+{
+    if (standing_lacks_unconfirmed(loader->engine, database, look->commits))
+        look->unconfirmed_in = database;
+}
+
 /* Many restores come up at a new address. With one witness, its foreign marks guard each prefix. */
-static void hold_if_older_copy(struct loader *loader, struct look *look, int64_t commits,
-                               json_t *others)
+static void hold_if_older_copy(struct loader *loader, struct look *look, json_t *others)
 {
     struct witnessed original;
     const char *identity = database_state(&loader->sheet)->identity;
     if (!witness_find_database(loader->engine->witness, &(struct witnessed){.identity = identity},
-                               &look->arena, &original) ||
-        commits >= original.commits)
+                               &look->arena, &original))
         return;
+    if (look->commits >= original.commits) {
+        check_unconfirmed(loader, look, original.number);
+        return;
+    }
     log_write(LOG_WARN,
               "backend %s is an older copy of the database at %s, and may repeat its codes; run "
               "micro-seq recover to go on above them, or recover --forget if the copy stands alone",
               engine_backend(loader->engine)->name, original.address);
     hold_after_loss(&loader->sheet, &original, others);
-}
-
-static const struct mark *find_unconfirmed(struct loader *loader, struct look *look,
-                                           int64_t commits)
-{
-    size_t count = 0;
-    const struct mark *intents =
-        witness_list_intents(loader->engine->witness, &look->arena, &count);
-    for (size_t i = 0; i < count; i++)
-        if (intents[i].database == look->database.number && intents[i].commits > commits)
-            return &intents[i];
-    return NULL;
 }
 
 /* Says in the witness's own record that the database has all its marks. */
@@ -92,10 +90,11 @@ static void sign(struct loader *loader, struct look *look, struct meta_state *ow
     if (!own->meta.value) /* so that the other servers learn of it */
         database_state_save(sheet);
     /* An unconfirmed commit may be another process's, still under way. Then this one conflicts. */
-    if (look->lost || look->unconfirmed || !own->meta.value ||
+    if (look->lost || look->unconfirmed_in || !own->meta.value ||
         (database_state(sheet)->hold && strcmp(value, own->meta.value) != 0)) {
         sheet_put_meta(sheet, own, value);
-        own->meta.version = MAX(own->meta.version, look->database.commits + 1);
+        own->meta.version =
+            MAX(own->meta.version, MAX(look->database.commits + 1, look->database.intended));
     }
     look->database.commits = own->meta.version;
 }
@@ -110,13 +109,23 @@ static void keep_state(struct sheet *sheet, struct look *look)
     look->state_record.value = arena_strdup(&look->arena, look->state_record.value);
 }
 
+/* Comes before the first read: later, its count may include commits that the read did not see. */
+static struct witnessed last_seen_here(const struct engine *engine, struct arena *arena)
+{
+    struct witnessed database = {.address = connection_address(engine_backend(engine), arena)};
+    witness_follow(engine->witness);
+    witness_find_database(engine->witness, &database, arena, &database);
+    return database;
+}
+
 static enum seq_outcome take_look(struct loader *loader, void *context)
 {
     struct look *look = context;
     struct sheet *sheet = &loader->sheet;
     g_autoptr(GPtrArray) records = g_ptr_array_new();
-    witness_follow(loader->engine->witness);
+    struct witnessed before = last_seen_here(loader->engine, &look->arena);
     database_state_ask(sheet);
+    const struct meta_state *import = database_unmarked_import(sheet);
     struct meta_state *own =
         look->witness_id ? sheet_meta(sheet, META_WITNESS, look->witness_id) : NULL;
     TRY(loader_search(loader));
@@ -125,6 +134,7 @@ static enum seq_outcome take_look(struct loader *loader, void *context)
     struct database_state *state = database_state(sheet);
     bool known = identify(loader, look);
     look->is_new |= !known;
+    look->unmarked_import = import->meta.value != NULL;
     if (!state->identity) {
         g_autofree char *random = g_uuid_string_random();
         state->identity = arena_strdup(&sheet->arena, known ? look->database.identity : random);
@@ -132,16 +142,20 @@ static enum seq_outcome take_look(struct loader *loader, void *context)
     }
 
     json_auto_t *others = witnesses_other_than(records, look->witness_id);
-    look->lost = known && own && own->meta.version < look->database.commits;
+    int64_t expected =
+        before.number == look->database.number ? before.commits : look->database.commits;
+    look->lost = known && own && own->meta.version < expected;
     look->predates_witnesses = look->lost && records->len == 0 && !sheet->traits.created;
     if (known)
         TRY(check_suspect(loader, look));
-    look->unconfirmed =
-        known && own && !look->lost ? find_unconfirmed(loader, look, own->meta.version) : NULL;
+    look->commits = own ? own->meta.version : 0;
+    look->unconfirmed_in = 0;
+    if (known && own && !look->lost)
+        check_unconfirmed(loader, look, look->database.number);
     if (look->lost)
         hold_after_loss(sheet, &look->database, others);
     else if (own && !known)
-        hold_if_older_copy(loader, look, own->meta.version, others);
+        hold_if_older_copy(loader, look, others);
     look->database.others = json_take_text(&look->arena, json_incref(others));
 
     bool paid = g_strcmp0(look->paid_identity, state->identity) == 0 &&
@@ -233,20 +247,21 @@ static enum seq_outcome apply_marks(struct engine *engine, struct connection *co
     return SEQ_DONE;
 }
 
-static void warn_of_missing_marks(const struct engine *engine, const struct look *look)
+static void warn_of_unconfirmed(const struct engine *engine, struct look *look)
 {
-    if (look->unconfirmed)
+    const size_t most_lines = 100;
+    size_t count = 0;
+    const struct mark *intents = witness_list_intents(engine->witness, &look->arena, &count);
+    for (size_t i = 0, lines = 0; i < count && lines < most_lines; i++) {
+        if (intents[i].database != look->unconfirmed_in || intents[i].commits <= look->commits)
+            continue;
+        lines++;
         log_write(LOG_WARN,
                   "backend %s lacks a commit that was never confirmed, and would have taken %s to "
                   "%" PRId64 "; that is usual after a crash, but if the database has been restored "
-                  "since, run micro-seq recover",
-                  engine_backend(engine)->name, look->unconfirmed->prefix,
-                  look->unconfirmed->sequence);
-    if (look->state.unmarked_import && !engine->standing.is_importing)
-        log_write(LOG_WARN,
-                  "an import into backend %s has not finished, so a restore may repeat the codes "
-                  "of its rows; unless it is still running, import the file again",
-                  engine_backend(engine)->name);
+                  "since, run micro-seq recover and advance it that far",
+                  engine_backend(engine)->name, intents[i].prefix, intents[i].sequence);
+    }
 }
 
 /* The hold comes first and the count last, so that a crash in between leaves the loss in sight. */
@@ -261,7 +276,14 @@ static enum seq_outcome catch_up(struct engine *engine, struct connection *conne
         if (look->owes)
             TRY(apply_marks(engine, connection, look));
     } while (look->owes);
-    warn_of_missing_marks(engine, look);
+    if (look->unconfirmed_in)
+        warn_of_unconfirmed(engine, look);
+    if (look->unmarked_import && !engine->standing.knows_of_imports)
+        log_write(LOG_WARN,
+                  "an import into backend %s has not finished, so a restore may repeat the codes "
+                  "of its rows; unless it is still running, import the file again",
+                  engine_backend(engine)->name);
+    engine->standing.knows_of_imports = true;
     if (look->is_new && has_predecessor(engine, 0, &look->arena))
         TRY(raise_shapes(engine, connection));
     take_standing(engine, look);

@@ -26,6 +26,12 @@ int64_t standing_ask(struct loader *loader, bool must_write)
     return witness_commits(engine->witness, engine->standing.number);
 }
 
+bool standing_lacks_unconfirmed(struct engine *engine, int64_t database, int64_t commits)
+{
+    int64_t intended = witness_intended(engine->witness, database);
+    return intended > commits && intended != engine->standing.attempted;
+}
+
 bool standing_holds(struct loader *loader, int64_t expected)
 {
     struct sheet *sheet = &loader->sheet;
@@ -40,7 +46,10 @@ bool standing_holds(struct loader *loader, int64_t expected)
         g_strcmp0(witness_id(witness, &sheet->arena), standing->witness_id) != 0)
         return false;
     const struct meta_state *own = own_record(loader);
-    return own ? own->meta.version >= MAX(expected, 1) : !witness_is_up(witness);
+    if (!own)
+        return !witness_is_up(witness);
+    return own->meta.version >= MAX(expected, 1) &&
+           !standing_lacks_unconfirmed(loader->engine, standing->number, own->meta.version);
 }
 
 bool standing_finds_suspect(struct loader *loader)

@@ -21,6 +21,12 @@ int64_t standing_ask(struct loader *loader, bool must_write);
 bool standing_holds(struct loader *loader, int64_t expected);
 
 /*
+ * Whether a database with this count lacks a commit that may have taken effect and had no reply.
+ * Either it never did, or a restore has lost just that one.
+ */
+bool standing_lacks_unconfirmed(struct engine *engine, int64_t database, int64_t commits);
+
+/*
  * A restore of mdm_sequence alone leaves the count as it was, and shows only in a row below its
  * mark. This notes such a row for recovery_catch_up(), once, and then returns true.
  */
