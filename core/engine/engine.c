@@ -39,7 +39,8 @@ static bool check_tables(const struct loader *loader, struct job *job)
 {
     const struct sheet *sheet = &loader->sheet;
     size_t home = 0;
-    config_tenant_backend(sheet->config, job->scope, &home);
+    if (*job->scope)
+        config_tenant_backend(sheet->config, job->scope, &home);
     if (*job->scope && !sheet->traits.exact && (!job->action->on_series || home == sheet->backend))
         return job_fail(
             job, SEQ_INVALID,
@@ -64,26 +65,41 @@ static bool resolve_id(struct sheet *sheet, struct job *job)
     return row != NULL;
 }
 
-static enum seq_outcome decide_all(struct loader *loader, const struct jobs *jobs)
+static enum seq_outcome decide(struct loader *loader, struct job *job)
 {
-    FOR_EACH_JOB (job, jobs) {
-        job->answer = (struct answer){.status = SEQ_OK};
-        if (check_tables(loader, job) && resolve_id(&loader->sheet, job) && job->action->load)
-            TRY(job->action->load(loader, job));
-        /* Loading may have shown that the job needs more than its parameters told. */
-        if (!job_failed(job) && check_tables(loader, job) && job->action->decide)
-            job->action->decide(&loader->sheet, job);
-        if (!job_failed(job) && job->excludes_1_0 && loader->sheet.dirty)
-            database_exclude_1_0(&loader->sheet);
+    struct sheet *sheet = &loader->sheet;
+    sheet->at_hand.prefix = job->action->draws ? job->ask.prefix : NULL;
+    job->answer = (struct answer){.status = SEQ_OK};
+    if (check_tables(loader, job) && resolve_id(sheet, job) && job->action->load)
+        TRY(job->action->load(loader, job));
+    /* Loading may have shown that the job needs more than its parameters told. */
+    if (!job_failed(job) && check_tables(loader, job) && job->action->decide)
+        job->action->decide(sheet, job);
+    if (!job_failed(job) && job->excludes_1_0 && sheet->dirty)
+        database_exclude_1_0(sheet);
+    sheet->has_refusals |= job_failed(job);
+    return SEQ_DONE;
+}
+
+static enum seq_outcome decide_all(struct loader *loader)
+{
+    for (const struct bunch *bunch = loader->bunches; bunch; bunch = bunch->next) {
+        FOR_EACH_IN_BUNCH (job, bunch)
+            TRY(decide(loader, job));
+        loader->sheet.at_hand = (struct at_hand){0};
     }
     return SEQ_DONE;
 }
 
-static enum seq_outcome answer_all(struct loader *loader, const struct jobs *jobs)
+static enum seq_outcome answer_all(struct loader *loader)
 {
-    FOR_EACH_JOB (job, jobs)
-        if (!job_failed(job) && job->action->answer)
-            TRY(job->action->answer(loader, job));
+    for (const struct bunch *bunch = loader->bunches; bunch; bunch = bunch->next) {
+        if (!bunch->first->action->answer)
+            continue;
+        FOR_EACH_IN_BUNCH (job, bunch)
+            if (!job_failed(job))
+                TRY(job->action->answer(loader, job));
+    }
     return SEQ_DONE;
 }
 
@@ -127,7 +143,7 @@ static enum seq_outcome attempt(void *context, struct connection *connection, bo
     if (group->verdict != GROUP_SERVED)
         return SEQ_DONE;
     TRY(load_rest(loader, group));
-    TRY(decide_all(loader, &group->jobs));
+    TRY(decide_all(loader));
     if (!group->catching_up && standing_finds_suspect(loader))
         group->verdict = GROUP_MUST_CATCH_UP;
     else if (may_create_twins(&loader->sheet, &group->jobs))
@@ -141,7 +157,7 @@ static enum seq_outcome attempt(void *context, struct connection *connection, bo
     publish_give_backs(writing->engine, &loader->sheet, writing->commits);
     TRY(save(connection, &loader->sheet));
     *wrote = loader->sheet.dirty;
-    TRY(answer_all(loader, &group->jobs));
+    TRY(answer_all(loader));
     if (counted > 0 && !group->catching_up) {
         publish_intents(writing->engine, &loader->sheet, writing->commits);
         writing->engine->standing.attempted = counted;
@@ -188,8 +204,8 @@ static enum seq_outcome read_job(struct loader *loader, struct job *job)
         database_state_ask(&loader->sheet);
     TRY(load_named_rows(loader, job));
     TRY(load_rest(loader, &group));
-    TRY(decide_all(loader, &group.jobs));
-    return answer_all(loader, &group.jobs);
+    TRY(decide_all(loader));
+    return answer_all(loader);
 }
 
 enum seq_outcome engine_read(struct engine *engine, struct connection *connection, struct job *job)

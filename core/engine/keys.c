@@ -31,17 +31,24 @@ static void want(GArray *wanted, const char *scope, const char *key)
         g_array_append_val(wanted, receipt);
 }
 
-enum seq_outcome keys_load(struct loader *loader, const struct jobs *jobs)
+static void want_for_bunch(GArray *wanted, struct sheet *sheet, const struct bunch *bunch)
 {
-    struct sheet *sheet = &loader->sheet;
-    g_autoptr(GArray) wanted = g_array_new(FALSE, FALSE, sizeof(struct seq_key));
-    FOR_EACH_JOB (job, jobs) {
-        if (!job->ask.key || !job->action->draws)
+    const struct row_state *row = sheet_row(sheet, bunch->first->ask.prefix);
+    FOR_EACH_IN_BUNCH (job, bunch) {
+        if (!job->ask.key)
             continue;
-        const char *scope = scope_for(sheet, job, sheet_row(sheet, job->ask.prefix));
+        const char *scope = scope_for(sheet, job, row);
         want(wanted, scope, job->ask.key);
         want(wanted, scope, job->terms.key_as_sent);
     }
+}
+
+enum seq_outcome keys_load(struct loader *loader)
+{
+    g_autoptr(GArray) wanted = g_array_new(FALSE, FALSE, sizeof(struct seq_key));
+    for (const struct bunch *bunch = loader->bunches; bunch; bunch = bunch->next)
+        if (bunch->has_keys)
+            want_for_bunch(wanted, &loader->sheet, bunch);
     return loader_find_keys(loader, wanted);
 }
 

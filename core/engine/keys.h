@@ -14,7 +14,7 @@
 const char *keys_stored_scope(struct arena *arena, const char *tenant_scope, const char *key_scope);
 
 /* Reads the receipts of the jobs that draw. */
-enum seq_outcome keys_load(struct loader *loader, const struct jobs *jobs);
+enum seq_outcome keys_load(struct loader *loader);
 
 /* If the job is a replay, reads the row that its numbers came from, and any voids of them. */
 enum seq_outcome keys_load_replay(struct loader *loader, const struct job *job,

@@ -7,6 +7,11 @@
 #include "engine/keys.h"
 #include "engine/rules.h"
 
+static bool prints_as_spelt(const struct job *job)
+{
+    return job->terms.form.head == job->ask.prefix && !*job->terms.form.tail;
+}
+
 static bool draw_alike(const struct job *job, const struct job *other)
 {
     const struct terms *a = &job->terms;
@@ -14,8 +19,9 @@ static bool draw_alike(const struct job *job, const struct job *other)
     return job->action == other->action && job->action->draws &&
            strcmp(job->ask.prefix, other->ask.prefix) == 0 && a->form.width == b->form.width &&
            a->start == b->start && a->ledger == b->ledger &&
-           a->prints_no_code == b->prints_no_code && strcmp(a->form.head, b->form.head) == 0 &&
-           strcmp(a->form.tail, b->form.tail) == 0;
+           a->prints_no_code == b->prints_no_code &&
+           ((prints_as_spelt(job) && prints_as_spelt(other)) ||
+            (strcmp(a->form.head, b->form.head) == 0 && strcmp(a->form.tail, b->form.tail) == 0));
 }
 
 static void ask_for_bunch(struct loader *loader, const struct bunch *bunch)
@@ -32,16 +38,17 @@ static void ask_for_bunch(struct loader *loader, const struct bunch *bunch)
         neighbours_guess(loader, job, bunch->demand);
 }
 
-enum seq_outcome load_named_rows(struct loader *loader, const struct job *first)
+enum seq_outcome load_named_rows(struct loader *loader, struct job *first)
 {
     struct bunch **end = &loader->bunches;
     while (*end)
         end = &(*end)->next;
-    for (const struct job *job = first; job; end = &(*end)->next) {
+    for (struct job *job = first; job; end = &(*end)->next) {
         struct bunch *bunch = *end = arena_new(&loader->sheet.arena, struct bunch, 1);
         bunch->first = job;
         do {
             bunch->demand += job->action->draws ? job->ask.count : 0;
+            bunch->has_keys |= job->action->draws && job->ask.key;
             job = job->next;
         } while (job && draw_alike(job, bunch->first));
         ask_for_bunch(loader, bunch);
@@ -124,7 +131,7 @@ enum seq_outcome load_rest(struct loader *loader, struct group *group)
     TRY(loader_find_ledger_ends(loader, with_ledger));
     TRY(for_named_rows(loader, ask_neighbours, NULL));
     TRY(neighbours_load(loader));
-    return keys_load(loader, &group->jobs);
+    return keys_load(loader);
 }
 
 enum seq_outcome load_further_row(struct loader *loader, const char *prefix)

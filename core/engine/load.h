@@ -7,7 +7,7 @@
 #include "engine/loader.h"
 
 /* Reads the rows that the jobs name, with whatever else has been asked for. */
-enum seq_outcome load_named_rows(struct loader *loader, const struct job *first);
+enum seq_outcome load_named_rows(struct loader *loader, struct job *first);
 
 /* Lets the group grow, and then reads the rows' history, their neighbours and the keys. */
 enum seq_outcome load_rest(struct loader *loader, struct group *group);

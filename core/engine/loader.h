@@ -12,10 +12,17 @@ struct job;
 
 /* Jobs in a row that need the same things loaded. With one busy prefix, that is the whole group. */
 struct bunch {
-    const struct job *first;
+    struct job *first;
     int64_t demand; /* the numbers that they all draw */
+    bool has_keys;
     struct bunch *next;
 };
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare */
+#define FOR_EACH_IN_BUNCH(job, bunch)                                                            \
+    for (struct job *job = (bunch)->first; job != ((bunch)->next ? (bunch)->next->first : NULL); \
+         job = job->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct loader {
     struct engine *engine;

@@ -101,6 +101,17 @@ static void remember(struct engine *engine, struct sheet *sheet, const struct ro
                   row->row.prefix, sheet_backend_name(sheet), row->row.sequence);
 }
 
+static void count_refusals(struct engine *engine, const struct jobs *jobs)
+{
+    FOR_EACH_JOB (job, jobs) {
+        if (job->answer.status == SEQ_OVERLAP)
+            engine->guard_events[GUARD_OVERLAP]++;
+        else if (job->answer.status == SEQ_WOULD_REPEAT && job->action->draws &&
+                 !engine->standing.held)
+            engine->guard_events[GUARD_REROUTED]++;
+    }
+}
+
 void publish_commit(struct engine *engine, struct sheet *sheet, const struct group *group,
                     int64_t commits)
 {
@@ -113,11 +124,6 @@ void publish_commit(struct engine *engine, struct sheet *sheet, const struct gro
         if (row->outcome.used)
             remember(engine, sheet, row);
     }
-    FOR_EACH_JOB (job, &group->jobs) {
-        if (job->answer.status == SEQ_OVERLAP)
-            engine->guard_events[GUARD_OVERLAP]++;
-        else if (job->answer.status == SEQ_WOULD_REPEAT && job->action->draws &&
-                 !engine->standing.held)
-            engine->guard_events[GUARD_REROUTED]++;
-    }
+    if (sheet->has_refusals)
+        count_refusals(engine, &group->jobs);
 }

@@ -11,7 +11,10 @@
 
 struct rule row_rule(struct sheet *sheet, const struct job *job, struct row_state *row)
 {
-    bool as_spelt = job->has_rule && strcmp(job->ask.prefix, row->stored.prefix) == 0;
+    const struct at_hand *at_hand = &sheet->at_hand;
+    bool as_spelt = job->has_rule && (job->ask.prefix == at_hand->prefix && row == at_hand->row
+                                          ? at_hand->as_spelt
+                                          : strcmp(job->ask.prefix, row->stored.prefix) == 0);
     struct rule rule = as_spelt ? job->rule : config_rule(sheet->config, row->stored.prefix);
     if (job->has_rule && !as_spelt && !sheet->traits.exact) {
         rule.auto_create = job->rule.auto_create;

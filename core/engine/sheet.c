@@ -111,15 +111,18 @@ struct row_state *sheet_find_row(const struct sheet *sheet, const char *prefix)
 
 struct row_state *sheet_row(struct sheet *sheet, const char *prefix)
 {
-    if (sheet->last_row && strcmp(sheet->last_row->stored.prefix, prefix) == 0)
-        return sheet->last_row;
+    struct at_hand *at_hand = &sheet->at_hand;
+    if (prefix == at_hand->prefix && at_hand->row)
+        return at_hand->row;
     struct row_state *state = sheet_find_row(sheet, prefix);
     if (!state) {
         state = add_state(sheet, &(struct seq_row){.prefix = prefix});
         add_spelling(sheet, prefix, state);
     }
-    if (strcmp(state->stored.prefix, prefix) == 0)
-        sheet->last_row = state;
+    if (prefix == at_hand->prefix) {
+        at_hand->row = state;
+        at_hand->as_spelt = strcmp(prefix, state->stored.prefix) == 0;
+    }
     return state;
 }
 

@@ -76,6 +76,14 @@ struct subject {
     struct code_form last_form;
 };
 
+/* The draws of a bunch all look up the same things, so each leaves them here for the next. */
+struct at_hand {
+    const char *prefix; /* of the job that is being decided; compared by its address */
+    struct row_state *row;
+    bool as_spelt;         /* the row's own prefix is exactly that */
+    struct search *search; /* for neighbours */
+};
+
 struct sheet {
     struct arena arena;
     const struct config *config;
@@ -85,10 +93,12 @@ struct sheet {
     struct timestamp now_text;
     bool dirty;        /* there is something to save */
     bool excludes_1_0; /* the tables are to refuse release 1.0 from this commit on */
+    bool has_refusals; /* of a job */
+    bool is_not_held;  /* see database_is_held() */
+    struct at_hand at_hand;
 
     GPtrArray *rows;
     GHashTable *rows_by_spelling;
-    struct row_state *last_row; /* that sheet_row() gave: a busy prefix is asked for again */
     GHashTable *rows_by_id;
     GPtrArray *metas;
     GHashTable *metas_by_name;

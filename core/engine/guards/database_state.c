@@ -23,10 +23,12 @@ struct database_state *database_state(struct sheet *sheet)
 
 bool database_is_held(struct sheet *sheet)
 {
+    if (sheet->database || sheet->is_not_held)
+        return sheet->database && sheet->database->hold;
     /* Every draw asks, and parsing the record would take an eighth of a lone one's work. */
     const char *record = database_state_ask(sheet)->meta.value;
-    return (sheet->database || (record && strstr(record, "\"hold\""))) &&
-           database_state(sheet)->hold;
+    sheet->is_not_held = record && !strstr(record, "\"hold\"");
+    return record && !sheet->is_not_held && database_state(sheet)->hold;
 }
 
 void database_state_save(struct sheet *sheet)

@@ -80,17 +80,24 @@ static void ask_for_run(struct loader *loader, const struct job *job, struct sea
     }
 }
 
-static struct search *find_search(const struct sheet *sheet, const struct job *job,
-                                  const struct run *run)
+static bool covers(const struct search *search, const struct run *run)
 {
+    const struct run *known = &search->run;
+    return known->first <= run->first && known->last >= run->last &&
+           known->form.width == run->form.width;
+}
+
+static struct search *find_search(struct sheet *sheet, const struct job *job, const struct run *run)
+{
+    struct at_hand *at_hand = job->ask.prefix == sheet->at_hand.prefix ? &sheet->at_hand : NULL;
+    if (at_hand && at_hand->search && covers(at_hand->search, run))
+        return at_hand->search;
     struct search *search = g_hash_table_lookup(sheet->searches, job->ask.prefix);
-    for (; search; search = search->next) {
-        const struct run *known = &search->run;
-        if (known->first <= run->first && known->last >= run->last &&
-            known->form.width == run->form.width && strcmp(known->form.head, run->form.head) == 0 &&
-            strcmp(known->form.tail, run->form.tail) == 0)
-            break;
-    }
+    while (search && !(covers(search, run) && strcmp(search->run.form.head, run->form.head) == 0 &&
+                       strcmp(search->run.form.tail, run->form.tail) == 0))
+        search = search->next;
+    if (at_hand)
+        at_hand->search = search;
     return search;
 }
 
