@@ -34,6 +34,11 @@ if(SEQ_SANITIZE)
     add_link_options(-fsanitize=${SEQ_SANITIZE})
 endif()
 include_directories(include)
+# A draw passes through many small functions in different files.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+    include(CheckIPOSupported)
+    check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+endif()
 
 # The program and the library find their modules by a relative path, so both trees can be moved.
 # The build tree has that path too.
