@@ -39,6 +39,11 @@ if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIM
     include(CheckIPOSupported)
     check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
 endif()
+# GCC clears a struct with `rep stos`, which takes much longer than libc does on a few hundred bytes.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_C_COMPILER_ID STREQUAL GNU
+   AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    add_compile_options(-mstringop-strategy=libcall)
+endif()
 
 # The program and the library find their modules by a relative path, so both trees can be moved.
 # The build tree has that path too.

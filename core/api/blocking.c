@@ -50,7 +50,7 @@ enum seq_status blocking_call(struct blocking *blocking, const struct seq_op *op
                             .param_count = count,
                             .done = receive,
                             .context = &waiter};
-    service_submit(blocking->service, &call);
+    service_submit(blocking->service, &call, clock_now());
     service_wake(blocking->service);
     while (sem_wait(&waiter.answered) != 0)
         continue; /* a signal */

@@ -16,17 +16,19 @@ enum {
 
 /* The parameters, already checked. Those not given are NULL, ABSENT or false. */
 struct request {
-    const char *tenant;
+    /* What a worker reads of every draw. */
     const char *prefix; /* with its scope */
+    int64_t id;
+    int64_t count;
+    const char *key;
+
+    const char *tenant;
     const char *series;
     const char *date;
     const char *backend;
-    const char *key;
-    int64_t id;
     int64_t version;
 
     /* Of a draw or an edit. */
-    int64_t count;
     int64_t length;
     const char *seq_name;
     const char *remark;
@@ -124,10 +126,10 @@ struct answer {
     int64_t former_sequence;
 };
 
+/* What a worker reads of a plain draw comes first, since each cache line has to change cores. */
 struct job {
     struct job *next;
     const struct action *action;
-    int64_t started;
     int64_t deadline;
     bool alone;     /* it shares a transaction only with its own prefix */
     bool cacheable; /* it has no parameter that a reserved block could not honour */
@@ -138,15 +140,17 @@ struct job {
     const char *scope; /* its tenant's */
     struct caller caller;
     struct rule rule; /* of ask.prefix, where that names one row */
-    struct request ask;
+    struct answer answer;
     struct terms terms;
+    struct request ask;
+
     struct selection selection;
     struct errand errand;
+    int64_t started;
     struct config *file; /* held for a job that looks at the file's series; else NULL */
     GPtrArray *tenants;  /* the names that the backends have given so far, or NULL */
-    struct answer answer;
-    struct arena arena; /* owns the strings and arrays above */
-    int64_t space[16];  /* enough of an arena for the usual draw */
+    struct arena arena;  /* owns the strings and arrays above */
+    int64_t space[16];   /* enough of an arena for the usual draw */
 };
 
 /* Leaves every parameter absent. */
@@ -165,12 +169,14 @@ static inline bool job_failed(const struct job *job)
 bool job_covers(const struct job *job, const char *prefix);
 bool job_may_use(struct job *job, const char *prefix);
 
-/* For a job that has come from another thread: fetching it whole beats missing line by line. */
+/* For a job that has come from another thread: fetching it at once beats missing line by line. */
 static inline void job_prefetch(const struct job *job)
 {
     const size_t cache_line = 64;
-    for (size_t offset = 0; job && offset < sizeof *job; offset += cache_line)
+    for (size_t offset = 0; job && offset < offsetof(struct job, ask.tenant); offset += cache_line)
         __builtin_prefetch((const char *)job + offset, 1);
+    if (job)
+        __builtin_prefetch(job->space, 1);
 }
 
 static inline int64_t given_or(int64_t number, int64_t fallback)

@@ -30,7 +30,7 @@ static void on_end_of_turn(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC
                            void *context)
 {
     struct relay *relay = context;
-    relay->wake_due = false;
+    relay->turn_began = 0;
     service_wake(relay->service);
 }
 
@@ -65,8 +65,9 @@ struct outlet relay_outlet(struct relay *relay)
 
 size_t relay_submit(struct relay *relay, const struct seq_call *call)
 {
-    if (!relay->wake_due)
+    if (relay->turn_began == 0) {
+        relay->turn_began = clock_now();
         event_active(relay->end_of_turn, 0, 0);
-    relay->wake_due = true;
-    return service_submit(relay->service, call);
+    }
+    return service_submit(relay->service, call, relay->turn_began);
 }

@@ -12,7 +12,7 @@
 struct relay {
     struct service *service; /* set by the owner, before the loop runs */
     struct event *end_of_turn;
-    bool wake_due;
+    int64_t turn_began; /* when this turn of the loop submitted its first call, or 0 */
 
     struct event *doorbell;
     int doorbell_fd;

@@ -25,7 +25,7 @@ struct call {
 };
 
 static struct call *call_new(struct service *service, const struct op *op,
-                             const struct action *action)
+                             const struct action *action, int64_t started)
 {
     struct call *call = (struct call *)service->spare_calls;
     if (call) {
@@ -36,12 +36,22 @@ static struct call *call_new(struct service *service, const struct op *op,
         call = g_new(struct call, 1);
     }
     job_init(&call->job, action);
-    call->job.started = clock_now();
+    call->job.started = started;
     call->op = op;
     call->backend = 0;
     call->reserved = 0;
     service->unanswered++;
     return call;
+}
+
+/* Its end has stayed with this thread, but other calls have pushed that out of the cache. */
+static void call_prefetch(const struct job *job)
+{
+    job_prefetch(job);
+    if (job) {
+        __builtin_prefetch(&job->started);
+        __builtin_prefetch(&((const struct call *)job)->done);
+    }
 }
 
 static void call_free(struct service *service, struct call *call)
@@ -149,7 +159,7 @@ static void follow_catalog(struct service *service, struct catalog_moves *moves)
         dispatch(service, (struct call *)job);
     if (!moves->to_fetch)
         return;
-    struct call *fetch = call_new(service, NULL, &action_series_fetch);
+    struct call *fetch = call_new(service, NULL, &action_series_fetch, clock_now());
     fetch->job.ask.name = arena_strdup(&fetch->job.arena, moves->to_fetch);
     g_free(moves->to_fetch);
     if (backend_submit(service->backends[0], &fetch->job))
@@ -172,7 +182,7 @@ void service_answer(struct service *service, struct jobs *jobs)
     int64_t now = clock_now();
     for (struct job *job; (job = jobs_pop(jobs));) {
         struct call *call = (struct call *)job;
-        job_prefetch(jobs->first);
+        call_prefetch(jobs->first);
         if (!call->op) {
             receive_fetch(service, call);
         } else if (!job_failed(job) && job->answer.asks_next_backend) {
@@ -245,10 +255,10 @@ static bool reserve_memory(struct service *service, struct call *call, size_t si
                     "again, or ask for less");
 }
 
-size_t service_submit(struct service *service, const struct seq_call *request)
+size_t service_submit(struct service *service, const struct seq_call *request, int64_t arrived)
 {
     const struct op *op = op_of(request->op);
-    struct call *call = call_new(service, op, op->action);
+    struct call *call = call_new(service, op, op->action, arrived);
     struct job *job = &call->job;
     call->chinese = request->prefers_chinese || service->config->chinese;
     call->takes_codes = SEQ_HAS(request, request->size, takes_codes) && request->takes_codes;

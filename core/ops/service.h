@@ -31,8 +31,7 @@ struct service {
     int64_t reply_bytes_max;     /* past this, a call with a large reply is `busy` */
     struct op_figures *figures;  /* by op_index() */
 
-    /* Answered calls, kept for the next ones. Only a service on one thread may have room for any.
-     */
+    /* Answered calls, kept for the next ones. Only a service on one thread has room for any. */
     struct job *spare_calls;
     size_t spare_room;
 };
@@ -55,8 +54,11 @@ enum seq_status service_ready(struct service *service, const char *backend,
 
 /* The rest is in call.c. */
 
-/* As a host's `submit`. Work on the calls submitted so far starts at service_wake(). */
-size_t service_submit(struct service *service, const struct seq_call *call);
+/*
+ * As a host's `submit`, for a call whose timeout runs from `arrived`. Work on the calls submitted
+ * so far starts at service_wake().
+ */
+size_t service_submit(struct service *service, const struct seq_call *call, int64_t arrived);
 void service_wake(struct service *service);
 
 /*

@@ -20,6 +20,10 @@ static char *copy_word(const char **from, const char *end, char *to, struct word
     bool quoted = false;
     *word = (struct word){.text = to};
     for (; p < end && (quoted || !is_blank(*p)); p++) {
+        if (*p > '=' && *p != '\\') { /* most characters need no closer look */
+            *to++ = *p;
+            continue;
+        }
         if (*p == '"') {
             quoted = !quoted;
             continue;
