@@ -48,13 +48,18 @@ void answers_enqueue(struct backend *backend, struct jobs *jobs)
         worker_push(&backend->workers[job->action->worker], job);
 }
 
+void answers_hand_over(struct backend *backend, struct jobs *jobs, int64_t count)
+{
+    const struct outlet *outlet = &backend->commons->outlet;
+    backend->waiting -= count;
+    if (count > 0)
+        outlet->deliver(outlet->context, jobs);
+}
+
 void answers_deliver(struct backend *backend, struct jobs *jobs)
 {
     struct cache_moves moves = {0};
-    struct jobs answered = {0};
-    int64_t count = 0;
     for (struct job *job; (job = jobs_pop(jobs));) {
-        count += !job->action->by_cache;
         if (job->answer.former_prefix)
             cache_drop(&backend->cache, job->answer.former_prefix);
         if (job->answer.former_prefix && job->ask.prefix)
@@ -62,20 +67,17 @@ void answers_deliver(struct backend *backend, struct jobs *jobs)
         if (job->action->by_cache)
             cache_receive(&backend->cache, job, &moves);
         else
-            jobs_push(&answered, job);
+            jobs_push(&moves.answered, job);
     }
     if (moves.to_queue.first) {
         answers_enqueue(backend, &moves.to_queue);
         worker_wake(&backend->workers[WORKER_WRITER]);
     }
 
+    int64_t count = 0;
     FOR_EACH_JOB (job, &moves.answered)
         count++;
-    jobs_append(&answered, &moves.answered);
-    backend->waiting -= count;
-    const struct outlet *outlet = &backend->commons->outlet;
-    if (count > 0)
-        outlet->deliver(outlet->context, &answered);
+    answers_hand_over(backend, &moves.answered, count);
 }
 
 void answers_expire(struct backend *backend, struct jobs *jobs)

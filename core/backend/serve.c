@@ -100,6 +100,9 @@ enum seq_outcome serve_next(struct worker *worker, bool *must_catch_up)
                       cause);
     }
     worker_expect_back(worker, batch.size);
-    answers_deliver(backend, group);
+    if (batch.concerns_cache)
+        answers_deliver(backend, group);
+    else
+        answers_hand_over(backend, group, batch.size);
     return outcome;
 }

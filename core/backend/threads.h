@@ -54,6 +54,9 @@ void answers_fail(const struct backend *backend, const struct jobs *jobs, enum s
 /* Passes answered jobs on: the cache's own to the cache, the others to the outlet. */
 void answers_deliver(struct backend *backend, struct jobs *jobs);
 
+/* The same for `count` jobs of which none concerns the cache, without looking at each. */
+void answers_hand_over(struct backend *backend, struct jobs *jobs, int64_t count);
+
 /* The same for jobs whose time is up. Each keeps the error of its last attempt, if it had one. */
 void answers_expire(struct backend *backend, struct jobs *jobs);
 

@@ -133,6 +133,7 @@ static bool take_one(struct batch *batch)
     job_prefetch(job->next);
     batch->size++;
     batch->weight += weight;
+    batch->concerns_cache |= job->action != &action_draw || job->rule.cache > 0;
     batch->deadline = MIN(batch->deadline, job->deadline);
     jobs_push(jobs, jobs_pop(queue));
     return true;

@@ -35,7 +35,8 @@ struct batch {
     struct worker *worker;
     int64_t size;
     int64_t weight;
-    int64_t deadline; /* the earliest of its jobs' */
+    int64_t deadline;    /* the earliest of its jobs' */
+    bool concerns_cache; /* or may: it has more than draws from prefixes without one */
 };
 
 void worker_init(struct worker *worker, struct backend *backend,

@@ -25,8 +25,8 @@ seq_mutate(${here}/late-commit.c ${core}/backend/serve.c
     commits_late = true;
     enum seq_outcome outcome = run(worker, &batch, margin);
     commits_late = false;"
-    "answers_deliver(backend, group);"
-    "answers_deliver(backend, group);
+    "answers_hand_over(backend, group, batch.size);"
+    "answers_hand_over(backend, group, batch.size);
     if (outcome == SEQ_DONE && worker->role == WORKER_WRITER && worker->connection.store) {
         worker_begin_work(worker, clock_now() + backend->config->timeout);
         worker_end_work(worker, connection_commit(&worker->connection));
