@@ -165,6 +165,10 @@ static enum seq_outcome clear_way_for_log(struct seq_store *store, struct seq_er
 
 static enum seq_outcome open_log(struct seq_store *store, struct seq_error *error)
 {
+    struct connection *connection = store->own;
+    /* Only a new file takes this. Each random key sends a whole page to the log. */
+    TRY(sql_do(store, "PRAGMA page_size = 2048", error));
+
     /* The switch to WAL does not wait for locks by itself. */
     enum seq_outcome outcome = SEQ_LOCKED;
     for (int tries = 0; outcome == SEQ_LOCKED && tries < 50; tries++) {
@@ -174,6 +178,8 @@ static enum seq_outcome open_log(struct seq_store *store, struct seq_error *erro
     TRY(outcome);
     TRY(sql_do(store, "PRAGMA synchronous = FULL", error));
     TRY(sql_do(store, "PRAGMA case_sensitive_like = ON", error));
+    sql_add(store, "PRAGMA page_size");
+    TRY(sql_number(store, &connection->native.page_size, error));
     return sql_do(store, "PRAGMA schema_version", error); /* a first read creates the log */
 }
 

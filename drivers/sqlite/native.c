@@ -28,8 +28,8 @@ enum {
 
 enum {
     STATEMENTS_MAX = 64, /* only the filters of a page come in more shapes */
-    LOG_PAGES_MAX = 10000,
-    LOG_COMMITS_MAX = 250,
+    LOG_BYTES_MAX = 80 * 1000 * 1000,
+    LOG_COMMITS_MAX = 500,
 };
 
 static void find_functions(struct native *native, const struct seq_store *store)
@@ -69,7 +69,8 @@ static void find_functions(struct native *native, const struct seq_store *store)
 static int checkpoint_if_due(void *context, void *db, const char *name, int log_pages)
 {
     struct native *native = context;
-    if (++native->commits_since_checkpoint >= LOG_COMMITS_MAX || log_pages >= LOG_PAGES_MAX) {
+    if (++native->commits_since_checkpoint >= LOG_COMMITS_MAX ||
+        log_pages * native->page_size >= LOG_BYTES_MAX) {
         native->commits_since_checkpoint = 0;
         native->wal_checkpoint_v2(db, name, CHECKPOINT_PASSIVE, NULL, NULL);
     }

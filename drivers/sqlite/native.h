@@ -38,6 +38,7 @@ struct native {
     const char *last_sql;   /* the newest of those, which a group repeats for each draw */
     void *last_statement;
     int commits_since_checkpoint;
+    int64_t page_size; /* in bytes; the owner sets it */
 };
 
 /* Whatever the outcome, native_close() must follow. */
