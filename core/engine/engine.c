@@ -160,7 +160,7 @@ static enum seq_outcome attempt(void *context, struct connection *connection, bo
     TRY(answer_all(loader));
     if (counted > 0 && !group->catching_up) {
         publish_intents(writing->engine, &loader->sheet, writing->commits);
-        writing->engine->standing.attempted = counted;
+        writing->engine->standing.failed_commit = counted; /* until end_writing() knows better */
     }
     return SEQ_DONE;
 }
@@ -172,27 +172,29 @@ static void publish(void *context)
         publish_commit(writing->engine, &writing->loader.sheet, writing->group, writing->commits);
 }
 
+static enum seq_outcome end_writing(struct writing *writing, enum seq_outcome outcome)
+{
+    if (outcome == SEQ_UNKNOWN || (outcome == SEQ_DONE && writing->group->verdict == GROUP_SERVED))
+        writing->engine->standing.failed_commit = 0;
+    loader_clear(&writing->loader);
+    return outcome;
+}
+
 enum seq_outcome engine_write(struct engine *engine, struct connection *connection,
                               struct group *group, int64_t deadline)
 {
     struct writing writing = {.engine = engine, .group = group};
     group->verdict = GROUP_SERVED;
-    enum seq_outcome outcome = txn_run(&engine->gate, connection, deadline,
-                                       &(struct txn_work){attempt, publish, &writing});
-    if (outcome == SEQ_UNKNOWN || (outcome == SEQ_DONE && group->verdict == GROUP_SERVED))
-        engine->standing.attempted = 0;
-    loader_clear(&writing.loader);
-    return outcome;
+    return end_writing(&writing, txn_run(&engine->gate, connection, deadline,
+                                         &(struct txn_work){attempt, publish, &writing}));
 }
 
 enum seq_outcome engine_write_patiently(struct engine *engine, struct connection *connection,
                                         struct group *group)
 {
     struct writing writing = {.engine = engine, .group = group};
-    enum seq_outcome outcome = txn_run_patiently(&engine->gate, connection,
-                                                 &(struct txn_work){attempt, publish, &writing});
-    loader_clear(&writing.loader);
-    return outcome;
+    return end_writing(&writing, txn_run_patiently(&engine->gate, connection,
+                                                   &(struct txn_work){attempt, publish, &writing}));
 }
 
 /* Reads use no write transaction, and so hold up no draw. */

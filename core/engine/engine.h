@@ -30,9 +30,9 @@ struct standing {
     char *suspect; /* the last prefix that stood below its mark though no commit was missing */
     int64_t suspect_mark;
     int64_t cache_epoch;
-    int64_t attempted;     /* the count of our last commit, if that has failed for certain */
-    bool knows_of_imports; /* that did not finish, and need not look for them again */
-    bool cache_is_stale;   /* set here, and cleared by whoever empties the cache */
+    int64_t failed_commit; /* the count that our last one would have had, if it certainly failed */
+    bool has_checked_import; /* an unfinished one is warned of only once, as the process starts */
+    bool cache_is_stale;     /* set here, and cleared by whoever empties the cache */
 };
 
 struct engine {

@@ -339,7 +339,7 @@ static enum seq_outcome import(struct importer *importer, struct connection *con
 {
     struct engine *engine = importer->engine;
     TRY(txn_run_patiently(&engine->gate, connection, &(struct txn_work){attempt, NULL, importer}));
-    importer->tally->committed = engine->standing.knows_of_imports = true;
+    importer->tally->committed = engine->standing.has_checked_import = true;
     TRY(recovery_catch_up(engine, connection));
     TRY(witness_rows(importer, connection));
     if (importer->follows_unmarked)

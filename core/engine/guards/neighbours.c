@@ -234,14 +234,15 @@ static struct clash first_clash(struct sheet *sheet, const struct search *search
     for (const struct neighbour *each = search->neighbours; each; each = each->next) {
         struct row_state *row = each->row;
         const struct run *compared = each->layout.has_open_date ? &for_open_rows : &run;
-        if (row != own && row->live) {
+        if (row == own)
+            continue;
+        if (row->live) {
             const struct details *details = row_details(sheet, row);
             compare(&clash, compared, each,
                     &(struct former_width){row->row.code_length, row_reached(row)}, 1);
             compare(&clash, compared, each, details->widths, details->width_count);
         }
-        if (row != own)
-            compare(&clash, compared, each, each->elsewhere.widths, each->elsewhere.width_count);
+        compare(&clash, compared, each, each->elsewhere.widths, each->elsewhere.width_count);
     }
     return clash;
 }

@@ -278,12 +278,12 @@ static enum seq_outcome catch_up(struct engine *engine, struct connection *conne
     } while (look->owes);
     if (look->unconfirmed_in)
         warn_of_unconfirmed(engine, look);
-    if (look->unmarked_import && !engine->standing.knows_of_imports)
+    if (look->unmarked_import && !engine->standing.has_checked_import)
         log_write(LOG_WARN,
                   "an import into backend %s has not finished, so a restore may repeat the codes "
                   "of its rows; unless it is still running, import the file again",
                   engine_backend(engine)->name);
-    engine->standing.knows_of_imports = true;
+    engine->standing.has_checked_import = true;
     if (look->is_new && has_predecessor(engine, 0, &look->arena))
         TRY(raise_shapes(engine, connection));
     take_standing(engine, look);
