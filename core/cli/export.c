@@ -47,8 +47,9 @@ static enum seq_outcome check_standing(const struct config *config, size_t index
     enum seq_outcome outcome = recovery_has_lost(&engine, connection, &lost);
     if (lost || engine.standing.held)
         log_write(LOG_WARN,
-                  "backend %s has lost commits, so importing this export may repeat codes; run "
-                  "micro-seq recover, and export again",
+                  "backend %s has lost commits, or lacks one that was never confirmed; if it was "
+                  "restored, this export may repeat codes, so run micro-seq recover and export "
+                  "again",
                   connection->config->name);
     engine_clear(&engine);
     witness_close(witness);

@@ -174,7 +174,9 @@ static void publish(void *context)
 
 static enum seq_outcome end_writing(struct writing *writing, enum seq_outcome outcome)
 {
-    if (outcome == SEQ_UNKNOWN || (outcome == SEQ_DONE && writing->group->verdict == GROUP_SERVED))
+    bool committed = outcome == SEQ_DONE && writing->group->verdict == GROUP_SERVED &&
+                     writing->loader.sheet.dirty;
+    if (committed || outcome == SEQ_UNKNOWN)
         writing->engine->standing.failed_commit = 0;
     loader_clear(&writing->loader);
     return outcome;

@@ -344,7 +344,8 @@ static enum seq_outcome import(struct importer *importer, struct connection *con
     TRY(witness_rows(importer, connection));
     if (importer->follows_unmarked)
         TRY(raise_unmarked(engine, connection));
-    TRY(engine_transact(engine, connection, note_marked, importer));
+    if (!importer->follows_unmarked || witness_is_up(engine->witness))
+        TRY(engine_transact(engine, connection, note_marked, importer));
     TRY(old_rows_register_all(engine, connection));
     return recovery_write_sign_of_life(engine, connection);
 }

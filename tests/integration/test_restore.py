@@ -179,6 +179,9 @@ def test_an_import_that_ended_before_its_marks_is_warned_of_until_the_next(serve
     line = json.dumps({"type": "sequence", "prefix": "SO", "sequence": 5}) + "\n"
     assert "import again" in command(server, "import", "-", input=line, status=1)
     sqlite.sql("DROP TRIGGER stop")
+    blind = serve(sqlite, witness="off")
+    import_row(blind, prefix="SO", sequence=5)
+    blind.stop()
     assert "import the file again" in command(server, "next", "OTHER")
     assert "import the file again" not in import_row(server, prefix="PO", sequence=5)
     assert "import the file again" not in command(server, "next", "OTHER")

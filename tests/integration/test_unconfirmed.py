@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from backups import LEDGER, back_up, command, entries, witness_of
-from faults import outcome
+from faults import Traffic, outcome
 from harness import Proxy
 
 pytestmark = pytest.mark.parametrize("database", ["pgsql"], indirect=True)
@@ -22,7 +22,7 @@ def proxy(database):
 
 @pytest.fixture
 def server(serve, database, proxy):
-    started = serve(database.backend(port=proxy.port), rules=LEDGER)
+    started = serve(database.backend(port=proxy.port, timeout="2s"), rules=LEDGER)
     started.line().ok("NEXT INV size=100")
     return started
 
@@ -75,6 +75,50 @@ def test_it_is_warned_of_at_a_new_address(server, restore, new_database):
     restore(elsewhere)
     server.configure({**server.config, "backends": [elsewhere.backend()]})
     assert WARNING in command(server, "next", "OTHER")
+
+
+def test_export_warns_of_it(server, restore):
+    server.kill()
+    restore()
+    assert "never confirmed" in command(server, "export")
+
+
+def test_export_does_not_take_a_commit_under_way_for_one(server):
+    client = server.line()
+    with Traffic(1, lambda *_: client.ok("NEXT INV")) as traffic:
+        for _ in range(5):
+            traffic.flow()
+            assert "never confirmed" not in command(server, "export")
+
+
+@contextlib.contextmanager
+def failing_commits(database):
+    database.script("""
+        CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS
+            $$ BEGIN RAISE EXCEPTION 'no room' USING ERRCODE = '40001'; END $$;
+        CREATE CONSTRAINT TRIGGER refuse AFTER UPDATE ON mdm_sequence INITIALLY DEFERRED
+            FOR EACH ROW EXECUTE FUNCTION refuse()""")
+    yield
+    database.script("DROP FUNCTION refuse CASCADE")
+
+
+def test_a_later_commit_that_failed_does_not_hide_it(server, restore, database):
+    server.thaw()
+    with failing_commits(database):
+        assert outcome(server.ask("NEXT OTHER")) == "contention"
+    server.freeze()
+    restore()
+    server.thaw()
+    server.line().ok("NEXT OTHER")
+    assert WARNING in server.log
+
+
+def test_a_commit_that_failed_is_no_news(server, database):
+    with failing_commits(database):
+        assert outcome(server.ask("NEXT INV size=400")) == "contention"
+    assert outcome(server.ask("REWIND INV 1 reason=typo")) == "would_repeat"
+    assert server.ask("NEXT INV") == "OK INV0101"
+    assert WARNING not in server.log
 
 
 @pytest.mark.usefixtures("restore")

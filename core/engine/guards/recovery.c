@@ -258,8 +258,9 @@ static void warn_of_unconfirmed(const struct engine *engine, struct look *look)
         lines++;
         log_write(LOG_WARN,
                   "backend %s lacks a commit that was never confirmed, and would have taken %s to "
-                  "%" PRId64 "; that is usual after a crash, but if the database has been restored "
-                  "since, run micro-seq recover and advance it that far",
+                  "%" PRId64
+                  "; that is usual after a crash or an outage, but if the database has been "
+                  "restored since, run micro-seq recover, and advance it if it is still lower",
                   engine_backend(engine)->name, intents[i].prefix, intents[i].sequence);
     }
 }
@@ -271,13 +272,14 @@ static enum seq_outcome catch_up(struct engine *engine, struct connection *conne
     witness_prepare(engine->witness);
     look->witness_id = witness_id(engine->witness, &look->arena);
     do {
-        TRY(engine_transact(engine, connection, take_look, look));
+        enum seq_outcome outcome = engine_transact(engine, connection, take_look, look);
+        if (look->unconfirmed_in && (outcome == SEQ_DONE || outcome == SEQ_UNKNOWN))
+            warn_of_unconfirmed(engine, look);
+        TRY(outcome);
         note_hold(engine, look->state.hold != NULL);
         if (look->owes)
             TRY(apply_marks(engine, connection, look));
     } while (look->owes);
-    if (look->unconfirmed_in)
-        warn_of_unconfirmed(engine, look);
     if (look->unmarked_import && !engine->standing.has_checked_import)
         log_write(LOG_WARN,
                   "an import into backend %s has not finished, so a restore may repeat the codes "
@@ -330,20 +332,37 @@ enum seq_outcome recovery_is_due(struct engine *engine, struct connection *conne
     return outcome;
 }
 
-enum seq_outcome recovery_has_lost(struct engine *engine, struct connection *connection, bool *lost)
+static enum seq_outcome read_commits(struct engine *engine, struct connection *connection,
+                                     int64_t *commits)
 {
-    TRY(recovery_recognise(engine, connection));
-    int64_t expected = witness_commits(engine->witness, engine->standing.number);
-    if (expected == 0)
-        return SEQ_DONE;
     struct loader loader;
     loader_init(&loader, engine, connection);
     const struct meta_state *own =
         sheet_meta(&loader.sheet, META_WITNESS, witness_id(engine->witness, &loader.sheet.arena));
     enum seq_outcome outcome = loader_search(&loader);
-    *lost = outcome == SEQ_DONE && own->meta.version < expected;
+    *commits = own->meta.version;
     loader_clear(&loader);
     return outcome;
+}
+
+enum seq_outcome recovery_has_lost(struct engine *engine, struct connection *connection, bool *lost)
+{
+    TRY(recovery_recognise(engine, connection));
+    int64_t expected = witness_commits(engine->witness, engine->standing.number);
+    int64_t intended = witness_intended(engine->witness, engine->standing.number);
+    int64_t commits = 0;
+    if (expected == 0)
+        return SEQ_DONE;
+    TRY(read_commits(engine, connection, &commits));
+
+    /* A server may be in the middle of that commit. */
+    for (int64_t until = clock_now() + SECOND;
+         commits >= expected && commits < intended && clock_now() < until;) {
+        g_usleep(10 * MILLISECOND);
+        TRY(read_commits(engine, connection, &commits));
+    }
+    *lost = commits < MAX(expected, intended);
+    return SEQ_DONE;
 }
 
 enum seq_outcome recovery_write_sign_of_life(struct engine *engine, struct connection *connection)

@@ -19,7 +19,10 @@ enum seq_outcome recovery_catch_up(struct engine *engine, struct connection *con
 /* Only reads, and says whether it is time for that. */
 enum seq_outcome recovery_is_due(struct engine *engine, struct connection *connection, bool *due);
 
-/* Only reads, and says whether commits of this witness are missing. Sets `standing.held` too. */
+/*
+ * Only reads, and says whether commits of this witness are missing, unconfirmed ones included. Sets
+ * `standing.held` too.
+ */
 enum seq_outcome recovery_has_lost(struct engine *engine, struct connection *connection,
                                    bool *lost);
 

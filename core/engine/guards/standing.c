@@ -29,7 +29,7 @@ int64_t standing_ask(struct loader *loader, bool must_write)
 bool standing_lacks_unconfirmed(struct engine *engine, int64_t database, int64_t commits)
 {
     int64_t intended = witness_intended(engine->witness, database);
-    return intended > commits && intended != engine->standing.failed_commit;
+    return (intended == engine->standing.failed_commit ? intended - 1 : intended) > commits;
 }
 
 bool standing_holds(struct loader *loader, int64_t expected)
