@@ -53,7 +53,8 @@ def draw(rig, server, load, count):
 
 
 def _store(rig, database, config, load, query, program=None):
-    with rig.serve(database, program, **config) as server:
+    patient = [database.backend(timeout="60s")]  # a commit of 8,192 draws can take seconds
+    with rig.serve(database, program, backends=patient, **config) as server:
         draw(rig, server, load, rig.options.stored)
     expect(query, number(database, query), rig.options.stored)
 
