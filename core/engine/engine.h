@@ -30,7 +30,7 @@ struct standing {
     char *suspect; /* the last prefix that stood below its mark though no commit was missing */
     int64_t suspect_mark;
     int64_t cache_epoch;
-    int64_t failed_commit; /* the count that our last one would have had, if it certainly failed */
+    _Atomic int64_t failed_commit; /* the count that our last would have had, had it not failed */
     bool has_checked_import; /* an unfinished one is warned of only once, as the process starts */
     bool cache_is_stale;     /* set here, and cleared by whoever empties the cache */
 };

@@ -191,7 +191,7 @@ static enum seq_outcome walk_witness(struct engine *engine, struct connection *c
     arena_clear(&arena);
 
     g_autoptr(GString) after = g_string_new(NULL);
-    g_autofree struct mark *marks = g_new(struct mark, BATCH);
+    struct mark marks[BATCH];
     for (count = BATCH; count == BATCH && outcome == SEQ_DONE; arena_clear(&arena)) {
         count = witness_list_marks(engine->witness, after->str, &arena, marks, BATCH);
         g_string_assign(after, count > 0 ? marks[count - 1].prefix : "");
