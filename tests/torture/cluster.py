@@ -45,6 +45,7 @@ class Cluster(contextlib.ExitStack):
             backends = [self.database.backend()] * SERVERS
         else:
             host = self.enter_context(Postgres() if driver == "pgsql" else Mysql())
+            self.callback(lambda: (folder / "database.log").write_text(host.log))
             self.database = host.database()
             self.proxies = [self.enter_context(Proxy(host.port)) for _ in range(SERVERS)]
             backends = [self.database.backend(port=proxy.port) for proxy in self.proxies]
