@@ -7,7 +7,8 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import DRIVERS, Authority, Database, Mysql, Postgres, Server, Sqlite  # noqa: E402
+from harness import (DRIVERS, Authority, Database, Mysql, Postgres, Proxy, Server,  # noqa: E402
+                     Sqlite)
 
 
 @pytest.fixture(scope="session")
@@ -70,6 +71,13 @@ def serve(new_database, tmp_path):
 def server(serve, database):
     """A server with HTTP and line on an empty database: once for each driver."""
     return serve(database)
+
+
+@pytest.fixture
+def proxy(database):
+    """In front of the database's server, to cut its connections."""
+    with Proxy(database.server.port) as running:
+        yield running
 
 
 @pytest.fixture

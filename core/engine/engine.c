@@ -39,8 +39,7 @@ static bool check_tables(const struct loader *loader, struct job *job)
 {
     const struct sheet *sheet = &loader->sheet;
     size_t home = 0;
-    if (*job->scope)
-        config_tenant_backend(sheet->config, job->scope, &home);
+    config_tenant_backend(sheet->config, job->scope, &home);
     if (*job->scope && !sheet->traits.exact && (!job->action->on_series || home == sheet->backend))
         return job_fail(
             job, SEQ_INVALID,

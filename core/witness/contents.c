@@ -168,12 +168,13 @@ static void settle_intent(struct contents *contents, const char *line, const str
 static void take_mark(struct contents *contents, const char *line, size_t length,
                       const struct mark *mark)
 {
-    struct witnessed *database =
-        mark->is_intent ? contents_database(contents, mark->database) : NULL;
-    if (database)
-        database->intended = MAX(database->intended, mark->commits);
-    if (!mark->is_intent)
+    if (mark->is_intent) {
+        struct witnessed *database = contents_database(contents, mark->database);
+        if (database)
+            database->intended = MAX(database->intended, mark->commits);
+    } else {
         settle_intent(contents, line, mark);
+    }
     if (is_superseded(contents, line, mark))
         return;
     char *copy = g_strndup(line, length);

@@ -236,22 +236,14 @@ int64_t witness_note_database(struct witness *witness, const struct witnessed *d
     return written || report(witness, false) ? numbered.number : fallback;
 }
 
-int64_t witness_commits(struct witness *witness, int64_t database)
+struct commit_counts witness_commits(struct witness *witness, int64_t database)
 {
+    const struct commit_counts none = {0};
     if (!witness)
-        return 0;
+        return none;
     LOCKED(witness);
     const struct witnessed *known = contents_database(&witness->file.contents, database);
-    return known ? known->commits : 0;
-}
-
-int64_t witness_intended(struct witness *witness, int64_t database)
-{
-    if (!witness)
-        return 0;
-    LOCKED(witness);
-    const struct witnessed *known = contents_database(&witness->file.contents, database);
-    return known ? known->intended : 0;
+    return known ? (struct commit_counts){known->commits, known->intended} : none;
 }
 
 bool witness_find_mark(struct witness *witness, const char *prefix, struct mark *mark)

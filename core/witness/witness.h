@@ -39,11 +39,14 @@ bool witness_find_database(struct witness *witness, const struct witnessed *want
 /* Records a database, and returns its number; or 0 if it is new and cannot be written. */
 int64_t witness_note_database(struct witness *witness, const struct witnessed *database);
 
-/* How many commits of this witness the database with that number must have. */
-int64_t witness_commits(struct witness *witness, int64_t database);
+/* How many commits of this witness a database has. */
+struct commit_counts {
+    int64_t confirmed; /* at least these */
+    int64_t intended;  /* if the commit of every intent has taken effect; 0 without one */
+};
 
-/* How many it has if the commit of every intent has taken effect, or 0 without one. */
-int64_t witness_intended(struct witness *witness, int64_t database);
+/* Of the database with that number. */
+struct commit_counts witness_commits(struct witness *witness, int64_t database);
 
 /* Returns false where the prefix has no mark. The mark's prefix is the caller's. */
 bool witness_find_mark(struct witness *witness, const char *prefix, struct mark *mark);

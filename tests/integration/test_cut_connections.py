@@ -3,18 +3,12 @@
 import pytest
 
 from faults import LONG, NETWORKED, SHORT, in_time, insist, outcome, together
-from harness import Proxy, wait_until
+from harness import wait_until
 
 pytestmark = [pytest.mark.threads,
               pytest.mark.parametrize("database", NETWORKED, indirect=True)]
 
 WRITE = rb"UPDATE mdm_sequence"
-
-
-@pytest.fixture
-def proxy(database):
-    with Proxy(database.server.port) as proxy:
-        yield proxy
 
 
 @pytest.fixture

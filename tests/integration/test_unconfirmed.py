@@ -7,17 +7,10 @@ import pytest
 
 from backups import LEDGER, back_up, command, entries, witness_of
 from faults import Traffic, outcome
-from harness import Proxy
 
 pytestmark = pytest.mark.parametrize("database", ["pgsql"], indirect=True)
 
 WARNING = "would have taken INV to 500"
-
-
-@pytest.fixture
-def proxy(database):
-    with Proxy(database.server.port) as running:
-        yield running
 
 
 @pytest.fixture

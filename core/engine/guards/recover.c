@@ -69,7 +69,8 @@ static enum seq_outcome find_missing(struct recovering *recovering)
         recovering->connection->store ? read_witnesses(&loader, recovering, listed) : SEQ_DONE;
     recovering->report->predates_witnesses =
         recovering->connection->store && listed->len == 0 &&
-        witness_commits(recovering->engine->witness, recovering->engine->standing.number) > 0;
+        witness_commits(recovering->engine->witness, recovering->engine->standing.number)
+                .confirmed > 0;
     loader_clear(&loader);
     return outcome;
 }

@@ -348,20 +348,19 @@ static enum seq_outcome read_commits(struct engine *engine, struct connection *c
 enum seq_outcome recovery_has_lost(struct engine *engine, struct connection *connection, bool *lost)
 {
     TRY(recovery_recognise(engine, connection));
-    int64_t expected = witness_commits(engine->witness, engine->standing.number);
-    int64_t intended = witness_intended(engine->witness, engine->standing.number);
+    struct commit_counts counts = witness_commits(engine->witness, engine->standing.number);
     int64_t commits = 0;
-    if (expected == 0)
+    if (counts.confirmed == 0)
         return SEQ_DONE;
     TRY(read_commits(engine, connection, &commits));
 
     /* A server may be in the middle of that commit. */
     for (int64_t until = clock_now() + SECOND;
-         commits >= expected && commits < intended && clock_now() < until;) {
+         commits >= counts.confirmed && commits < counts.intended && clock_now() < until;) {
         g_usleep(10 * MILLISECOND);
         TRY(read_commits(engine, connection, &commits));
     }
-    *lost = commits < MAX(expected, intended);
+    *lost = commits < MAX(counts.confirmed, counts.intended);
     return SEQ_DONE;
 }
 

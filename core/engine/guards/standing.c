@@ -23,12 +23,12 @@ int64_t standing_ask(struct loader *loader, bool must_write)
     if (!own_record(loader) && must_write)
         probe_record(&loader->sheet);
     witness_follow(engine->witness);
-    return witness_commits(engine->witness, engine->standing.number);
+    return witness_commits(engine->witness, engine->standing.number).confirmed;
 }
 
 bool standing_lacks_unconfirmed(struct engine *engine, int64_t database, int64_t commits)
 {
-    int64_t intended = witness_intended(engine->witness, database);
+    int64_t intended = witness_commits(engine->witness, database).intended;
     return (intended == engine->standing.failed_commit ? intended - 1 : intended) > commits;
 }
 
