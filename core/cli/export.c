@@ -11,9 +11,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 struct printing {
+    FILE *spool;
     const char *backend;
     int64_t count;
 };
@@ -33,7 +33,7 @@ static bool print_record(void *context, const struct record *stored)
     }
     progress_count(++printing->count);
     g_autofree char *line = jsonl_format(&record, printing->backend);
-    return puts(line) >= 0;
+    return fprintf(printing->spool, "%s\n", line) > 0;
 }
 
 /* An import would carry the old counters past every guard that stands in this database. */
@@ -57,7 +57,7 @@ static enum seq_outcome check_standing(const struct config *config, size_t index
 }
 
 static enum seq_outcome print_all(const struct config *config, size_t index,
-                                  struct connection *connection)
+                                  struct connection *connection, FILE *spool)
 {
     const char *name = connection->config->name;
     TRY(connection_reopen(connection, MAY_ONLY_READ));
@@ -67,23 +67,44 @@ static enum seq_outcome print_all(const struct config *config, size_t index,
                   "backend %s lets spellings such as ord and ORD share a row; elsewhere, all but "
                   "the stored spelling will start again",
                   name);
-    return engine_export(connection, print_record, &(struct printing){name, 0});
+    return engine_export(connection, print_record, &(struct printing){spool, name, 0});
 }
 
+static bool copy_to_output(FILE *spool)
+{
+    char buffer[BUFSIZ];
+    rewind(spool);
+    for (size_t length; (length = fread(buffer, 1, sizeof buffer, spool)) > 0;)
+        if (fwrite(buffer, 1, length, stdout) < length)
+            return false;
+    return !ferror(spool) && fflush(stdout) == 0;
+}
+
+/*
+ * The lines go to a temporary file first. A slow reader of the output would otherwise keep the
+ * snapshot open, and the database's log would grow for as long.
+ */
 static int export_one(struct invocation *call, size_t index, void *context G_GNUC_UNUSED)
 {
+    FILE *spool = tmpfile();
+    if (!spool) {
+        error_set(&call->error, "cannot write a temporary file: %s", g_strerror(errno));
+        return EXIT_FAILURE;
+    }
     struct connection connection;
     connection_init(&connection, &call->config->backends[index]);
-    if (!isatty(STDOUT_FILENO))
-        progress_start("exporting");
-    enum seq_outcome outcome = print_all(call->config, index, &connection);
+    progress_start("exporting");
+    enum seq_outcome outcome = print_all(call->config, index, &connection, spool);
     progress_stop();
-    connection_close(&connection);
     if (outcome != SEQ_DONE)
         error_set(&call->error, "backend %s: %s", connection.config->name,
                   connection.error.message);
-    else if (fflush(stdout) != 0 || ferror(stdout))
+    else if (fflush(spool) != 0 || ferror(spool))
+        error_set(&call->error, "cannot write a temporary file: %s", g_strerror(errno));
+    connection_close(&connection);
+    if (!*call->error.message && !copy_to_output(spool))
         error_set(&call->error, "cannot write the export: %s", g_strerror(errno));
+    fclose(spool);
     return *call->error.message ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
