@@ -4,6 +4,10 @@
 #include "base/text.h"
 #include "engine/guards/register.h"
 
+enum {
+    EXTRAS_MAX = 100 /* more than the longest pattern has room for */
+};
+
 static bool fail_unknown(const struct op *op, const char *name, struct job *job)
 {
     g_autoptr(GString) known = g_string_new(NULL);
@@ -19,6 +23,8 @@ static bool keep_extra(struct job *job, const struct seq_param *param, size_t ro
     struct request *ask = &job->ask;
     if (!g_utf8_validate(param->name, -1, NULL) || !g_utf8_validate(param->value, -1, NULL))
         return job_fail(job, SEQ_INVALID, "%.64s must be UTF-8 text without a NUL", param->name);
+    if (ask->extra_count == EXTRAS_MAX)
+        return job_fail(job, SEQ_INVALID, "there may be at most %d vars and settings", EXTRAS_MAX);
     for (size_t i = 0; i < ask->extra_count; i++)
         if (g_ascii_strcasecmp(ask->extras[i].name, param->name) == 0)
             return job_fail(job, SEQ_INVALID, "%.64s is given twice", param->name);
@@ -54,6 +60,13 @@ static bool read_one(const struct op *op, const struct field *field, const struc
     return true;
 }
 
+/* A record that is posted back whole has a null tenant, but its id cannot reach another's row. */
+static bool names_id(const struct op *op, const struct seq_param *params, size_t count)
+{
+    const char *id = seq_setting(&(struct seq_settings){params, count}, "id");
+    return id && *id && field_find(op->face.params, "id") >= 0;
+}
+
 static bool read_each(const struct op *op, const struct seq_param *params, size_t count,
                       struct job *job)
 {
@@ -64,6 +77,10 @@ static bool read_each(const struct op *op, const struct seq_param *params, size_
         int index = field_find(op->face.params, is_variable ? "vars" : param->name);
         if (index < 0)
             return fail_unknown(op, param->name, job);
+        if (!param->value && strcmp(param->name, "tenant") == 0 && !names_id(op, params, count))
+            return job_fail(
+                job, SEQ_INVALID,
+                "tenant must not be null; leave it out for the sequences without a tenant");
         if (!param->value)
             continue;
         if (!is_variable && (seen & 1U << index))
