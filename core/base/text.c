@@ -157,3 +157,8 @@ bool text_matches(const char *glob, const char *text)
         return false;
     return !glob || g_pattern_match_simple(glob, text);
 }
+
+int text_compare_pointers(const void *one, const void *other)
+{
+    return strcmp(*(const char *const *)one, *(const char *const *)other);
+}

@@ -63,4 +63,7 @@ bool text_to_flag(const char *text, bool *flag);
 /* `*` stands for any text and `?` for one character. A NULL glob matches everything. */
 bool text_matches(const char *glob, const char *text);
 
+/* For sorting an array of pointers to texts by their bytes. */
+int text_compare_pointers(const void *one, const void *other);
+
 #endif

@@ -2,6 +2,11 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "config/sections.h"
+#include "config/zone.h"
+
+enum {
+    VALUES_MAX = 10000 /* of one variable */
+};
 
 static bool is_variable_name(struct arena *arena, const char *name)
 {
@@ -23,6 +28,9 @@ static void read_variable(struct section vars, const char *name, struct variable
     variable->values = section_texts(vars, name, &count);
     if (count == 0)
         section_fail(vars, name, "expected at least one value, or a glob");
+    if (count > VALUES_MAX)
+        section_fail(vars, name, "expected at most %d values, not %zu; a glob allows any number",
+                     VALUES_MAX, count);
     for (size_t i = 0; i < count; i++)
         if (text_is_blank(variable->values[i]) || text_has_control(variable->values[i]) ||
             strstr(variable->values[i], CODE_COUNTER))
@@ -47,14 +55,7 @@ static void read_variables(struct section entry, struct series *series)
 
 static GTimeZone *read_zone(struct section entry, const char *name)
 {
-    if (!name)
-        return g_time_zone_new_utc();
-
-    /* GLib would take "UTC+8" for a POSIX rule, which lies eight hours to the west. */
-    bool posix_rule = g_ascii_isalpha(*name) && !strchr(name, '/') && strpbrk(name, G_CSET_DIGITS);
-    /* It would also open any file, which only whoever writes the configuration may ask for. */
-    bool stray_path = !entry.reader->path && (*name == '/' || strstr(name, ".."));
-    GTimeZone *zone = *name && !posix_rule && !stray_path ? g_time_zone_new_identifier(name) : NULL;
+    GTimeZone *zone = zone_open(name ? name : "UTC");
     if (!zone)
         section_fail(entry, "timezone",
                      "unknown time zone \"%s\"; expected a name such as Europe/Berlin, or an "

@@ -98,6 +98,9 @@ struct ownership {
     const struct series *series;
     const int *date;
     const char *const *values;
+    const char *prefix;
+    /* Variables can split a prefix in very many ways, so no piece is tried twice at one place. */
+    bool *tried;
 };
 
 static bool matches_from(const struct ownership *test, size_t index, const char *rest);
@@ -136,6 +139,11 @@ static bool matches_from(const struct ownership *test, size_t index, const char 
     const struct pattern *pattern = &test->series->pattern;
     if (index == pattern->count)
         return !*rest;
+    bool *tried = &test->tried[(size_t)(rest - test->prefix) * pattern->count + index];
+    if (*tried)
+        return false;
+    *tried = true;
+
     const struct piece *piece = &pattern->pieces[index];
     if (piece->kind == PIECE_VARIABLE)
         return matches_variable(test, index, rest);
@@ -149,6 +157,8 @@ static bool matches_from(const struct ownership *test, size_t index, const char 
 bool series_owns(const struct series *series, const int *date_or_null, const char *const *values,
                  const char *prefix)
 {
+    g_autofree bool *tried = g_new0(bool, (strlen(prefix) + 1) * series->pattern.count);
     return g_utf8_validate(prefix, -1, NULL) &&
-           matches_from(&(struct ownership){series, date_or_null, values}, 0, prefix);
+           matches_from(&(struct ownership){series, date_or_null, values, prefix, tried}, 0,
+                        prefix);
 }

@@ -37,6 +37,9 @@ struct action {
     enum seq_outcome (*load)(struct loader *loader, struct job *job);
     void (*decide)(struct sheet *sheet, struct job *job); /* pure; a refusal changes nothing */
     enum seq_outcome (*answer)(struct loader *loader, struct job *job); /* once all is saved */
+
+    /* Adds to a successful answer, on another worker. That answer stands even if this fails. */
+    const struct action *then;
 };
 
 static inline bool job_writes(const struct job *job)
@@ -52,7 +55,8 @@ extern const struct action action_create, action_update, action_advance, action_
 extern const struct action action_page, action_info;
 /* In series/. */
 extern const struct action action_define, action_undefine, action_series_fetch;
-extern const struct action action_series_page, action_series_info, action_tenants;
+extern const struct action action_series_page, action_series_info, action_series_warnings;
+extern const struct action action_tenants;
 /* In ledger/. */
 extern const struct action action_confirm, action_void, action_rewind, action_limit;
 extern const struct action action_ledger, action_ledger_export, action_audit;

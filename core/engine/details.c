@@ -102,13 +102,14 @@ json_t *details_to_json(const struct details *details)
 
     const struct limits *limits = &details->limits;
     /* clang-format off */
-    return json_pack("{so* so* so* so* so* so* so* ss* so* so* so* so*}",
+    return json_pack("{so* so* so* so* so* so* so* so* ss* so* so* so* so*}",
                      "edits", number_unless(details->edits.made, 0),
                      "knownEdits", number_unless(details->edits.known, details->edits.made),
                      "start", number_unless(details->start, 1),
                      "kept", number_unless(details->kept, 0),
                      "ledger", details->ledger ? json_true() : NULL,
                      "refuseOverflow", details->refuse_overflow ? json_true() : NULL,
+                     "cached", details->cached ? json_true() : NULL,
                      "max", number_unless(limits->max, ABSENT),
                      "validUntil", limits->valid_until,
                      "closed", limits->closed ? json_true() : NULL,
@@ -144,15 +145,16 @@ bool details_from_json(struct arena *arena, json_t *json, struct details *detail
                        struct seq_error *error)
 {
     json_int_t edits = 0, known = 0, start = 1, kept = 0, max = ABSENT, set_at = 0;
-    int ledger = 0, refuses = 0, closed = 0;
+    int ledger = 0, refuses = 0, cached = 0, closed = 0;
     const char *until = NULL;
     json_error_t problem;
     /* clang-format off */
     int failed = json_unpack_ex(json, &problem, JSON_STRICT,
-                                "{s?I s?I s?I s?I s?b s?b s?I s?s s?b s?I s?[*] s?[*]}",
+                                "{s?I s?I s?I s?I s?b s?b s?b s?I s?s s?b s?I s?[*] s?[*]}",
                                 "edits", &edits, "knownEdits", &known, "start", &start,
                                 "kept", &kept, "ledger", &ledger,
-                                "refuseOverflow", &refuses, "max", &max, "validUntil", &until,
+                                "refuseOverflow", &refuses, "cached", &cached,
+                                "max", &max, "validUntil", &until,
                                 "closed", &closed, "limitsSetAt", &set_at, "formerWidths",
                                 "keyScopes");
     /* clang-format on */
@@ -161,6 +163,7 @@ bool details_from_json(struct arena *arena, json_t *json, struct details *detail
                                 .kept = kept,
                                 .ledger = ledger,
                                 .refuse_overflow = refuses,
+                                .cached = cached,
                                 .limits = {max, arena_strdup(arena, until), closed, set_at}};
     if (!read_lists(arena, json, details, error))
         return false;
@@ -182,10 +185,10 @@ struct details *details_of(struct sheet *sheet, const char *prefix)
     struct details *details = state->parsed = arena_new(&sheet->arena, struct details, 1);
     *details = NO_DETAILS;
     if (state->meta.value) {
-        /* A later release may have added members, which is no reason to refuse the rest. */
-        json_auto_t *json = json_object_from(state->meta.value);
+        json_auto_t *json = json_loads(state->meta.value, 0, NULL);
         struct seq_error ignored;
-        details_from_json(&sheet->arena, json, details, &ignored);
+        if (!json || !details_from_json(&sheet->arena, json, details, &ignored))
+            sheet_note_damage(sheet, state);
     }
     return details;
 }

@@ -34,6 +34,7 @@ struct details {
     int64_t kept; /* numbers up to here may have been used elsewhere, so no rewind goes below */
     bool ledger;  /* these two were asked for by a series */
     bool refuse_overflow;
+    bool cached; /* a server has reserved a block of it, whatever the rules of others say */
     struct limits limits;
     struct former_width *widths;
     size_t width_count;

@@ -150,10 +150,15 @@ static enum seq_outcome load_draw(struct loader *loader, struct job *job)
 static void decide_reserve(struct sheet *sheet, struct job *job)
 {
     struct row_state *row = sheet_row(sheet, job->ask.prefix);
-    const struct details *details = row_details(sheet, row);
-    if (strcmp(row->row.prefix, job->ask.prefix) == 0 && !details->ledger &&
-        !details->refuse_overflow && !limits_are_set(&details->limits))
-        decide_draw(sheet, job);
+    struct details *details = row_details(sheet, row);
+    if (strcmp(row->row.prefix, job->ask.prefix) != 0 || details->ledger ||
+        details->refuse_overflow || limits_are_set(&details->limits))
+        return;
+    decide_draw(sheet, job);
+    if (!job_failed(job) && !details->cached) {
+        details->cached = true;
+        details_save(sheet, row->row.prefix);
+    }
 }
 
 /* Only if nobody has touched the row since the block was reserved. */

@@ -74,6 +74,7 @@ static void apply(struct sheet *sheet, struct row_state *row, struct job *job, i
     row_prepare(sheet, row, job, &rule, JUMP_UNRECORDED);
     sheet_change(sheet, row);
     row->outcome.edited = true;
+    row_drop_blocks(sheet, row, &rule);
     job->answer.former_prefix = arena_strdup(&job->arena, row->stored.prefix);
     job->answer.former_sequence = row->stored.sequence;
 
@@ -185,48 +186,9 @@ static void rename_row(struct sheet *sheet, struct row_state *row, const struct 
     register_row(sheet, job->terms.prefix_as_seen, job->ask.prefix);
 }
 
-static bool differ_in_trailing_digits(struct sheet *sheet, const char *one, const char *other)
-{
-    if (!sheet->traits.exact) {
-        one = text_fold(&sheet->arena, one);
-        other = text_fold(&sheet->arena, other);
-    }
-    return text_stem_length(one) == text_stem_length(other) &&
-           (g_str_has_prefix(one, other) || g_str_has_prefix(other, one));
-}
-
-/* A server of release 1.0, or any on schema 1, knows a row's codes only by its present width. */
-static bool check_width(struct sheet *sheet, const struct row_state *row, struct job *job,
-                        bool *risky)
-{
-    for (guint i = 0; i < sheet->rows->len; i++) {
-        const struct row_state *other = sheet->rows->pdata[i];
-        if (other == row || !other->live ||
-            !differ_in_trailing_digits(sheet, row->row.prefix, other->row.prefix))
-            continue;
-        *risky = !row_has_entries(row);
-        return job->ask.force ||
-               job_fail(job, SEQ_WOULD_REPEAT,
-                        "after a change of codeLength, prefix %s could repeat codes that %s gave "
-                        "out; send force=true to change it anyway",
-                        other->row.prefix, row->row.prefix);
-    }
-    return true;
-}
-
-/* Reads the rows that check_width() looks at, and the records that a new prefix needs. */
+/* Reads the alias of a new prefix. */
 static enum seq_outcome load_update(struct loader *loader, struct job *job)
 {
-    struct arena *arena = &loader->sheet.arena;
-    const struct row_state *row = sheet_row_by_id(&loader->sheet, job->ask.id);
-    if (row && given_or(job->ask.code_length, row->row.code_length) != row->row.code_length) {
-        const char *prefix = row->row.prefix;
-        g_autofree char *nines = g_strnfill(PREFIX_MAX, '9');
-        loader_ask(loader, arena_concat(arena, prefix, "0", NULL),
-                   arena_concat(arena, prefix, nines, NULL));
-        for (size_t length = MAX(text_stem_length(prefix), 1); length < strlen(prefix); length++)
-            loader_ask(loader, arena_strndup(arena, prefix, length), NULL);
-    }
     if (job->ask.prefix)
         alias_ask(loader, job->terms.prefix_as_seen, job->ask.prefix);
     return loader_search(loader);
@@ -248,10 +210,7 @@ static void decide_update(struct sheet *sheet, struct job *job)
     int64_t sequence = moves ? ask->sequence : reached;
     bool lowers = sequence < reached;
     bool takes_back = lowers || (wanted && (reached > 0 || row_has_entries(row)));
-    bool resizes = given_or(ask->code_length, row->row.code_length) != row->row.code_length;
-    bool risky_width = false;
-    if ((takes_back && !check_forced(row, job, lowers ? "lowering" : "renaming")) ||
-        (resizes && reached > 0 && !check_width(sheet, row, job, &risky_width)))
+    if (takes_back && !check_forced(row, job, lowers ? "lowering" : "renaming"))
         return;
 
     if (takes_back) {
@@ -263,7 +222,7 @@ static void decide_update(struct sheet *sheet, struct job *job)
     }
     if (wanted)
         rename_row(sheet, row, wanted, job);
-    row->outcome.forget_keys = takes_back || risky_width;
+    row->outcome.forget_keys = takes_back;
     apply(sheet, row, job,
           wanted && wanted != row ? MAX(sequence, wanted->history.floor) : sequence);
 }

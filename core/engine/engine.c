@@ -143,6 +143,14 @@ static enum seq_outcome attempt(void *context, struct connection *connection, bo
         return SEQ_DONE;
     TRY(load_rest(loader, group));
     TRY(decide_all(loader));
+    if (loader->sheet.damage && group->jobs.first) {
+        if (group->jobs.first->next && !group->jobs.first->alone)
+            group->verdict = GROUP_MUST_SPLIT;
+        else
+            FOR_EACH_JOB (job, &group->jobs)
+                job_fail(job, SEQ_INTERNAL, "%s", loader->sheet.damage);
+        return SEQ_DONE;
+    }
     if (!group->catching_up && standing_finds_suspect(loader))
         group->verdict = GROUP_MUST_CATCH_UP;
     else if (may_create_twins(&loader->sheet, &group->jobs))
@@ -167,7 +175,7 @@ static enum seq_outcome attempt(void *context, struct connection *connection, bo
 static void publish(void *context)
 {
     struct writing *writing = context;
-    if (writing->group->verdict == GROUP_SERVED)
+    if (writing->group->verdict == GROUP_SERVED && !writing->loader.sheet.damage)
         publish_commit(writing->engine, &writing->loader.sheet, writing->group, writing->commits);
 }
 
@@ -216,6 +224,8 @@ enum seq_outcome engine_read(struct engine *engine, struct connection *connectio
     struct loader loader;
     loader_init(&loader, engine, connection);
     enum seq_outcome outcome = read_job(&loader, job);
+    if (loader.sheet.damage)
+        job_fail(job, SEQ_INTERNAL, "%s", loader.sheet.damage);
     loader_clear(&loader);
     return outcome;
 }

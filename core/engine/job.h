@@ -146,6 +146,7 @@ struct job {
 
     struct selection selection;
     struct errand errand;
+    struct answer *first_answer; /* while its action's `then` is being served; else NULL */
     int64_t started;
     struct config *file; /* held for a job that looks at the file's series; else NULL */
     GPtrArray *tenants;  /* the names that the backends have given so far, or NULL */
@@ -163,6 +164,12 @@ bool job_fail(struct job *job, enum seq_status status, const char *format, ...) 
 static inline bool job_failed(const struct job *job)
 {
     return job->answer.status != SEQ_OK;
+}
+
+/* Whether its token has a `match` that leaves out some prefixes. */
+static inline bool job_is_confined(const struct job *job)
+{
+    return job->caller.match && strcmp(job->caller.match, "*") != 0;
 }
 
 /* Whether its token may use this stored prefix. The second fails the job if not. */

@@ -106,6 +106,12 @@ static void create_row(struct sheet *sheet, struct row_state *row, const struct 
     register_row(sheet, job->terms.prefix_as_seen, row->row.prefix);
 }
 
+void row_drop_blocks(struct sheet *sheet, struct row_state *row, const struct rule *rule)
+{
+    if (row->is_stored && (rule->cache > 0 || row_details(sheet, row)->cached))
+        database_drop_caches(sheet);
+}
+
 static void keep_series_terms(struct sheet *sheet, struct row_state *row, const struct terms *terms,
                               const struct rule *rule)
 {
@@ -115,8 +121,7 @@ static void keep_series_terms(struct sheet *sheet, struct row_state *row, const 
     details->ledger |= terms->ledger;
     details->refuse_overflow |= terms->refuse_overflow;
     details_save(sheet, row->row.prefix);
-    if (rule->cache > 0 && row->is_stored)
-        database_drop_caches(sheet);
+    row_drop_blocks(sheet, row, rule);
 }
 
 static void lift_to_floor(struct sheet *sheet, struct row_state *row)

@@ -29,6 +29,9 @@ bool check_not_held(struct sheet *sheet, struct job *job);
 void row_prepare(struct sheet *sheet, struct row_state *row, const struct job *job,
                  const struct rule *rule, const char *reason);
 
+/* For an edit: has every server discard its blocks, if any may hold one of this row. */
+void row_drop_blocks(struct sheet *sheet, struct row_state *row, const struct rule *rule);
+
 /* Records that a prefix was lowered or given up on purpose, so that no witness raises it again. */
 void row_take_back(struct sheet *sheet, struct row_state *row);
 

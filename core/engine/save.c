@@ -1,5 +1,6 @@
 #include "engine/save.h"
 
+#include "base/error.h"
 #include "engine/copy.h"
 #include "engine/txn.h"
 
@@ -112,6 +113,10 @@ static enum seq_outcome settle_draws(struct connection *connection, struct sheet
 
 enum seq_outcome save(struct connection *connection, struct sheet *sheet)
 {
+    if (sheet->damage) {
+        error_set(&connection->error, "%s", sheet->damage);
+        return SEQ_FAILED;
+    }
     if (!sheet->dirty)
         return SEQ_DONE;
     TRY(put_metas(connection, sheet));

@@ -182,6 +182,16 @@ void sheet_put_meta(struct sheet *sheet, struct meta_state *state, const char *v
     sheet->dirty |= state->changed;
 }
 
+void sheet_note_damage(struct sheet *sheet, const struct meta_state *state)
+{
+    if (!sheet->damage)
+        sheet->damage =
+            arena_printf(&sheet->arena,
+                         "the record of kind %s named \"%s\" in micro_seq_meta of backend %s is "
+                         "damaged; put it back from a backup",
+                         state->meta.kind, state->meta.name, sheet_backend_name(sheet));
+}
+
 static struct receipt *add_receipt(struct sheet *sheet, struct seq_key key)
 {
     struct receipt *receipt = arena_new(&sheet->arena, struct receipt, 1);

@@ -91,10 +91,10 @@ struct sheet {
     struct seq_traits traits;
     int64_t now; /* Unix time */
     struct timestamp now_text;
-    bool dirty;        /* there is something to save */
-    bool excludes_1_0; /* the tables are to refuse release 1.0 from this commit on */
-    bool has_refusals; /* of a job */
-    bool is_not_held;  /* see database_is_held() */
+    bool dirty;         /* there is something to save */
+    bool excludes_1_0;  /* the tables are to refuse release 1.0 from this commit on */
+    bool has_refusals;  /* of a job */
+    const char *damage; /* names the first meta that could not be read; nothing may then be saved */
     struct at_hand at_hand;
 
     GPtrArray *rows;
@@ -146,6 +146,8 @@ void sheet_change(struct sheet *sheet, struct row_state *row);
 
 /* Sets a small record, or removes it with NULL. On schema 1 it lasts only as long as the sheet. */
 void sheet_put_meta(struct sheet *sheet, struct meta_state *state, const char *value);
+
+void sheet_note_damage(struct sheet *sheet, const struct meta_state *state);
 
 /* Files a receipt, in place of any with the same scope and key. */
 void sheet_put_key(struct sheet *sheet, const struct seq_key *key);

@@ -3,7 +3,7 @@
 #define SEQ_ENGINE_VIEWS_H
 
 #include "base/arena.h"
-#include "config/series.h"
+#include "config/likeness.h"
 
 #include <micro-seq/driver.h>
 
@@ -69,8 +69,7 @@ struct series_view {
     const char *update_by;
     const char *update_time;
     const char *example;
-    const char **warnings;
-    size_t warning_count;
+    struct warnings warnings;
     const char *tenant;
 };
 

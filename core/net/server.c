@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "config/likeness.h"
+#include "config/zone.h"
 #include "net/frontend.h"
 #include "net/notify.h"
 
@@ -23,22 +24,16 @@ struct server {
     struct frontend *frontends;
     struct event *signals[G_N_ELEMENTS(handled_signals)];
     struct event *drain_timer;
-    int64_t leave_at; /* 0 until told to stop */
+    GThreadPool *warner; /* looks for the warnings of reloaded series, off the loop */
+    int64_t leave_at;    /* 0 until told to stop */
 };
 
-static void warn_of_series(const struct config *config)
+/* Runs in the server's thread pool, and releases the configuration. */
+static void warn_of_series(void *context, void *unused G_GNUC_UNUSED)
 {
-    for (size_t i = 0; i < config->series_count; i++) {
-        for (size_t j = i; j < config->series_count; j++) {
-            struct arena arena = {0};
-            const char *warning =
-                i == j ? likeness_to_itself(&arena, &config->series[i])
-                       : likeness_of_pair(&arena, &config->series[i], &config->series[j]);
-            if (warning)
-                log_write(LOG_WARN, "%s", warning);
-            arena_clear(&arena);
-        }
-    }
+    struct config *config = context;
+    likeness_log(config->series, config->series_count);
+    config_release(config);
 }
 
 static void warn_of_changes(const struct config *former, const struct config *fresh)
@@ -55,7 +50,7 @@ static void warn_of_changes(const struct config *former, const struct config *fr
 
 bool server_check(const struct config *config, struct seq_error *error)
 {
-    warn_of_series(config);
+    likeness_log(config->series, config->series_count);
     for (size_t i = 0; i < config->frontend_count; i++) {
         SSL_CTX *context = NULL;
         if (!tls_load(&config->frontends[i], &context, error))
@@ -87,6 +82,7 @@ static void reload(struct server *server)
     const struct config *config = server->config;
     struct seq_error error;
     SSL_CTX **tls = g_new0(SSL_CTX *, config->frontend_count);
+    zone_reload();
     struct config *fresh = config_load(config->path, CONFIG_SERVE, server->module_folder, &error);
     bool good = fresh && prepare_reload(server, fresh, tls, &error);
     for (size_t i = 0; i < config->frontend_count; i++) {
@@ -104,7 +100,7 @@ static void reload(struct server *server)
     /* A new series may rely on a new rule, which is not in force yet. */
     bool whole = strcmp(fresh->restart_digest, config->restart_digest) == 0;
     if (whole) {
-        warn_of_series(fresh);
+        g_thread_pool_push(server->warner, config_hold(fresh), NULL);
         warn_of_changes(server->commons.relay.service->with_series, fresh);
     }
     service_reload(server->commons.relay.service, fresh, whole);
@@ -195,6 +191,7 @@ static void close_server(struct server *server, struct config *config)
     for (size_t i = 0; i < config->frontend_count; i++)
         frontend_close(&server->frontends[i]);
     g_free(server->frontends);
+    g_thread_pool_free(server->warner, FALSE, TRUE);
     if (commons->relay.service)
         service_close(commons->relay.service);
     else
@@ -211,6 +208,7 @@ bool server_run(struct config *config, const char *module_folder, struct seq_err
 {
     struct server server = {.config = config,
                             .module_folder = module_folder,
+                            .warner = g_thread_pool_new(warn_of_series, NULL, 1, TRUE, NULL),
                             .frontends = g_new0(struct frontend, config->frontend_count)};
     signal(SIGPIPE, SIG_IGN);
     log_never_wait();

@@ -90,10 +90,12 @@ static void reply_to(struct service *service, struct call *call, int64_t now)
 {
     struct job *job = &call->job;
     const struct op *op = call->op;
+    if (job->first_answer) {
+        job->answer = *job->first_answer;
+        job->action = op->action;
+    }
     struct seq_reply reply = {.status = job->answer.status};
     bool edits = op->action && job_writes(job) && !op->action->shares;
-    if (edits && op->action->on_series && job->ask.name)
-        catalog_forget(&service->catalog, scope_add(&job->arena, job->scope, job->ask.name));
 
     if (job_failed(job)) {
         reply.message = message_for(call);
@@ -177,22 +179,37 @@ static void receive_fetch(struct service *service, struct call *fetch)
         service_wake(service);
 }
 
+/* Sends a job on to its next backend or action, and is false if it has none. */
+static bool send_on(struct service *service, struct call *call, int64_t now)
+{
+    struct job *job = &call->job;
+    if (job_failed(job) || (!job->answer.asks_next_backend && !job->action->then))
+        return false;
+    if (job->action->then) {
+        job->first_answer = arena_new(&job->arena, struct answer, 1);
+        *job->first_answer = job->answer;
+        job->action = job->action->then;
+    } else {
+        call->backend++;
+    }
+    job->started = now;
+    send_to_backend(service, call);
+    service_wake(service);
+    return true;
+}
+
 void service_answer(struct service *service, struct jobs *jobs)
 {
     int64_t now = clock_now();
     for (struct job *job; (job = jobs_pop(jobs));) {
         struct call *call = (struct call *)job;
         call_prefetch(jobs->first);
-        if (!call->op) {
+        if (job->action->on_series && job_writes(job))
+            catalog_forget(&service->catalog, scope_add(&job->arena, job->scope, job->ask.name));
+        if (!call->op)
             receive_fetch(service, call);
-        } else if (!job_failed(job) && job->answer.asks_next_backend) {
-            call->backend++;
-            job->started = now;
-            send_to_backend(service, call);
-            service_wake(service);
-        } else {
+        else if (!send_on(service, call, now))
             reply_to(service, call, now);
-        }
     }
 }
 

@@ -1,6 +1,8 @@
 #include "ops/catalog.h"
 
 #include "base/scope.h"
+#include "config/zone.h"
+#include "engine/series/stored.h"
 #include "ops/series.h"
 
 /* Other servers' changes hold within two seconds. A busy series is fetched again before that. */
@@ -22,6 +24,7 @@ struct entry {
     const char *stored;  /* NULL if the backend has no such series */
     const char *problem; /* why it cannot be used, or NULL */
     struct series series;
+    unsigned zones; /* the zone_generation() in which the series was read */
 };
 
 static void empty_entry(struct entry *entry)
@@ -79,8 +82,7 @@ static void serve(const struct entry *entry, const struct config *file, struct j
                   struct catalog_moves *moves)
 {
     if (entry->problem)
-        job_fail(job, SEQ_INVALID, "the stored series %s cannot be used here: %s", job->ask.series,
-                 entry->problem);
+        series_fail_unusable(job, job->ask.series, entry->stored, entry->problem);
     else
         series_resolve(entry->stored ? &entry->series : config_find_series(file, job->ask.series),
                        job);
@@ -114,9 +116,10 @@ void catalog_resolve(struct catalog *catalog, const struct config *file, bool up
 
 static void fill_entry(struct entry *entry, const char *stored)
 {
-    if (g_strcmp0(stored, entry->stored) == 0)
+    if (g_strcmp0(stored, entry->stored) == 0 && entry->zones == zone_generation())
         return;
     empty_entry(entry);
+    entry->zones = zone_generation();
     entry->stored = arena_strdup(&entry->arena, stored);
     json_auto_t *settings = json_object_from(stored);
     struct seq_error error;

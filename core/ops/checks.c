@@ -79,7 +79,7 @@ bool check_ledger_export(struct job *job)
 bool check_series_edit(struct job *job)
 {
     const struct caller *caller = &job->caller;
-    if (caller->match && strcmp(caller->match, "*") != 0)
+    if (job_is_confined(job))
         return job_fail(
             job, SEQ_FORBIDDEN,
             "token %s is limited to the prefixes that match %s, so it may not change series",

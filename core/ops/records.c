@@ -29,7 +29,7 @@ static struct seq_value show_texts(const char *const *texts, size_t count, struc
 static struct seq_value show_warnings(const void *owner, struct arena *arena)
 {
     const struct series_view *view = owner;
-    return show_texts(view->warnings, view->warning_count, arena);
+    return show_texts(view->warnings.texts, view->warnings.count, arena);
 }
 
 static struct seq_value show_variables(const void *owner, struct arena *arena)

@@ -18,17 +18,15 @@ struct database_state *database_state(struct sheet *sheet)
         .cache_epoch = json_number_at(json, "cacheEpoch"),
         .excludes_1_0 = json_flag_at(json, "newReadersOnly"),
     };
+    if (database_state_ask(sheet)->meta.value && !sheet->database->identity &&
+        !json_object_get(json, "cacheEpoch"))
+        sheet_note_damage(sheet, database_state_ask(sheet));
     return sheet->database;
 }
 
 bool database_is_held(struct sheet *sheet)
 {
-    if (sheet->database || sheet->is_not_held)
-        return sheet->database && sheet->database->hold;
-    /* Every draw asks, and parsing the record would take an eighth of a lone one's work. */
-    const char *record = database_state_ask(sheet)->meta.value;
-    sheet->is_not_held = record && !strstr(record, "\"hold\"");
-    return record && !sheet->is_not_held && database_state(sheet)->hold;
+    return database_state(sheet)->hold != NULL;
 }
 
 void database_state_save(struct sheet *sheet)

@@ -169,6 +169,7 @@ bool floors_check_route(const struct sheet *sheet, const struct row_state *row, 
                         " in another database (%s); correct the configuration, move it with "
                         "micro-seq export and import, or go on above it with micro-seq recover",
                         job->ask.prefix, row_reached(row), backend, history->foreign.sequence,
-                        history->foreign_in);
+                        job->caller.tenant ? "an administrator can see which"
+                                           : history->foreign_in);
     return true;
 }

@@ -247,13 +247,13 @@ static struct clash first_clash(struct sheet *sheet, const struct search *search
     return clash;
 }
 
-/* The number to advance to, so that the same draw gets past all of these neighbours. */
-static int64_t way_out(struct sheet *sheet, const struct search *search,
+/* The number to advance to, so that the same draw gets past the neighbours that it may know. */
+static int64_t way_out(struct sheet *sheet, const struct job *job, const struct search *search,
                        const struct row_state *own, struct run run, int64_t count,
                        struct clash clash)
 {
     int64_t clear = 0;
-    while (clash.row &&
+    while (clash.row && job_covers(job, clash.row->row.prefix) &&
            (clear = overlap_last(&clash.form, clash.first, &clash.printed)) <= INT64_MAX - count)
         clash = first_clash(sheet, search, own, (struct run){run.form, clear + 1, clear + count});
     return clear;
@@ -305,13 +305,19 @@ bool neighbours_check(struct sheet *sheet, const struct row_state *row, struct j
     struct clash clash = first_clash(sheet, search, row, compared);
     if (clash.row && is_block && clash.first - run->first >= job->errand.fewest)
         run->last = clash.first - 1;
+    else if (clash.row && !job_covers(job, clash.row->row.prefix))
+        return job_fail(
+            job, SEQ_OVERLAP,
+            "the next codes of %s are among those of a sequence that this token may not "
+            "use; an administrator must advance it past them",
+            job->ask.prefix);
     else if (clash.row)
         return job_fail(job, SEQ_OVERLAP,
                         "%s is a code that prefix %s has already passed; advance %s to %" PRId64
                         " to go on after its codes%s",
                         code_format(&sheet->arena, &run->form, clash.first), clash.row->row.prefix,
                         job->ask.prefix,
-                        way_out(sheet, search, row, compared,
+                        way_out(sheet, job, search, row, compared,
                                 is_block ? job->errand.fewest : job->ask.count, clash),
                         how_to_advance(sheet, row, job, run->form.width));
     return true;

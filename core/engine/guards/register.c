@@ -190,10 +190,12 @@ bool alias_check(struct sheet *sheet, struct job *job)
         if (other && other->live)
             return job_fail(
                 job, SEQ_OVERLAP,
-                "prefix %s exists, and this one differs from it only in invisible "
+                "%s exists, and this one differs from it only in invisible "
                 "characters, white space or how its accents are encoded; draw from that "
                 "one, or create this one first",
-                other->row.prefix);
+                job_covers(job, other->row.prefix)
+                    ? arena_concat(&sheet->arena, "prefix ", other->row.prefix, NULL)
+                    : "another prefix");
     }
     return true;
 }

@@ -82,8 +82,7 @@ static void decide_limit(struct sheet *sheet, struct job *job)
     details_save(sheet, row->row.prefix);
     if (rule.ledger)
         record_limits(sheet, row, job, described);
-    if (rule.cache > 0) /* other servers may have reserved numbers beyond the limit */
-        database_drop_caches(sheet);
+    row_drop_blocks(sheet, row, &rule);
     row_note_use(sheet, row, &rule);
 }
 

@@ -92,6 +92,7 @@ static void decide_rewind(struct sheet *sheet, struct job *job)
     row->row.update_by = job->caller.name;
     details_cut(row_details(sheet, row), job->ask.sequence);
     row_take_back(sheet, row);
+    row_drop_blocks(sheet, row, &rule);
     row_note_use(sheet, row, &rule);
 }
 

@@ -170,12 +170,13 @@ static void decide_define(struct sheet *sheet, struct job *job)
                         job->caller.name ? json_string(job->caller.name) : json_null());
     json_object_set_new(settings, "updateTime", json_string(sheet->now_text.text));
     const char *value = json_take_text(&sheet->arena, json_incref(settings));
-    if (job->ask.dry_run) {
-        record->meta.value = value;
-        return;
+    struct seq_meta defined = {.value = value, .version = record->meta.version};
+    if (!job->ask.dry_run) {
+        sheet_put_meta(sheet, record, value);
+        shapes_keep_tenant(sheet, job->scope);
+        defined = record->meta;
     }
-    sheet_put_meta(sheet, record, value);
-    shapes_keep_tenant(sheet, job->scope);
+    series_answer_defined(job, &defined);
 }
 
 static void decide_undefine(struct sheet *sheet, struct job *job)
@@ -190,7 +191,9 @@ static void decide_undefine(struct sheet *sheet, struct job *job)
         job_fail(job, SEQ_NOT_FOUND, "there is no series named %s", job->ask.name);
 }
 
-const struct action action_define = {
-    .on_series = true, .load = load_record, .decide = decide_define, .answer = series_answer};
+const struct action action_define = {.on_series = true,
+                                     .load = load_record,
+                                     .decide = decide_define,
+                                     .then = &action_series_warnings};
 const struct action action_undefine = {
     .on_series = true, .load = load_record, .decide = decide_undefine};

@@ -12,7 +12,7 @@
 /* A series of either source, ready for use. */
 struct definition {
     const struct series *series;
-    struct series parsed; /* of a stored one */
+    struct series *parsed; /* of a stored one; else NULL */
 };
 
 /*
@@ -23,7 +23,11 @@ bool definition_open(struct definition *definition, struct job *job, const char 
                      const char *stored);
 void definition_close(struct definition *definition);
 
-/* Reads the job's tenant's stored series, and answers with the record of the one that it names. */
-enum seq_outcome series_answer(struct loader *loader, struct job *job);
+/* Fails the job for stored settings that series_from_json() has refused for this reason. */
+bool series_fail_unusable(struct job *job, const char *name, const char *stored,
+                          const char *reason);
+
+/* Answers with the record of a series that has just been defined, as yet without its warnings. */
+void series_answer_defined(struct job *job, const struct seq_meta *stored);
 
 #endif

@@ -15,20 +15,38 @@ static void add_tenant(void *context, const struct seq_meta *record)
     arena_clear(&arena);
 }
 
-static int compare_names(const void *one, const void *other)
-{
-    return strcmp(*(char *const *)one, *(char *const *)other);
-}
-
 static void make_page(struct job *job)
 {
     GPtrArray *names = job->tenants;
     struct tenant_view *views = job->answer.views =
         arena_new(&job->arena, struct tenant_view, (size_t)job->ask.page_size);
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, text_compare_pointers);
     for (guint i = 0; i < names->len; i++)
         if ((i == 0 || strcmp(names->pdata[i], names->pdata[i - 1]) != 0) && job_page_takes(job))
             views[job->answer.count++].name = names->pdata[i];
+}
+
+static void note_found(void *found, const struct seq_row *row G_GNUC_UNUSED,
+                       const char *spelling G_GNUC_UNUSED)
+{
+    *(bool *)found = true;
+}
+
+/* A token with a `match` sees only the tenants that have a sequence which it may use. */
+static enum seq_outcome drop_forbidden(struct loader *loader, struct job *job, guint first)
+{
+    for (guint i = job->tenants->len; i-- > first;) {
+        bool found = false;
+        struct seq_row_filter filter = {
+            .size = sizeof filter,
+            .prefix_glob = job->caller.match,
+            .window = {.limit = 1},
+            .scope = scope_of_tenant(&loader->sheet.arena, job->tenants->pdata[i])};
+        TRY(DRIVER_CALL(loader->connection, rows_list, &filter, note_found, &found, NULL));
+        if (!found)
+            g_ptr_array_remove_index_fast(job->tenants, i);
+    }
+    return SEQ_DONE;
 }
 
 /* Each tenant that has a row or a series in a backend has a record of shapes there. */
@@ -39,7 +57,10 @@ static enum seq_outcome read_tenants(struct loader *loader, struct job *job)
         job->tenants = g_ptr_array_new_with_free_func(g_free);
     struct seq_meta_filter filter = {
         .size = sizeof filter, .kind = META_SHAPES, .limit = INT32_MAX};
+    guint known = job->tenants->len;
     TRY(connection_list_metas(loader->connection, &filter, add_tenant, job));
+    if (job_is_confined(job) && !job->caller.tenant)
+        TRY(drop_forbidden(loader, job, known));
     job->answer.asks_next_backend = sheet->backend + 1 < sheet->config->backend_count;
     if (!job->answer.asks_next_backend)
         make_page(job);
