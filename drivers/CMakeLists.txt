@@ -17,6 +17,6 @@ foreach(name sqlite mysql pgsql)
     set_target_properties(driver-${name} PROPERTIES
         INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
 endforeach()
-target_sources(driver-mysql PRIVATE mysql/connect.c)
-target_sources(driver-pgsql PRIVATE pgsql/prepared.c pgsql/session.c)
+target_sources(driver-mysql PRIVATE mysql/connect.c mysql/guard.c)
+target_sources(driver-pgsql PRIVATE pgsql/guard.c pgsql/prepared.c pgsql/session.c)
 target_sources(driver-sqlite PRIVATE sqlite/connection.c sqlite/files.c sqlite/native.c)

@@ -23,6 +23,7 @@ backends:
   #   tls_ca: db-ca.pem          # use TLS, and verify the server against this authority
   #   tls_certificate: client.pem
   #   tls_key: client.key
+  #   weak_durability: refuse    # allow writes even where a crash of the database can lose commits
 
 # This machine's record of the counters, which keeps a restored database from repeating codes; or off.
 # witness: micro-seq.witness

@@ -36,6 +36,7 @@ struct seq_store {
     GArray *values;    /* its cells */
     GPtrArray *copies; /* those of their texts that are not borrowed */
     bool recurs;       /* it has the same text in request after request, so is worth preparing */
+    bool is_union;     /* it is a UNION of SELECTs in brackets, each of MAX_CELLS cells */
     GString *query;    /* the text for libdbi; between statements, what goes before the next */
     int64_t affected;  /* by the last statement */
 

@@ -108,6 +108,7 @@ static enum seq_outcome run_select(struct seq_store *store, struct finder *finde
         add_metas_named(store, next_metas(finder), finder->meta_count);
         sql_add(store, ")");
         finder->metas_left -= finder->meta_count;
+        store->is_union = true;
     }
     return sql_run(store, pass_found, finder, error);
 }

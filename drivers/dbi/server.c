@@ -62,7 +62,24 @@ const char *server_check(const struct seq_settings *settings, bool many_hosts,
         return blame("port", "one port, or one for each host", error);
     if (seq_setting(settings, "password") && seq_setting(settings, "password_file"))
         return blame("password_file", "either password or password_file", error);
+    const char *weak = seq_setting(settings, "weak_durability");
+    if (weak && strcmp(weak, "refuse") != 0 && strcmp(weak, "allow") != 0)
+        return blame("weak_durability", "refuse or allow", error);
     return check_tls(settings, hosts, error);
+}
+
+bool server_allows_weak(const struct seq_store *store)
+{
+    return g_strcmp0(seq_setting(store->settings, "weak_durability"), "allow") == 0;
+}
+
+enum seq_outcome server_refuse_weak(const char *setting, const char *durable_value,
+                                    struct seq_error *error)
+{
+    return sql_fail(error, SEQ_REFUSED,
+                    "the database's %s is not %s, so a crash could lose commits and repeat codes; "
+                    "change that setting, or give the backend `weak_durability: allow`",
+                    setting, durable_value);
 }
 
 static bool set_password(struct seq_store *store, const struct seq_settings *settings,

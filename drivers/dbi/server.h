@@ -10,7 +10,7 @@
     {"database", SEQ_OPTION_TEXT, true},    {"user", SEQ_OPTION_TEXT, false},          \
     {"password", SEQ_OPTION_SECRET, false}, {"password_file", SEQ_OPTION_PATH, false}, \
     {"tls_ca", SEQ_OPTION_PATH, false},     {"tls_certificate", SEQ_OPTION_PATH, false}, \
-    {"tls_key", SEQ_OPTION_PATH, false}
+    {"tls_key", SEQ_OPTION_PATH, false},    {"weak_durability", SEQ_OPTION_TEXT, false}
 /* clang-format on */
 
 #pragma GCC visibility push(default)
@@ -27,6 +27,13 @@ char *server_address(const struct seq_settings *settings, const char *default_po
 
 /* Sets the account and the time-out, and connects. The dialect has set the rest. */
 enum seq_outcome server_connect(struct seq_store *store, struct seq_error *error);
+
+/* Whether the backend may write to a server whose settings can lose commits. */
+bool server_allows_weak(const struct seq_store *store);
+
+/* Returns SEQ_REFUSED, with a message that tells the operator to give `setting` that value. */
+enum seq_outcome server_refuse_weak(const char *setting, const char *durable_value,
+                                    struct seq_error *error);
 
 #pragma GCC visibility pop
 

@@ -83,7 +83,7 @@ void sql_clear(struct seq_store *store)
     g_string_truncate(store->sql, 0);
     g_array_set_size(store->values, 0);
     g_ptr_array_set_size(store->copies, 0);
-    store->recurs = false;
+    store->recurs = store->is_union = false;
 }
 
 enum seq_outcome sql_run(struct seq_store *store, cells_fn *each, void *context,

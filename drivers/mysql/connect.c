@@ -16,6 +16,18 @@ static char *host_with_tls(const char *host, const struct seq_settings *settings
     return g_string_free(text, FALSE);
 }
 
+/*
+ * The client takes no host, and "localhost" in small letters, to mean its default socket, whatever
+ * the port. Resolvers and certificates ignore the case. Free with g_free().
+ */
+static char *host_of(const struct seq_settings *settings)
+{
+    g_autofree char *host = server_list(settings, "host");
+    if (host && strcmp(host, "localhost") != 0)
+        return g_steal_pointer(&host);
+    return g_strdup(seq_setting(settings, "port") ? "LOCALHOST" : "localhost");
+}
+
 static enum seq_outcome explain_refusal(const struct seq_store *store, struct seq_error *error)
 {
     bool tls = seq_setting(store->settings, "tls_ca") != NULL;
@@ -49,15 +61,12 @@ enum seq_outcome connect_mysql(struct seq_store *store, struct seq_error *error)
             "tls_ca needs a libdbi driver that uses MariaDB Connector/C, and this one "
             "uses Oracle's client library; rebuild it, or connect through a TLS tunnel");
     dbi_conn connection = store->connection;
-    g_autofree char *host = server_list(settings, "host");
+    g_autofree char *host = host_of(settings);
     const char *port = seq_setting(settings, "port");
-    bool is_socket = host && *host == '/';
+    bool is_socket = *host == '/';
     g_autofree char *secure =
         seq_setting(settings, "tls_ca") ? host_with_tls(host, settings) : NULL;
-    dbi_conn_set_option(connection, "host",
-                        secure               ? secure
-                        : host && !is_socket ? host
-                                             : "localhost");
+    dbi_conn_set_option(connection, "host", secure ? secure : is_socket ? "localhost" : host);
     if (is_socket)
         dbi_conn_set_option(connection, "mysql_unix_socket", host);
     if (port)
@@ -65,13 +74,4 @@ enum seq_outcome connect_mysql(struct seq_store *store, struct seq_error *error)
     dbi_conn_set_option_numeric(connection, "mysql_client_found_rows", 1);
     enum seq_outcome outcome = server_connect(store, error);
     return outcome == SEQ_LOST ? explain_refusal(store, error) : outcome;
-}
-
-const char *connect_warning(const struct seq_settings *settings)
-{
-    g_autofree char *host = server_list(settings, "host");
-    if (!seq_setting(settings, "port") || (host && strcmp(host, "localhost") != 0))
-        return NULL;
-    return "`port` is ignored, since MySQL's client takes localhost to mean its default socket; "
-           "write `host: 127.0.0.1` to use the port";
 }

@@ -6,7 +6,4 @@
 
 enum seq_outcome connect_mysql(struct seq_store *store, struct seq_error *error);
 
-/* Static text where the settings lead elsewhere than they seem to; or NULL. */
-const char *connect_warning(const struct seq_settings *settings);
-
 #endif

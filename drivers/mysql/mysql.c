@@ -3,11 +3,13 @@
 #include "dbi/server.h"
 #include "dbi/store.h"
 #include "mysql/connect.h"
+#include "mysql/guard.h"
 
 /* What the server's session has been told. */
 struct session {
     bool manual_commit; /* autocommit is off */
     bool has_written;
+    bool guard_due; /* the write transaction has sent nothing yet */
 };
 
 /* The name must fit 64 characters. */
@@ -37,6 +39,10 @@ static enum seq_outcome execute(struct seq_store *store, cells_fn *each, void *c
         g_string_assign(store->query, store->writing ? "SET autocommit = 0" : "SET autocommit = 1");
         TRY(query_send(store, NULL, NULL, error));
         session->manual_commit = store->writing;
+    }
+    if (store->writing && session->guard_due) {
+        session->guard_due = false;
+        return guard_execute(store, each, context, error);
     }
     query_add_statement(store);
     return query_send(store, each, context, error);
@@ -103,20 +109,9 @@ static void take_index(void *context, const struct cell *cells)
                    cells[0].text);
 }
 
-static void take_settings(void *context, const struct cell *cells)
-{
-    struct seq_traits *traits = context;
-    traits->serializable = cell_number(&cells[0], 0) == 0;
-    if (cell_number(&cells[1], 1) != 1)
-        traits->durability = "innodb_flush_log_at_trx_commit is not 1";
-    else if (cell_number(&cells[2], 0) != 0 && cell_number(&cells[3], 1) != 1)
-        traits->durability = "the binary log is on and sync_binlog is not 1";
-}
-
 static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *traits,
                                 struct seq_error *error)
 {
-    traits->warning = connect_warning(store->settings);
     sql_add(store, "SHOW COLUMNS FROM mdm_sequence");
     TRY(sql_run(store, take_column, traits, error));
     store->adopted = !traits->exact;
@@ -127,12 +122,13 @@ static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *trai
                    "DATABASE() AND table_name = 'mdm_sequence' AND column_name = 'prefix' AND "
                    "seq_in_index = 1");
     TRY(sql_run(store, take_index, store, error));
-    sql_add(store,
-            "SELECT COUNT(*), @@innodb_flush_log_at_trx_commit, @@log_bin, @@sync_binlog "
-            "FROM information_schema.tables WHERE table_schema = DATABASE() AND engine <> "
-            "'InnoDB' AND table_name IN ('mdm_sequence', 'micro_seq_key', 'micro_seq_ledger', "
-            "'micro_seq_meta')");
-    return sql_run(store, take_settings, traits, error);
+    int64_t other_engines = 0;
+    sql_add(store, "SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = DATABASE() "
+                   "AND engine <> 'InnoDB' AND table_name IN ('mdm_sequence', 'micro_seq_key', "
+                   "'micro_seq_ledger', 'micro_seq_meta')");
+    TRY(sql_number(store, &other_engines, error));
+    traits->serializable = other_engines == 0;
+    return SEQ_DONE;
 }
 
 static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode, struct seq_error *error)
@@ -142,6 +138,7 @@ static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode, struc
         return sql_do(store, "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY", error);
     }
     struct session *session = store->own;
+    session->guard_due = true;
     if (session->has_written)
         return SEQ_DONE;
     /* The only limit that both servers have on how long a frozen client keeps its locks. */
@@ -212,8 +209,11 @@ static enum seq_outcome classify(int code)
     case 1036: /* read-only table */
     case 1114: /* table full */
     case 1290: /* read-only server */
-    case 1792:
-    case 1836:
+    case 1792: /* read-only transaction */
+    case 1836: /* read-only mode */
+    case 1874: /* innodb_read_only */
+    case 1881: /* innodb_force_recovery */
+    case 3989: /* read-only schema */
         return SEQ_REFUSED;
     case 1053: /* shutting down */
     case 1317: /* killed */

@@ -38,13 +38,9 @@ static enum seq_outcome connect_server(struct seq_store *store, struct seq_error
 static void take_traits(void *context, const struct cell *cells)
 {
     struct seq_traits *traits = context;
-    if (strcmp(cells[0].text, "off") == 0)
-        traits->durability = "fsync is off";
-    else if (strcmp(cells[1].text, "off") == 0)
-        traits->durability = "synchronous_commit is off";
-    if (cell_number(&cells[2], 8) < 8)
+    if (cell_number(&cells[0], 8) < 8)
         traits->max_sequence = INT32_MAX;
-    if (cell_number(&cells[3], 8) < 8)
+    if (cell_number(&cells[1], 8) < 8)
         traits->max_version = INT32_MAX;
 }
 
@@ -57,12 +53,10 @@ static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *trai
                  "the database's encoding is %s, so some text cannot be stored; it needs UTF8",
                  encoding);
     }
+    TRY(session_prepare_guard(store, error));
     static const char bytes[] = "SELECT attlen::int FROM pg_attribute "
                                 "WHERE attrelid = 'mdm_sequence'::regclass AND attname";
-    sql_add(store,
-            "SELECT current_setting('fsync'), current_setting('synchronous_commit'), "
-            "($s = 'sequence'), ($s = 'version')",
-            bytes, bytes);
+    sql_add(store, "SELECT ($s = 'sequence'), ($s = 'version')", bytes, bytes);
     return sql_run(store, take_traits, traits, error);
 }
 

@@ -1,6 +1,7 @@
 #include "pgsql/session.h"
 
 #include "dbi/store.h"
+#include "pgsql/guard.h"
 #include "pgsql/prepared.h"
 
 #include <inttypes.h>
@@ -10,6 +11,7 @@ struct session {
     bool is_set_for_writing;
     struct prepared prepared;
     char *set_path; /* behind a pooler, the statement that selects `schema`; or NULL */
+    char *guard;    /* the statement that runs the guard */
 };
 
 typedef void notice_fn(void *context, const void *notice);
@@ -59,6 +61,7 @@ void session_release(struct seq_store *store)
     struct session *session = store->own;
     prepared_clear(&session->prepared);
     g_free(session->set_path);
+    g_free(session->guard);
     g_free(session);
 }
 
@@ -71,6 +74,19 @@ enum seq_outcome session_prepare(struct seq_store *store, struct seq_error *erro
     struct session *session = store->own = g_new0(struct session, 1);
     prepared_init(&session->prepared);
     return claim_session(store, error);
+}
+
+enum seq_outcome session_prepare_guard(struct seq_store *store, struct seq_error *error)
+{
+    struct session *session = store->own;
+    if (session->guard)
+        return SEQ_DONE;
+    g_autofree char *guard = guard_statement(store);
+    session->guard = g_strdup(session->is_own ? "EXECUTE micro_seq_guard" : guard);
+    if (!session->is_own)
+        return SEQ_DONE;
+    sql_add(store, "PREPARE micro_seq_guard AS $s", guard);
+    return sql_run(store, NULL, NULL, error);
 }
 
 const char *session_odd_encoding(const struct seq_store *store)
@@ -144,7 +160,8 @@ enum seq_outcome session_begin(struct seq_store *store, enum seq_mode mode,
     g_string_assign(store->query, "BEGIN ISOLATION LEVEL SERIALIZABLE; ");
     if (!session->is_own)
         add_write_settings(store, store->query, "LOCAL");
-    g_string_append(store->query, "LOCK TABLE micro_seq_lock IN EXCLUSIVE MODE; ");
+    g_string_append_printf(store->query, "LOCK TABLE micro_seq_lock IN EXCLUSIVE MODE; %s; ",
+                           session->guard);
     return SEQ_DONE;
 }
 
@@ -160,6 +177,8 @@ static enum seq_outcome explain(const struct seq_store *store, enum seq_outcome 
     int code = dbi_conn_error(store->connection, NULL);
     if (code == sqlstate("22012"))
         return sql_fail(error, SEQ_CONFLICT, "another transaction changed a record first");
+    if (code == sqlstate("22P02"))
+        return guard_explain(error);
 
     /* A character that it lacks, or a text that is too long because it counts bytes. */
     bool about_text = code == sqlstate("22P05") || code == sqlstate("22001");

@@ -130,9 +130,11 @@ enum seq_outcome sqlite_connect(struct seq_store *store, struct seq_error *error
     const char *path = seq_setting(store->settings, "path");
     if (!store->access.may_create)
         TRY(check_exists(path, error));
+    else if (!files_create(path))
+        return sql_fail(error, SEQ_LOST, "cannot create %s: %s", path, g_strerror(errno));
     struct connection *connection = store->own = g_new0(struct connection, 1);
     struct native *native = &connection->native;
-    TRY(native_open(native, store, path, store->access.may_create, error));
+    TRY(native_open(native, store, path, error));
     native->busy_handler(native->db, wait_for_lock, store);
     files_init(&connection->files, path, native->db_filename(native->db, "main"));
     connection->opened = true;
@@ -177,6 +179,9 @@ static enum seq_outcome open_log(struct seq_store *store, struct seq_error *erro
     }
     TRY(outcome);
     TRY(sql_do(store, "PRAGMA synchronous = FULL", error));
+    /* A long reader makes the log grow. The twentieth is room for the headers of its pages. */
+    g_string_printf(store->sql, "PRAGMA journal_size_limit = %d", LOG_BYTES_MAX / 20 * 21);
+    TRY(sql_run(store, NULL, NULL, error));
     TRY(sql_do(store, "PRAGMA case_sensitive_like = ON", error));
     sql_add(store, "PRAGMA page_size");
     TRY(sql_number(store, &connection->native.page_size, error));

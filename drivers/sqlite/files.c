@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -42,6 +43,19 @@ static bool is_at(const struct files *files, enum file_kind kind, struct file_id
 static bool is_absent(const struct files *files, enum file_kind kind)
 {
     return is_at(files, kind, (struct file_id){0});
+}
+
+/* The mutex keeps other threads from locking the new file before its descriptor is closed. */
+bool files_create(const char *path)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&mutex);
+    bool exists = access(path, F_OK) == 0;
+    int created = exists ? -1 : open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0640);
+    if (created >= 0)
+        close(created);
+    pthread_mutex_unlock(&mutex);
+    return exists || created >= 0;
 }
 
 void files_init(struct files *files, const char *path, const char *real_path)

@@ -46,6 +46,12 @@ struct files {
     bool locked;
 };
 
+/*
+ * Creates an empty database file, for its owner and group, unless there is one. SQLite gives its
+ * own files the same mode. On failure errno says why.
+ */
+bool files_create(const char *path);
+
 /* `path` is as configured, and `real_path` without links. Both are copied. */
 void files_init(struct files *files, const char *path, const char *real_path);
 void files_clear(struct files *files);

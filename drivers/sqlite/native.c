@@ -18,7 +18,6 @@ enum {
 enum {
     TYPE_INTEGER = 1,
     OPEN_READWRITE = 0x2,
-    OPEN_CREATE = 0x4,
     OPEN_NOMUTEX = 0x8000,
     DBCONFIG_NO_CKPT_ON_CLOSE = 1006,
     FCNTL_HAS_MOVED = 20,
@@ -28,7 +27,6 @@ enum {
 
 enum {
     STATEMENTS_MAX = 64, /* only the filters of a page come in more shapes */
-    LOG_BYTES_MAX = 80 * 1000 * 1000,
     LOG_COMMITS_MAX = 500,
 };
 
@@ -84,11 +82,11 @@ static guint hash_by_length(const void *sql)
 }
 
 enum seq_outcome native_open(struct native *native, const struct seq_store *store, const char *path,
-                             bool create, struct seq_error *error)
+                             struct seq_error *error)
 {
     find_functions(native, store);
     native->statements = g_hash_table_new_full(hash_by_length, g_str_equal, g_free, NULL);
-    int flags = OPEN_READWRITE | OPEN_NOMUTEX | (create ? OPEN_CREATE : 0);
+    int flags = OPEN_READWRITE | OPEN_NOMUTEX;
     if (native->open_v2(path, &native->db, flags, NULL) != OK)
         return sql_fail(error, SEQ_LOST, "%s: %s", path, native->errmsg(native->db));
     native->wal_hook(native->db, checkpoint_if_due, native);

@@ -7,6 +7,10 @@
 
 #include "dbi/store.h"
 
+enum {
+    LOG_BYTES_MAX = 80 * 1000 * 1000 /* of pages; a longer log is checkpointed */
+};
+
 /* Lives as long as its store, on the store's thread. Only `interrupt` is for other threads. */
 struct native {
     int (*open_v2)(const char *path, void **db, int flags, const char *vfs);
@@ -43,7 +47,7 @@ struct native {
 
 /* Whatever the outcome, native_close() must follow. */
 enum seq_outcome native_open(struct native *native, const struct seq_store *store, const char *path,
-                             bool create, struct seq_error *error);
+                             struct seq_error *error);
 void native_close(struct native *native, bool may_checkpoint);
 
 /* Whether the database's path no longer leads to the file that was opened. */

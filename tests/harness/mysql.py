@@ -29,7 +29,7 @@ class Mysql(DatabaseServer):
     def _storage(self):
         # A private tmpdir, because a starting server deletes the temporary tables it finds there.
         return ["--no-defaults", f"--datadir={self.data}", f"--tmpdir={self.folder}",
-                "--innodb-buffer-pool-size=32M", "--innodb-log-file-size=16M",
+                "--innodb-buffer-pool-size=32M", "--loose-innodb-log-file-size=16M",
                 *(["--user=root"] if os.geteuid() == 0 else [])]
 
     def initialise(self):

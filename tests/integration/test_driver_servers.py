@@ -106,11 +106,35 @@ def test_another_encoding_works_for_what_it_can_hold_and_is_named(encoded, serve
     assert server.call("next", prefix="Ré").data == "Ré0002"
 
 
-@pytest.mark.parametrize("host, warns", [("localhost", True), ("127.0.0.1", False)])
-def test_localhost_with_a_port_is_warned_of(mysql, serve, host, warns):
-    server = serve(mysql.backend(host=host), env={"MYSQL_UNIX_PORT": mysql.server.socket})
+@pytest.mark.parametrize("host", [{"host": "localhost"}, {}], ids=["localhost", "no host"])
+def test_a_port_is_reached_on_localhost_and_the_socket_without_one(mysql, serve, tmp_path, host):
+    backend = {name: value for name, value in mysql.backend().items() if name != "host"} | host
+    server = serve(backend, env={"MYSQL_UNIX_PORT": str(tmp_path / "another-server")})
     assert server.ask("NEXT A") == "OK A0001"
-    assert bool(re.search(r"warn .*host: 127\.0\.0\.1", server.log)) == warns
+    del backend["port"]
+    assert serve(backend, env={"MYSQL_UNIX_PORT": mysql.server.socket}).ask("NEXT A") == "OK A0002"
+
+
+@pytest.mark.parametrize("code", [1874, 1881, 3989])
+def test_the_errors_of_a_read_only_database_are_refusals(mysql, code):
+    """A trigger raises them, since MariaDB has no read-only schemas."""
+    with inspected(mysql) as store:
+        mysql.sql("CREATE TRIGGER refuse BEFORE INSERT ON mdm_sequence FOR EACH ROW"
+                  f" SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = {code}")
+        store.begin()
+        assert store.attempt("rows_insert", prefixes=["A"]).outcome == "refused"
+
+
+def test_a_read_only_schema_is_a_refusal(mysql):
+    if mysql.server.is_mariadb or mysql.sql("SELECT @@version")[0][0].startswith("5."):
+        pytest.skip("only MySQL 8 and later have read-only schemas")
+    with inspected(mysql) as store:
+        mysql.sql(f"ALTER SCHEMA {mysql.name} READ ONLY = 1")
+        store.begin()
+        reply = store.attempt("rows_insert", prefixes=["A"])
+        store.rollback()
+        mysql.sql(f"ALTER SCHEMA {mysql.name} READ ONLY = 0")
+    assert reply.outcome == "refused" and "read only" in reply.error
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import Sqlite
-from slots import Store, inspected
+from slots import Store, inspected, meta
 
 ROWS = 500
 
@@ -180,3 +180,30 @@ def test_the_lock_file_lies_beside_the_real_file_with_its_mode_and_goes_with_the
     with inspected(link):
         assert beside(sqlite, "-lock").stat().st_mode & 0o777 == 0o660
     assert sorted(os.listdir(sqlite.path.parent)) == ["link.db", sqlite.path.name]
+
+
+@pytest.mark.parametrize("through_link", [False, True])
+def test_new_files_are_closed_to_other_users(sqlite, through_link):
+    link = Sqlite(sqlite.path.with_name("link.db"))
+    link.path.symlink_to(sqlite.path)
+    before = os.umask(0)
+    try:
+        with inspected(link if through_link else sqlite):
+            assert [beside(sqlite, suffix).stat().st_mode & 0o777
+                    for suffix in ("", "-wal", "-shm", "-lock")] == [0o640] * 4
+    finally:
+        os.umask(before)
+
+
+def test_a_log_that_grew_under_a_reader_shrinks_again(store, sqlite):
+    store.begin(snapshot=True)
+    store.rows_find(prefixes=["P1"])
+    with inspected(sqlite) as writer:
+        for version in range(10):
+            with writer.writing():
+                writer.metas_put(metas=[meta("k", "n", str(version) * 10_000_000, version)])
+        assert beside(sqlite, "-wal").stat().st_size > 100_000_000
+        store.rollback()
+        for prefix in "AB":
+            add(writer, prefix)
+        assert beside(sqlite, "-wal").stat().st_size < 85_000_000

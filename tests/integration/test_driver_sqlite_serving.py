@@ -1,10 +1,14 @@
 """A running server whose SQLite files are moved, removed or replaced."""
 
+import select
+import subprocess
 from pathlib import Path
 
 import pytest
 from faults import Traffic, assert_unbroken, insist, outcome, together
 from harness import wait_until
+from harness.process import PATIENCE
+from harness.server import binary
 
 PREFIXES = [f"P{number}X" for number in range(501)]
 
@@ -79,3 +83,15 @@ def test_two_busy_servers_lose_nothing_with_their_log(serve, sqlite):
         server.stop()
     assert_unbroken(traffic.results, "A", sqlite)
     assert sqlite.sql("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_an_export_that_nobody_reads_keeps_no_log(running, sqlite):
+    together(running, *(f"NEXT MORE{number}X" for number in range(1000)))
+    with subprocess.Popen([binary(), "export", "-c", running.config_path],
+                          stdout=subprocess.PIPE) as export:
+        assert select.select([export.stdout], [], [], PATIENCE)[0]
+        assert running.ask("NEXT A") == "OK A0001"
+        assert sqlite.sql("PRAGMA wal_checkpoint(TRUNCATE)") == [(0, 0, 0)]
+        assert export.poll() is None, "the pipe must be full"
+        assert export.stdout.read().count(b"MORE") >= 1000
+    assert export.returncode == 0

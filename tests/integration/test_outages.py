@@ -145,18 +145,3 @@ def test_read_only(serve, database):
         replies = together(server, "NEXT A", "NEXT B", "ADVANCE A 9")
         assert [outcome(line) for line in replies] == ["unavailable"] * 3
     assert insist(server, "A") == "A0002"
-
-
-@pytest.mark.parametrize("database, setting, weaken, mend", [
-    ("pgsql", "synchronous_commit", "ALTER ROLE seq SET {} = off", "ALTER ROLE seq RESET {}"),
-    ("mysql", "innodb_flush_log_at_trx_commit", "SET GLOBAL {} = 2", "SET GLOBAL {} = 1"),
-], indirect=["database"], ids=["pgsql", "mysql"])
-def test_a_setting_that_loses_commits_is_warned_of(serve, database, setting, weaken, mend):
-    sound = serve(database)
-    assert insist(sound, "A") == "A0001"
-    database.sql(weaken.format(setting))
-    try:
-        serve(database).wait_log(f"warn .*weak durability.*{setting}")
-    finally:
-        database.sql(mend.format(setting))
-    assert "durability" not in sound.log

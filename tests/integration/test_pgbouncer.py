@@ -11,6 +11,7 @@ from faults import LONG, Traffic, Transfer, assert_unbroken, insist, sequence
 from harness import free_port, wait_until
 from harness.database import PASSWORD, USER, run_sql
 from harness.process import find_program
+from slots import inspected
 
 
 class Pooler:
@@ -103,3 +104,18 @@ def test_servers_with_different_schemas_share_the_pool(pooler, serve):
         assert pooler.database.sql(f"SELECT sequence FROM {name}.mdm_sequence") == [(3,)]
     for _ in range(3):
         assert pooler.sql("SHOW search_path") == [('"$user", public',)]
+
+
+@pytest.mark.parametrize("pooler", [1], indirect=True)
+@pytest.mark.parametrize("pooled", [True, False], ids=["pooled", "direct"])
+@pytest.mark.parametrize("configured, used", [("off", "on"), ("remote_apply", "remote_apply")])
+def test_commits_are_synchronous_and_never_less_than_configured(pooler, pooled, configured, used):
+    database = pooler.database
+    database.sql(f"ALTER DATABASE {database.name} SET synchronous_commit = {configured}")
+    with inspected(database, **({"port": pooler.port} if pooled else {})) as store:
+        database.sql("ALTER TABLE mdm_sequence ADD used TEXT"
+                     " DEFAULT current_setting('synchronous_commit')")
+        with store.writing():
+            store.rows_insert(prefixes=["A"])
+    assert database.sql("SELECT used FROM mdm_sequence") == [(used,)]
+    assert pooler.sql("SHOW synchronous_commit") == [(configured,)]
