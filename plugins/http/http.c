@@ -6,6 +6,8 @@
 #include "http/response.h"
 #include "http/routes.h"
 
+#include <event2/keyvalq_struct.h>
+
 enum {
     IDLE_SECONDS = 120
 };
@@ -101,10 +103,19 @@ static void route(const struct exchange *exchange, const char *path)
         serve_console(exchange, asset);
 }
 
+/* White space round a header's value is no part of it, but libevent keeps a leading tab. */
+static void trim_headers(struct evhttp_request *request)
+{
+    struct evkeyval *header = evhttp_request_get_input_headers(request)->tqh_first;
+    for (; header; header = header->next.tqe_next)
+        g_strstrip(header->value);
+}
+
 static void on_request(struct evhttp_request *request, void *context)
 {
     const struct exchange exchange = {context, request};
     const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
+    trim_headers(request);
     connection_begin_exchange(connection_of(&exchange));
     if (exchange.frontend->draining)
         respond_error(&exchange, SEQ_UNAVAILABLE, "the server is stopping; nothing was spent");

@@ -113,12 +113,18 @@ static json_t *query_of(const struct seq_op *op, json_t *named)
     return parameters;
 }
 
+/* Null means absent. A null tenant is refused, except in a whole record that is posted back. */
+static bool takes_null(const struct seq_op *op, const struct seq_field *param)
+{
+    return strcmp(param->name, "tenant") != 0 || (op->flags & SEQ_OP_LENIENT);
+}
+
 static json_t *body_of(const struct seq_op *op, json_t *named)
 {
     json_t *properties = json_object();
     for (const struct seq_field *const *each = op->params; *each; each++) {
         json_t *schema = parameter_schema(*each, named);
-        if (json_object_get(schema, "type")) /* null means absent */
+        if (json_object_get(schema, "type") && takes_null(op, *each))
             json_object_set_new(schema, "nullable", json_true());
         json_object_set_new(properties, (*each)->name, schema);
     }

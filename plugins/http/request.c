@@ -185,6 +185,40 @@ static const char *quoted_key(const struct exchange *exchange, const GPtrArray *
     return sent && strcmp(sent, key) != 0 ? sent : NULL;
 }
 
+static bool has_name(const GPtrArray *pairs, const char *name)
+{
+    for (guint i = 0; i < pairs->len; i += 2)
+        if (strcmp(pairs->pdata[i], name) == 0)
+            return true;
+    return false;
+}
+
+/*
+ * The original's records inherit an open-ended list of members, so a whole record is known by its
+ * createTime, which no caller can set.
+ */
+static bool is_whole_record(const struct seq_op *op, const GPtrArray *pairs)
+{
+    const char *id = find_param(op, "id") ? request_value(pairs, "id") : NULL;
+    return id && *id && has_name(pairs, "createTime");
+}
+
+/*
+ * A lenient route drops the paging state of the original's pages, and the other members of a whole
+ * record, whose id selects the row. Any other unknown name is left for the core to refuse: it may
+ * be a misspelt filter or tenant, without which the call would reach other rows.
+ */
+static void drop_surplus(const struct seq_op *op, GPtrArray *pairs)
+{
+    static const char *const paging[] = {"offset", "total", "count", "orderBy", "_t", NULL};
+    bool whole = is_whole_record(op, pairs);
+    for (guint i = pairs->len; i > 0; i -= 2) {
+        const char *name = pairs->pdata[i - 2];
+        if (!find_param(op, name) && (whole || g_strv_contains(paging, name)))
+            g_ptr_array_remove_range(pairs, i - 2, 2);
+    }
+}
+
 GPtrArray *request_pairs(const struct exchange *exchange, const struct seq_op *op)
 {
     g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func(g_free);
@@ -194,6 +228,8 @@ GPtrArray *request_pairs(const struct exchange *exchange, const struct seq_op *o
         return NULL;
     if (op && (op->flags & SEQ_OP_DRAWS))
         read_key_header(exchange, pairs);
+    if (op && (op->flags & SEQ_OP_LENIENT))
+        drop_surplus(op, pairs);
     return g_steal_pointer(&pairs);
 }
 
@@ -201,11 +237,10 @@ void request_submit(const struct exchange *exchange, const struct seq_op *op,
                     const GPtrArray *pairs,
                     void (*done)(void *context, const struct seq_reply *reply), void *context)
 {
-    g_autofree struct seq_param *params = g_new(struct seq_param, pairs->len / 2);
-    size_t count = 0;
-    for (guint i = 0; i < pairs->len; i += 2)
-        if (!(op->flags & SEQ_OP_LENIENT) || find_param(op, pairs->pdata[i]))
-            params[count++] = (struct seq_param){pairs->pdata[i], pairs->pdata[i + 1]};
+    size_t count = pairs->len / 2;
+    g_autofree struct seq_param *params = g_new(struct seq_param, count);
+    for (size_t i = 0; i < count; i++)
+        params[i] = (struct seq_param){pairs->pdata[2 * i], pairs->pdata[2 * i + 1]};
 
     const struct seq_host *host = exchange->frontend->host;
     bool draws = op->flags & SEQ_OP_DRAWS;
@@ -229,7 +264,7 @@ const char *request_credential(const struct exchange *exchange)
     if (!value || g_ascii_strncasecmp(value, scheme, strlen(scheme)) != 0)
         return NULL;
     value += strlen(scheme);
-    return value + strspn(value, " ");
+    return value + strspn(value, " \t");
 }
 
 bool request_prefers(const struct exchange *exchange, const char *header, const char *wanted)

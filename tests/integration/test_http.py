@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from frontends import Session
+from frontends import Session, read_to_end
 from harness.clients import connect
 from resources import wait_idle
 
@@ -268,3 +268,29 @@ def test_a_body_may_follow_100_continue(server):
                 == [b"HTTP/1.1 100 Continue\r\n", b"\r\n"]
             session.socket.sendall(b"prefix=A")
             assert session.answer() == "ok" and code in session.text
+
+
+@pytest.mark.parametrize("name", ["tenantId", "tenant_id", "Tenant", "seq_name", "remark", "max"])
+def test_the_lenient_routes_refuse_other_unknown_names(server, name):
+    row = server.call("create", prefix="A").data
+    calls = [("page", {}), ("page", {"id": row["id"], "createTime": row["createTime"]}),
+             ("info", {"prefix": "A"}), ("info", {"id": "", "prefix": "A", "createTime": ""})]
+    if name != "remark":
+        calls.append(("update", {"id": row["id"], "sort": 7}))
+    for operation, params in calls:
+        reply = server.call(operation, **{name: "9"}, **params)
+        assert reply.error == "invalid" and reply.msg.startswith(f"{name} is no parameter"), reply
+    assert server.call("info", id=row["id"]).data == row
+
+
+@pytest.mark.parametrize("form", ["\t{}", " \t {}", "{}\t ", "\r\n\t{}", "{}\r\n "])
+def test_white_space_round_a_header_is_no_part_of_its_value(serve, sqlite, form):
+    server = serve(sqlite, tokens=[{"name": "shop", "secret": "s", "role": "generate"}])
+    assert server.call("next", "s", prefix="A", key="k1").data == "A0001"
+    for key in ("k1", '"k1"'):
+        headers = {"Host": "localhost", "Origin": "http://localhost", "Authorization": "Bearer s",
+                   "Idempotency-Key": key, "Accept": "text/plain", "Connection": "close"}
+        head = "".join(f"{name}:{form.format(value)}\r\n" for name, value in headers.items())
+        with connect(server.address("http")) as sock:
+            sock.sendall(f"POST {NEXT}?prefix=A HTTP/1.1\r\n{head}\r\n".encode())
+            assert read_to_end(sock).endswith(b"\r\n\r\nA0001\n")
