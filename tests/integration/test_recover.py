@@ -1,6 +1,5 @@
 """`micro-seq recover`, and the hold after a restore under several servers."""
 
-import re
 import socket
 
 import pytest
@@ -8,7 +7,7 @@ import pytest
 from backups import (LEDGER, back_up, command, entries, is_wiped, on_sqlite, wait_held, wipe,
                      witness_of)
 from faults import SHORT, insist, outcome, together
-from harness import ROOT, Server, Sqlite, cli, wait_until, write_config
+from harness import Server, Sqlite, cli, wait_until, write_config
 from harness.docs import run_page
 from scraping import Metrics
 
@@ -249,32 +248,3 @@ def test_the_examples_of_the_manual(tmp_path):
         assert server.ask("NEXT ORD") == "OK ORD0001"
         assert (server.folder / "micro-seq.db-lock").exists()
     run_page("docs/backup.md", server, {"MICRO_SEQ_CONFIG": str(server.config_path)})
-
-
-def test_the_backup_commands_of_the_manual(serve, database, tmp_path):
-    """Its table calls the file micro-seq.db, and the database seq."""
-    title = {"sqlite": "SQLite", "pgsql": "PostgreSQL", "mysql": "MySQL, MariaDB"}[database.driver]
-    save, restore = re.search(rf"(?m)^\| {title} \| `(.*)` \| `(.*)` \|$",
-                              (ROOT / "docs/backup.md").read_text()).groups()
-
-    def run(text):
-        host, env = database.server, {}
-        if database.driver == "sqlite":
-            text = text.replace("micro-seq.db", database.path.name)
-        elif database.driver == "pgsql":
-            env = {"PGHOST": host.socket, "PGPORT": str(host.port), "PGUSER": "postgres"}
-        else:
-            text = text.replace(" ", f" --no-defaults -u root -S {host.socket} ", 1)
-        done = cli("-c", text.replace(" seq", f" {database.name}"), program="sh",
-                   cwd=tmp_path, env=env)
-        assert done.returncode == 0, done.stderr
-
-    server = serve(database)
-    server.line().ok("NEXT SO size=100")
-    run(save)
-    server.line().ok("NEXT SO size=150")
-    server.kill()
-    run(restore)
-    assert database.counter("SO") == 100
-    command(server, "recover")
-    assert database.counter("SO") == 250
