@@ -1,6 +1,7 @@
 """The image's configuration under the variables of the manual and the examples. Builds no image."""
 
 import re
+from pathlib import PurePath
 
 import pytest
 import yaml
@@ -99,3 +100,18 @@ def test_the_probes_of_the_example_need_no_token(tmp_path):
 
 def test_the_example_names_this_version():
     assert kubernetes_container()["image"].endswith(f":{cli('--version').stdout.split()[1]}")
+
+
+@pytest.mark.parametrize("private", ["packaging/container/.env", "etc/micro-seq.db",
+                                     "etc/micro-seq.witness", "micro-seq.db"])
+def test_secrets_and_data_stay_out_of_the_build(private):
+    """Neither sent to the builder nor, by one that has no ignore file, copied into a layer."""
+    def covers(pattern):
+        return any(PurePath("/", path).match(f"/{pattern}")
+                   for path in (private, *PurePath(private).parents))
+
+    copies = re.findall(r"(?m)^COPY (?!--from)(.*) \S+$", (FOLDER / "Containerfile").read_text())
+    sources = " ".join(copies).split()
+    assert "core" in sources and all(list(ROOT.glob(source)) for source in sources)
+    assert not any(map(covers, sources))
+    assert any(map(covers, re.findall(r"(?m)^[^#\n]+", (ROOT / ".dockerignore").read_text())))
