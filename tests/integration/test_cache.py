@@ -204,12 +204,18 @@ def test_a_rename_drops_the_blocks_of_the_old_name(cached, sqlite):
     assert call("next", prefix="D") == "D0201"
 
 
-def test_other_servers_use_their_blocks_up_after_an_edit(cached, sqlite):
-    one, two = cached(sqlite), cached(sqlite)
-    hold_two_blocks(one, sqlite)
-    assert two.call("advance", prefix="C", sequence=5000).data["sequence"] == 5000
-    assert draw(one, 105) == list(range(96, 201))
-    assert draw(one) == [5001]
+@pytest.mark.parametrize("command, following", [
+    ("advance C 5000", "C5001"), ("update id=1 codeLength=6", "C000201"),
+    ("delete id=1 force=true", "C0001")])
+@pytest.mark.parametrize("rules", [[], [{"match": "*", "cache": BLOCK}]], ids=["plain", "cached"])
+def test_an_edit_by_another_process_reaches_every_server(cached, sqlite, tmp_path, rules, command,
+                                                         following):
+    server = cached(sqlite)
+    hold_two_blocks(server, sqlite)
+    path = write_config(tmp_path / "c.yaml", {"backends": [sqlite.backend()], "rules": rules})
+    assert cli(*command.split(), "-c", path).returncode == 0
+    wait_until(lambda: server.ask("PEEK C") != "OK C0096", "the blocks to be dropped")
+    assert server.ask("NEXT C") == f"OK {following}"
 
 
 def test_preview_looks_into_the_block(cached, sqlite):

@@ -90,6 +90,10 @@ def test_warnings_are_shown_before_saving(page, office):
     page.enter("Pattern", "T{till}{n:3}")
     page.enter("Values of till", "1,11")
     page.sees("can print one code in two ways", "dialog")
+    for number in range(7):
+        office.call("series/define", name=f"alike{number}", pattern="Z{n:3}").data
+    page.enter("Pattern", "Z{n:3}")
+    page.sees("Further warnings of this kind: 2.", "dialog")
 
 
 def test_tenants_are_picked_and_kept_apart(page, serve, sqlite):

@@ -8,7 +8,8 @@ from harness import ROOT, cli, write_config
 from harness.compiler import link_seqapi
 from harness.docs import blocks, run_page
 
-PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
+PAGES = ["README.md", "CHANGELOG.md",
+         *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
 
 
 def read(page):

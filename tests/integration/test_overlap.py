@@ -89,11 +89,13 @@ def test_what_is_not_covered(serve, database, sqlite):
         assert server.ask(f"NEXT {prefix}") == f"OK {prefix}10001"
 
 
-def test_a_width_change_beside_a_relative_needs_force(server):
-    together(server, "NEXT A", "NEXT A0", "NEXT B", "NEXT B-1")
-    for prefix, error in (("A", "would_repeat"), ("A0", "would_repeat"), ("B", None)):
-        row = server.call("info", prefix=prefix).data
-        assert server.call("update", id=row["id"], codeLength=5).error == error
+def test_a_width_change_beside_a_relative_needs_no_force_and_keeps_keys(server):
+    assert together(server, "NEXT A key=k", "NEXT A0 size=2") == ["OK A0001", "OK A00001 A00002"]
+    server.call("update", id=server.call("info", prefix="A").data["id"], codeLength=5).data
+    assert server.ask("NEXT A key=k") == "OK A0001"
+    assert server.call("next", prefix="A").error == "overlap"
+    server.call("advance", prefix="A", sequence=2).data
+    assert server.ask("NEXT A") == "OK A00003"
 
 
 def test_the_largest_counters_are_compared_without_wrapping(server):

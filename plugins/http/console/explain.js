@@ -48,12 +48,12 @@ const CAUSES = {
     [/^(.*) has reached (\d+), so lowering/, 'lowering'],
     [/^(.*) has reached (\d+), so renaming/, 'renaming'],
     [/^(.*) has reached (\d+), so deleting/, 'deleting'],
-    [/change of codeLength, prefix (.*) could repeat/, 'resizing'],
     [/is held/, 'held'],
   ],
   overlap: [
     [/^(.*) is a code that prefix (.*) has already passed; advance (.*) to (\d+)/, 'passed'],
     [/^prefix (.*) exists, and this one differs/, 'looksAlike'],
+    [/this token may not use|^another prefix exists/, 'meetsHidden'],
   ],
   exhausted: [
     [/is closed/, 'closed'],
@@ -158,7 +158,11 @@ export const warningOf = (warning) =>
   firstOf([
     [/series (.*) and (.*) share a counter/, 'sharedCounter'],
     [/series (.*) and (.*) can print alike/, 'printAlike'],
-  ], warning) ?? text.causes.meetsItself();
+    [/can print one code for different vars/, 'meetsItself'],
+    [/has (\d+) more such warnings$/, 'moreWarnings'],
+    [/may have (\d+) more warnings/, 'uncheckedWarnings'],
+    [/cannot use its settings/, 'unusableSeries'],
+  ], warning) ?? warning;
 
 /**
  * An audit's `problem`.

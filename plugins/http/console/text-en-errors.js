@@ -119,8 +119,6 @@ export const errors = {
     /** @type {Phrase} */
     deleting: (prefix, counter) =>
       `${prefix} has reached ${counter}, so deleting it could repeat codes.`,
-    /** @type {Phrase} */
-    resizing: (other) => `With other digits, ${other} could repeat the codes of this sequence.`,
     notOnlySkipped: () => 'Some of these numbers were not just skipped: they were, or may have ' +
       'been, handed out. Rewind less far.',
     held: () => 'The database was put back to an older state. Draws are refused until an ' +
@@ -131,6 +129,8 @@ export const errors = {
     /** @type {Phrase} */
     looksAlike: (other) => `This prefix looks just like ${other}, but differs in spaces or ` +
       'invisible characters. Pick that one.',
+    meetsHidden: () => 'Its codes would clash with those of a sequence that you may not use. ' +
+      'Ask an administrator.',
     closed: () => 'The sequence is closed. An administrator can open it under Limits.',
     /** @type {Phrase} */
     expired: (day) => `The last valid day of this sequence is ${day}.`,
@@ -157,6 +157,11 @@ export const errors = {
       'share a counter or have draws refused.',
     meetsItself: () =>
       'This pattern can print one code in two ways. Put a separator after each variable.',
+    /** @type {Phrase} */
+    moreWarnings: (count) => `Further warnings of this kind: ${count}.`,
+    /** @type {Phrase} */
+    uncheckedWarnings: (count) => `Checks that were left out, as too slow: ${count}.`,
+    unusableSeries: () => 'The server cannot use these settings. Define the series again.',
     /** @type {Phrase} */
     entryAltered: (id) => `The ledger was changed behind the server's back, at entry ${id}.`,
     chainBroken: () => "The ledger was changed behind the server's back.",

@@ -84,13 +84,13 @@ export const errors = {
     lowering: (prefix, counter) => `${prefix} 已发到 ${counter}，调低序号可能导致编码重复。`,
     renaming: (prefix, counter) => `${prefix} 已发到 ${counter}，修改前缀可能导致编码重复。`,
     deleting: (prefix, counter) => `${prefix} 已发到 ${counter}，删除后可能导致编码重复。`,
-    resizing: (other) => `修改位数后，${other} 可能与该序列的编码重复。`,
     notOnlySkipped: () => '其中有些序号并非只是被跳过，而是已经或可能已经发出。请少回退一些。',
     held: () => '数据库被恢复到了较早的状态。运维人员执行“micro-seq recover”之前无法取号。',
     passed: (code, other, prefix, counter) =>
       `${other} 已发出过 ${code}。将 ${prefix} 跳号至 ${counter} 即可继续取号。`,
     looksAlike: (other) =>
       `该前缀与 ${other} 看起来一样，只是空格或不可见字符不同。请选择已有的前缀。`,
+    meetsHidden: () => '其编码会与您无权使用的某个序列冲突，请联系管理员。',
     closed: () => '该序列已关闭，管理员可在“限额”中重新开启。',
     expired: (day) => `该序列的有效期至 ${day}。`,
     codeTooLong: () => '编码将超过该系列允许的最大长度。',
@@ -107,6 +107,9 @@ export const errors = {
     printAlike: (one, other) =>
       `系列 ${one} 与 ${other} 可能生成相同的编码，因而共用序号或被拒绝取号。`,
     meetsItself: () => '该编码格式可能以两种方式生成同一个编码，请在每个变量后加分隔符。',
+    moreWarnings: (count) => `另有 ${count} 条同类警告。`,
+    uncheckedWarnings: (count) => `另有 ${count} 项检查因耗时过长而未进行。`,
+    unusableSeries: () => '服务端无法使用这些设置，请重新定义。',
     entryAltered: (id) => `台账在第 ${id} 条记录处被绕过服务端改动过。`,
     chainBroken: () => '台账被绕过服务端改动过。',
   },
