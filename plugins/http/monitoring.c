@@ -14,9 +14,16 @@ void serve_readiness(const struct exchange *exchange)
     if (!pairs)
         return;
     const char *backend = NULL;
-    for (guint i = 0; i < pairs->len; i += 2)
-        if (strcmp(pairs->pdata[i], "backend") == 0 && *(const char *)pairs->pdata[i + 1])
-            backend = pairs->pdata[i + 1];
+    for (guint i = 0; i < pairs->len; i += 2) {
+        const char *name = pairs->pdata[i];
+        const char *value = pairs->pdata[i + 1];
+        if (strcmp(name, "backend") != 0) {
+            respond_error(exchange, SEQ_INVALID,
+                          "%.64s is no parameter of /readyz, which takes backend", name);
+            return;
+        }
+        backend = *value ? value : backend;
+    }
 
     const struct seq_host *host = exchange->frontend->host;
     struct seq_error error;

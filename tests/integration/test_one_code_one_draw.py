@@ -32,6 +32,7 @@ def test_check_the_start_and_a_reload_warn_without_refusing(serve, sqlite, tmp_p
     checked = cli("check", "-c", write_config(tmp_path / "next.yaml", config))
     assert checked.returncode == 0
     assert "reloaded" in server.reload(config)
+    server.wait_log(says)
     reloaded = server.log
     server.restart()
     for log in (checked.stderr, reloaded, server.log):

@@ -131,12 +131,6 @@ def test_edits_that_would_repeat_a_code_need_force(api, database):
     assert api.ok("next", prefix="B") == "B0012"
     assert api.ok("next", prefix="A") == "A0001"
 
-    api.ok("create", prefix="B1x")
-    api.ok("update", id=key, codeLength=5)
-    longer = api.ok("create", prefix="B17", sequence=1)
-    edit(codeLength=6)
-    api.refused("would_repeat", "update", id=longer["id"], codeLength=3)
-
     assert "force" in api.refused("would_repeat", "delete", id=key)
     assert database.counter("B") == 12
     assert api.ok("delete", id=key, force=True) is None

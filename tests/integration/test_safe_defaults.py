@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from faults import Traffic, together
+from faults import Traffic, in_time, together
 from harness import binary, cli, free_port, wait_until, write_config
 from harness.callers import ALL_FRONTENDS, PLUGINS, caller, refused
 
@@ -43,14 +43,22 @@ def test_every_front_end_refuses_an_empty_or_misspelt_tenant(serve, sqlite, plug
                 call(operation, prefix="A", **{name: value})
 
 
+def test_a_probe_with_a_misspelt_backend_does_not_answer_for_another(serve, sqlite):
+    server = serve(sqlite, {"name": "far", "driver": "sqlite", "path": "absent/seq.db"})
+    server.line().ok("NEXT A")
+    assert server.http().get("/readyz?backend=far").status == 503
+    assert server.http().get("/readyz?name=far").error == "invalid"
+
+
 @pytest.mark.parametrize("pattern", ["R-{store}-{n:5}", "R{store}{n:5}"])
 def test_the_longest_list_of_values_holds_up_no_draw(serve, sqlite, pattern):
-    """A draw that waited for the search would pass its backend's timeout."""
+    """Neither the definitions nor the draws beside them come near the backend's timeout."""
     server = serve(sqlite, tokens=[ADMIN, ACME])
     with Traffic(1, lambda _: server.call("next", "ops", prefix="A").data):
         for name, dry_run in (("one", True), ("one", False), ("two", False)):
-            series = server.call("series/define", "acme", name=name, pattern=pattern,
-                                 vars={"store": ",".join(stores(10_000))}, dryRun=dry_run).data
+            with in_time():
+                series = server.call("series/define", "acme", name=name, pattern=pattern,
+                                     vars={"store": ",".join(stores(10_000))}, dryRun=dry_run).data
     assert len(series["vars"]["store"]) == 10_000 and series["warnings"]
 
 
@@ -58,9 +66,9 @@ def test_a_longer_list_is_refused(serve, sqlite, tmp_path):
     reply = serve(sqlite).call("series/define", name="s", pattern="R-{store}-{n:5}",
                                vars={"store": ",".join(stores(10_001))})
     assert reply.error == "invalid" and "10000" in reply.msg
-    done = cli("check", "-c", write_config(tmp_path / "c.yaml", {
-        "backends": [sqlite.backend()],
-        "series": [{"name": "s", "pattern": "R-{store}-{n:5}", "vars": {"store": stores(10_001)}}]}))
+    series = {"name": "s", "pattern": "R-{store}-{n:5}", "vars": {"store": stores(10_001)}}
+    path = write_config(tmp_path / "c.yaml", {"backends": [sqlite.backend()], "series": [series]})
+    done = cli("check", "-c", path)
     assert done.returncode == 2 and "10000" in done.stderr
 
 

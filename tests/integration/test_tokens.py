@@ -146,7 +146,7 @@ def test_the_ledger_and_its_export_stay_within_match(guarded):
 def test_the_token_signs_its_work(guarded):
     assert guarded.call("next", GENERATE, prefix="ORD-L", key="k").data
     row = guarded.call("info", READ, prefix="ORD-L").data
-    row = guarded.call("update", SCOPED, id=row["id"], remark="x", updateBy="forged").data
+    row = guarded.call("update", SCOPED, **row | {"remark": "x", "updateBy": "forged"}).data
     assert (row["createBy"], row["updateBy"]) == ("shop", "orders")
     assert guarded.call("ledger/page", READ, prefix="ORD-L").data["records"][0]["by"] == "shop"
     assert guarded.call("next", ADMIN, prefix="ORD-L", key="k").error == "key_reused"
