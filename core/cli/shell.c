@@ -136,11 +136,16 @@ static const struct seq_op *read_words(struct invocation *call, GArray *params)
 struct seq_value *shell_ask(struct invocation *call, struct blocking *blocking,
                             const struct seq_op *op, const GArray *params)
 {
+    g_autoptr(GArray) given = g_array_new(FALSE, FALSE, sizeof(struct seq_param));
+    for (guint i = 0; i < params->len; i++)
+        if (g_array_index(params, struct seq_param, i).value)
+            g_array_append_val(given, g_array_index(params, struct seq_param, i));
+
     struct seq_value *result = NULL;
     struct seq_error error;
     progress_start("working");
     enum seq_status status =
-        blocking_call(blocking, op, (const void *)params->data, params->len, &result, &error);
+        blocking_call(blocking, op, (const void *)given->data, given->len, &result, &error);
     progress_stop();
     if (status != SEQ_OK)
         error_set(&call->error, "%s: %s", status_describe(status)->name, error.message);

@@ -18,7 +18,10 @@ void shell_print_help(const char *name);
 /* As the commands of commands.h. */
 int run_operation(struct invocation *call);
 
-/* Runs one operation; or sets the invocation's error and returns NULL. Release it with free(). */
+/*
+ * Runs one operation, without the parameters whose value is NULL. Release the result with free().
+ * On failure it sets the invocation's error and returns NULL.
+ */
 struct seq_value *shell_ask(struct invocation *call, struct blocking *blocking,
                             const struct seq_op *op, const GArray *params);
 
