@@ -72,6 +72,11 @@ def test_a_longer_list_is_refused(serve, sqlite, tmp_path):
     assert done.returncode == 2 and "10000" in done.stderr
 
 
+def test_a_request_has_at_most_a_hundred_variables(serve, sqlite):
+    reply = serve(sqlite).call("next", series="s", vars={f"v{n}": "x" for n in range(101)})
+    assert reply.error == "invalid" and "at most 100 " in reply.msg
+
+
 @pytest.mark.threads
 def test_a_reload_with_long_lists_leaves_the_server_serving(serve, sqlite):
     server = serve(sqlite)
