@@ -33,7 +33,7 @@ endforeach()
 # The longest start first, so that neither is left running alone.
 set_tests_properties(transfer ledger_csv PROPERTIES COST 1000)
 
-foreach(folder unit rules driver torture fuzz bench install)
+foreach(folder unit rules driver torture simulator fuzz bench install)
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
         add_subdirectory(${folder})
     endif()

@@ -20,7 +20,3 @@ foreach(suite IN LISTS suites)
     set_tests_properties(${name} PROPERTIES
         ENVIRONMENT "${SEQ_TEST_ENVIRONMENT}" LABELS unit TIMEOUT 300)
 endforeach()
-
-add_executable(judge judge/main.c judge/model.c judge/random.c judge/steps.c judge/verdict.c)
-target_link_libraries(judge PRIVATE rules-calls)
-seq_add_pytest(rules-judge ${CMAKE_CURRENT_SOURCE_DIR}/judge/test_judge.py)

@@ -9,6 +9,14 @@ enum seq_outcome fake_fail(struct seq_error *error, enum seq_outcome outcome, co
     return outcome;
 }
 
+/* Call it without the lock. */
+static enum seq_outcome intercept(struct fake *database, enum fake_call call,
+                                  struct seq_error *error)
+{
+    enum seq_outcome outcome = database->intercept ? database->intercept(database, call) : SEQ_DONE;
+    return outcome == SEQ_DONE ? SEQ_DONE : fake_fail(error, outcome, "failed to order");
+}
+
 static enum seq_outcome meet_fault(struct seq_store *store, enum fake_call call,
                                    struct seq_error *error)
 {
@@ -46,11 +54,38 @@ static void refresh_view(struct seq_store *store)
     store->view = fake_table_copy(&store->database->table);
 }
 
+static enum seq_outcome await_turn(struct seq_store *store, struct seq_error *error)
+{
+    struct fake *database = store->database;
+    int64_t end = g_get_real_time() + store->access.timeout_ms * 1000 / 5;
+    const struct timespec deadline = {end / G_USEC_PER_SEC, end % G_USEC_PER_SEC * 1000};
+    while (database->writer && database->writer != store) {
+        if (store->interrupted)
+            return fake_fail(error, SEQ_LOST, "interrupted");
+        if (database->intercept || pthread_cond_timedwait(&fake_changed, &fake_lock, &deadline) != 0)
+            return fake_fail(error, SEQ_LOCKED, "another writer holds the lock");
+    }
+    database->writer = store;
+    return SEQ_DONE;
+}
+
+static enum seq_outcome check_unchanged(const struct seq_store *store, struct seq_error *error)
+{
+    return store->isolated && store->database->commits != store->commits_at_begin
+               ? fake_fail(error, SEQ_CONFLICT, "another transaction committed first")
+               : SEQ_DONE;
+}
+
 enum seq_outcome fake_enter(struct seq_store *store, enum fake_call call, int64_t schema,
                             struct seq_error *error)
 {
+    CHECK(intercept(store->database, call, error));
     LOCKED;
     CHECK(take_step(store, call, error));
+    if (call == FAKE_WRITE && store->isolated && store->database->first_write_locks) {
+        CHECK(await_turn(store, error));
+        CHECK(check_unchanged(store, error));
+    }
     if (schema > 1 && store->database->stays_on_schema_1)
         return fake_fail(error, SEQ_FAILED, "that table or column does not exist in schema 1");
     if (!store->isolated)
@@ -84,6 +119,7 @@ static enum seq_outcome connect_store(const struct seq_settings *settings,
 {
     const char *name = database_name(settings);
     struct seq_store opened = {.database = name ? fake_named(name) : &fake, .access = *access};
+    CHECK(intercept(opened.database, FAKE_CONNECT, error));
     LOCKED;
     opened.database->connects++;
     CHECK(meet_fault(&opened, FAKE_CONNECT, error));
@@ -127,8 +163,9 @@ static void interrupt(struct seq_store *store)
 static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *traits,
                                 struct seq_error *error)
 {
-    LOCKED;
     struct fake *database = store->database;
+    CHECK(intercept(database, FAKE_CONNECT, error));
+    LOCKED;
     CHECK(meet_fault(store, FAKE_CONNECT, error));
     bool creates = database->table.missing;
     if (creates && (!store->access.may_create || store->inspected))
@@ -148,24 +185,11 @@ static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *trai
     return SEQ_DONE;
 }
 
-static enum seq_outcome await_turn(struct seq_store *store, struct seq_error *error)
-{
-    int64_t end = g_get_real_time() + store->access.timeout_ms * 1000 / 5;
-    const struct timespec deadline = {end / G_USEC_PER_SEC, end % G_USEC_PER_SEC * 1000};
-    while (store->database->writer) {
-        if (store->interrupted)
-            return fake_fail(error, SEQ_LOST, "interrupted");
-        if (pthread_cond_timedwait(&fake_changed, &fake_lock, &deadline) != 0)
-            return fake_fail(error, SEQ_LOCKED, "another writer holds the lock");
-    }
-    store->database->writer = store;
-    return SEQ_DONE;
-}
-
 static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode, struct seq_error *error)
 {
-    LOCKED;
     struct fake *database = store->database;
+    CHECK(intercept(database, FAKE_BEGIN, error));
+    LOCKED;
     CHECK(take_step(store, FAKE_BEGIN, error));
     if (store->in_transaction)
         return fake_fail(error, SEQ_FAILED, "a transaction is already open");
@@ -182,18 +206,24 @@ static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode, struc
     return SEQ_DONE;
 }
 
-static enum seq_outcome commit(struct seq_store *store, struct seq_error *error)
+static enum seq_outcome install(struct seq_store *store, struct seq_error *error)
 {
     LOCKED;
     enum seq_outcome outcome = take_step(store, FAKE_COMMIT, error);
     if (outcome != SEQ_DONE && outcome != SEQ_UNKNOWN)
         return outcome;
-    if (store->isolated && store->database->commits != store->commits_at_begin)
-        return fake_fail(error, SEQ_CONFLICT, "another transaction committed first");
+    CHECK(check_unchanged(store, error));
     if (store->isolated)
         fake_install(store->database, &store->view);
     end_transaction(store);
     return outcome;
+}
+
+static enum seq_outcome commit(struct seq_store *store, struct seq_error *error)
+{
+    CHECK(intercept(store->database, FAKE_COMMIT, error));
+    CHECK(install(store, error));
+    return intercept(store->database, FAKE_COMMITTED, error);
 }
 
 static enum seq_outcome rollback(struct seq_store *store, struct seq_error *error G_GNUC_UNUSED)

@@ -35,6 +35,7 @@ enum fake_call {
     FAKE_WRITE = 1 << 4, /* those that write */
     FAKE_COMMIT = 1 << 5,
     FAKE_ANY = (1 << 6) - 1,
+    FAKE_COMMITTED = 1 << 6, /* only for `intercept`: the commit has taken effect */
 };
 
 struct fake_fault {
@@ -52,6 +53,7 @@ struct fake {
 
     bool stays_on_schema_1;   /* as for an account that may not change tables */
     bool writers_queue;       /* at `begin`, as in the real drivers; else the later commit loses */
+    bool first_write_locks;   /* without that queue: no writer passes one that has written */
     bool admits_no_isolation; /* says so in its traits */
     bool lacks_isolation;     /* says nothing, and lets a transaction miss what others commit */
     unsigned long pause; /* microseconds after each search for rows, for other threads to run */
@@ -59,6 +61,12 @@ struct fake {
     int fail_at;         /* the step, from 1, that ends in `failure` */
     enum seq_outcome failure;
     struct fake_fault fault; /* set it with fake_inject() */
+
+    /*
+     * For tests on one thread, where no call waits for a lock. It runs before each call and may use
+     * other stores. Unless it returns SEQ_DONE, the call does nothing and ends in that outcome.
+     */
+    enum seq_outcome (*intercept)(struct fake *database, enum fake_call call);
 
     int steps;   /* calls of any slot but those that connect, close or roll back */
     int strikes; /* of the present fault */
@@ -73,6 +81,12 @@ SEQ_EXPORT extern const struct seq_driver fake_driver;
 
 /* As g_intern_string(), whose table leaks whenever it grows. Any thread. */
 SEQ_EXPORT const char *fake_intern(const char *text);
+
+/* Frees every interned text. No database may be left that has any. */
+SEQ_EXPORT void fake_drop_texts(void);
+
+/* Unless it is 0, the Unix time that rows are stamped with. */
+SEQ_EXPORT extern int64_t fake_time;
 
 /* Draws from `fake` as another server would. */
 SEQ_EXPORT void fake_draw(const char *prefix, int64_t size);

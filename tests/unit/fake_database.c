@@ -2,6 +2,7 @@
 #include "fake_store.h"
 
 struct fake fake;
+int64_t fake_time;
 pthread_mutex_t fake_lock = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t fake_changed = PTHREAD_COND_INITIALIZER;
 
@@ -10,10 +11,16 @@ static GHashTable *named;
 /* Owns every state that `fake` has had, since tests copy and reset that one by assignment. */
 static GSList *history;
 
+static GStringChunk *texts;
+
+void fake_drop_texts(void)
+{
+    g_clear_pointer(&texts, g_string_chunk_free);
+}
+
 const char *fake_intern(const char *text)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static GStringChunk *texts;
     pthread_mutex_lock(&lock);
     texts = texts ? texts : g_string_chunk_new(4096);
     text = text ? g_string_chunk_insert_const(texts, text) : NULL;

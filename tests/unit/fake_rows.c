@@ -1,6 +1,8 @@
 /* The driver in memory: rows. */
 #include "fake_store.h"
 
+#include <time.h>
+
 enum {
     SCOPE_MARK = 0x1F
 };
@@ -79,8 +81,9 @@ enum seq_outcome fake_rows_list(struct seq_store *store, const struct seq_row_fi
 
 static const char *now(void)
 {
-    g_autoptr(GDateTime) moment = g_date_time_new_now_utc();
-    g_autofree char *text = g_date_time_format(moment, "%F %T");
+    time_t moment = fake_time ? (time_t)fake_time : time(NULL);
+    char text[sizeof "2026-08-30 10:00:00"];
+    strftime(text, sizeof text, "%F %T", gmtime_r(&moment, &(struct tm){0}));
     return fake_intern(text);
 }
 

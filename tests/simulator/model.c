@@ -24,13 +24,19 @@ static const struct {
 
 #define NOT_PRINTED (-1)
 
-static void split_date(const GDate *date, int values[FIELDS])
+/* Fills the fields before WW. */
+static void split_day(const GDate *date, int values[FIELDS])
 {
     values[YYYY] = g_date_get_year(date);
     values[YY] = values[YYYY] % 100;
     values[MM] = (int)g_date_get_month(date);
     values[DD] = g_date_get_day(date);
     values[DDD] = (int)g_date_get_day_of_year(date);
+}
+
+static void split_date(const GDate *date, int values[FIELDS])
+{
+    split_day(date, values);
     values[WW] = (int)g_date_get_iso8601_week_of_year(date);
     int spill = (values[MM] == 12 && values[WW] == 1) - (values[MM] == 1 && values[WW] > 50);
     values[WYY] = (values[YYYY] + spill) % 100;
@@ -107,24 +113,27 @@ const char *model_print(const char *form, int64_t width, int64_t number)
 static bool is_printed_on(const GDate *date, const int printed[FIELDS])
 {
     int values[FIELDS];
-    split_date(date, values);
-    for (int i = 0; i < Q; i++)
+    split_day(date, values);
+    for (int i = 0; i < WW; i++)
         if (printed[i] != NOT_PRINTED && printed[i] != values[i])
             return false;
     return true;
 }
 
-/* A prefix does not say when its fiscal year starts, so any quarter goes with any day. */
+/*
+ * A prefix does not say when its fiscal year starts, so any quarter goes with any day. The overlap
+ * guard also lets any week go with any day, which errs on the safe side.
+ */
 static bool is_real(const int printed[FIELDS])
 {
-    if (printed[Q] == 0 || printed[Q] > 4 || printed[YYYY] == 0)
+    if (printed[Q] == 0 || printed[Q] > 4 || printed[WW] == 0 || printed[WW] > 53 ||
+        printed[YYYY] == 0)
         return false;
-    /* The calendar repeats after 400 years. */
-    int year = printed[YYYY] == NOT_PRINTED ? 2000 : printed[YYYY];
-    int last_year = printed[YYYY] == NOT_PRINTED ? 2399 : year;
+    /* 2000 is a leap year, and so has every day that a year of unknown century can have. */
+    int year = printed[YYYY] == NOT_PRINTED ? 2000 + MAX(printed[YY], 0) : printed[YYYY];
     GDate date = {0};
     g_date_set_dmy(&date, 1, G_DATE_JANUARY, (GDateYear)year);
-    for (; g_date_get_year(&date) <= last_year; g_date_add_days(&date, 1))
+    for (; g_date_get_year(&date) == year; g_date_add_days(&date, 1))
         if (is_printed_on(&date, printed))
             return true;
     return false;
@@ -162,6 +171,8 @@ static bool read_digits(const char *code, int length, int64_t *number)
 /* Cuts the code as the form would have printed it, and then prints it again to compare. */
 bool model_covers(const char *form, int64_t width, int64_t reached, const char *code)
 {
+    if (strncmp(form, code, strcspn(form, "{")) != 0)
+        return false;
     int counter_length = (int)strlen(code);
     for (const char *c = form; *c; c = after(c))
         counter_length -= length_at(c);

@@ -1,7 +1,5 @@
 /* Random things from a tiny alphabet, so that they often print alike. */
-#include "judge.h"
-
-#define ANY_OF(round, items) ((items)[random_below((round), G_N_ELEMENTS(items))])
+#include "round.h"
 
 int random_below(struct round *round, int end)
 {
@@ -16,7 +14,12 @@ const char *tenant_word(int tenant)
 
 int random_tenant(struct round *round)
 {
-    return round->as_1_0 || !ONE_IN(round, 3) ? 0 : random_below(round, TENANTS);
+    return ONE_IN(round, 3) ? random_below(round, TENANTS) : 0;
+}
+
+int random_server(struct round *round)
+{
+    return random_below(round, round->server_count);
 }
 
 const char *random_rules(struct round *round)
@@ -62,16 +65,11 @@ static const struct dating {
     {"{MM}", "{yy}", "yearly"},
     {"{yyyy}", "{MM}", "yearly"},
     {"{yy}{MM}", "{dd}", "monthly"},
-    /* Release 1.0 lacks the rest. */
     {"{yy}", "{DDD}", "yearly"},
     {"{yy}{Q}", "{MM}", "quarterly"},
     {"{yy}", "{Q}", "yearly"},
     {"{wyy}{ww}", "{dd}", "weekly"},
     {"{ww}", "", "never"},
-};
-
-enum {
-    DATINGS_OF_1_0 = 7
 };
 
 static struct series new_series(struct round *round)
@@ -80,9 +78,10 @@ static struct series new_series(struct round *round)
     static const char *const joints[] = {"", "", "", "-", "1"};
     static const char *const checks[] = {"{check:luhn}", "{check:gs1}", "{check:mod97}"};
     const struct dating *dating =
-        &datings[random_below(round, round->as_1_0 ? DATINGS_OF_1_0 : G_N_ELEMENTS(datings))];
+        &ANY_OF(round, datings);
     struct series series = {.width = 1 + random_below(round, 4), .start = 1};
     series.restart = ONE_IN(round, 2) ? dating->restart : NULL;
+    series.ledger = ONE_IN(round, 4);
 
     const char *parts[] = {dating->first, dating->second, ANY_OF(round, joints)};
     int counter_at = ONE_IN(round, 3) ? random_below(round, 3) : 3;
@@ -92,9 +91,9 @@ static struct series new_series(struct round *round)
             g_string_append_printf(pattern, "{n:%" PRId64 "}", series.width);
         g_string_append(pattern, i < 3 ? parts[i] : "");
     }
-    if (!round->as_1_0 && ONE_IN(round, 4))
+    if (ONE_IN(round, 4))
         g_string_append(pattern, ANY_OF(round, checks));
-    if (!round->as_1_0 && ONE_IN(round, 5))
+    if (ONE_IN(round, 5))
         series.start = random_counter(round) + 1;
     series.pattern = fake_intern(pattern->str);
     return series;
@@ -122,7 +121,7 @@ static struct draw new_draw(struct round *round, int tenant)
 {
     static const int64_t sizes[] = {1, 1, 1, 1, 2, 3, 12, 0, 95};
     struct draw draw = {.tenant = tenant, .start = 1, .extras = ""};
-    draw.server = ONE_IN(round, 4);
+    draw.server = random_server(round);
     draw.size = ANY_OF(round, sizes);
     return draw;
 }
@@ -137,12 +136,30 @@ struct draw plain_draw(struct round *round, int tenant, const char *prefix)
     return draw;
 }
 
+bool random_row(struct round *round, struct row *row)
+{
+    g_autoptr(GArray) rows = rows_read(round);
+    if (rows->len > 0)
+        *row = g_array_index(rows, struct row, random_below(round, (int)rows->len));
+    return rows->len > 0;
+}
+
+struct receipt *random_receipt(struct round *round)
+{
+    int count = (int)round->receipts->len;
+    int age = count > 0 ? random_below(round, MIN(count, 10)) : 0;
+    return count > 0 ? &g_array_index(round->receipts, struct receipt, count - 1 - age) : NULL;
+}
+
 struct draw random_draw(struct round *round)
 {
     static const char *const dates[] = {"2011-01-01", "2011-01-10", "2011-01-11", "2011-11-01",
                                         "2011-10-11", "2010-01-01", "2001-11-11"};
     static const char *const values[] = {"1", "11", "0", "10", "A"};
     int tenant = random_tenant(round);
+    struct row row;
+    if (ONE_IN(round, 4) && random_row(round, &row) && !strchr(row.prefix, '{'))
+        return plain_draw(round, row.tenant, row.prefix);
     if (ONE_IN(round, 3))
         return plain_draw(round, tenant, random_prefix(round));
 
@@ -164,6 +181,7 @@ struct draw random_draw(struct round *round)
     draw.form = model_form(series->pattern, &date, value);
     draw.width = series->width;
     draw.start = series->start;
+    draw.ledger = series->ledger;
     draw.may_be_stale = is_stored && draw.server != 0;
     return draw;
 }

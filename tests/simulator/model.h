@@ -2,8 +2,8 @@
  * What codes look like and which of them a row counts as having printed, worked out by brute force
  * and with nothing of the core. All text is ASCII, and every result lasts for good.
  */
-#ifndef SEQ_JUDGE_MODEL_H
-#define SEQ_JUDGE_MODEL_H
+#ifndef SEQ_SIMULATOR_MODEL_H
+#define SEQ_SIMULATOR_MODEL_H
 
 #include "call.h"
 

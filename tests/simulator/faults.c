@@ -1,0 +1,119 @@
+/* What goes wrong at a driver call: an error, an outage, a crash, or other servers in between. */
+#include "round.h"
+
+static struct round *current;
+
+static const char *name_of(enum fake_call call)
+{
+    static const char *const names[] = {"a connect",
+                                        "a begin",
+                                        "a search",
+                                        "a listing",
+                                        "a write",
+                                        "a commit",
+                                        "the reply to a commit"};
+    return names[g_bit_nth_lsf(call, -1)];
+}
+
+static void let_rivals_work(struct round *round)
+{
+    round->fault.is_rivals_turn = true;
+    for (int i = 0; i < round->server_count; i++) {
+        if (i == round->fault.server || !round->servers[i])
+            continue;
+        server_serve(round->servers[i]);
+        if (ONE_IN(round, 2))
+            server_heartbeat(round->servers[i]);
+    }
+    round->fault.is_rivals_turn = false;
+}
+
+static enum seq_outcome random_error(struct round *round, enum fake_call call)
+{
+    static const enum seq_outcome errors[] = {SEQ_LOST, SEQ_REFUSED, SEQ_FAILED, SEQ_LOCKED,
+                                              SEQ_CONFLICT};
+    if (call == FAKE_COMMITTED || (call == FAKE_COMMIT && ONE_IN(round, 2)))
+        return SEQ_UNKNOWN;
+    return round->fault.kind == FAULT_ERROR && call != FAKE_CONNECT ? ANY_OF(round, errors)
+                                                                    : SEQ_LOST;
+}
+
+static enum seq_outcome strike(struct round *round, enum fake_call call)
+{
+    static const char *const kinds[] = {[FAULT_ERROR] = "an error",
+                                        [FAULT_OUTAGE] = "an outage",
+                                        [FAULT_CRASH] = "a crash",
+                                        [FAULT_RIVAL] = "the other servers' turn"};
+    struct fault *fault = &round->fault;
+    enum seq_outcome outcome = fault->kind == FAULT_RIVAL ? SEQ_DONE : random_error(round, call);
+    tell(round, "%s comes at %s (outcome %d)", kinds[fault->kind], name_of(call), outcome);
+    fault->has_struck = true;
+    round->tally->errors += fault->kind == FAULT_ERROR || fault->kind == FAULT_OUTAGE;
+    round->tally->crashes += fault->kind == FAULT_CRASH;
+    round->tally->rivals += fault->kind == FAULT_RIVAL;
+    round->tally->uncertain += outcome == SEQ_UNKNOWN;
+    if (fault->kind == FAULT_RIVAL)
+        let_rivals_work(round);
+    return outcome;
+}
+
+static enum seq_outcome intercept(struct fake *database, enum fake_call call)
+{
+    struct fault *fault = &current->fault;
+    bool may_wait_for_lock = call == FAKE_BEGIN && database->writer;
+    world_wait(may_wait_for_lock ? SECONDS(2) : MILLISECONDS(1));
+    if (fault->kind == FAULT_NONE || fault->is_rivals_turn)
+        return SEQ_DONE;
+    if (fault->has_struck)
+        return fault->kind == FAULT_OUTAGE || fault->kind == FAULT_CRASH ? SEQ_LOST : SEQ_DONE;
+    return (fault->calls & call) && fault->countdown-- == 0 ? strike(current, call) : SEQ_DONE;
+}
+
+void faults_attach(struct round *round, struct fake *database)
+{
+    current = round;
+    round->has_faults = !ONE_IN(round, 5);
+    database->intercept = intercept;
+    database->writers_queue = ONE_IN(round, 2);
+    database->first_write_locks = true;
+}
+
+void fault_arm(struct round *round, int server, bool allows_rivals)
+{
+    static const enum fault_kind kinds[] = {FAULT_ERROR, FAULT_ERROR, FAULT_OUTAGE, FAULT_CRASH};
+    if (!round->has_faults || !ONE_IN(round, 3))
+        return;
+    struct fault *fault = &round->fault;
+    *fault = (struct fault){.server = server};
+    fault->kind = allows_rivals && ONE_IN(round, 2) ? FAULT_RIVAL : ANY_OF(round, kinds);
+    bool at_a_commit = ONE_IN(round, 3);
+    fault->calls = at_a_commit ? FAKE_COMMIT | FAKE_COMMITTED : FAKE_ANY | FAKE_COMMITTED;
+    /* A draw takes a few calls, and a repair or a command takes many. */
+    int reach = ONE_IN(round, 4) || server == NO_SERVER ? 6 : 1;
+    fault->countdown = random_below(round, reach * (at_a_commit ? 2 : 8));
+}
+
+bool fault_disarm(struct round *round)
+{
+    const struct fault fault = round->fault;
+    bool restarts = fault.has_struck && fault.kind == FAULT_CRASH && fault.server != NO_SERVER &&
+                    round->servers[fault.server];
+    if (restarts)
+        stop_server(round, fault.server);
+    round->fault = (struct fault){0};
+    if (restarts)
+        start_server(round, fault.server);
+    return fault.has_struck;
+}
+
+struct reply insist(struct round *round, int server, const char *command, unsigned excused,
+                    bool allows_rivals)
+{
+    fault_arm(round, server, allows_rivals);
+    struct reply reply = ask(round, server, command, excused | TROUBLE);
+    bool was_disturbed = fault_disarm(round);
+    if (!(OR(reply.status) & TROUBLE))
+        return reply;
+    DEMAND(round, was_disturbed, "%s failed without a fault: %s", command, reply.error.message);
+    return ask(round, server, command, excused);
+}

@@ -1,0 +1,53 @@
+"""Runs the simulator; main.c says what it demands, and CMakeLists.txt runs its mutants."""
+
+import json
+import os
+
+import pytest
+
+from harness import build_dir, cli
+
+
+def run(program, *arguments, env=None):
+    """Demands a pass, and returns the lines of the output."""
+    done = cli(*arguments, program=build_dir() / "tests/simulator" / program, env=env, timeout=1000)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout.splitlines()
+
+
+def tally(lines):
+    """How often each thing happened."""
+    return {name: int(count) for name, count in (word.split("=") for word in lines[-1].split())}
+
+
+def test_short_rounds():
+    counts = tally(run("simulator", "--rounds", 500))
+    assert min(counts.values()) >= 30, counts
+
+
+def test_long_rounds():
+    assert tally(run("simulator", "--seed", 5000, "--rounds", 30, "--steps", 300))["restores"] > 50
+
+
+def test_a_seed_repeats_its_round_whatever_ran_before():
+    alone = run("simulator", "--verbose", "--seed", 11, "--rounds", 10)[:-1]
+    after_others = run("simulator", "--verbose", "--rounds", 20)[:-1]
+    assert len(alone) > 1000 and after_others[-len(alone):] == alone
+
+
+def test_a_run_for_a_time_goes_on_after_its_rounds():
+    assert tally(run("simulator", "--seconds", 2, "--steps", 0))["rounds"] > 1
+
+
+@pytest.mark.threads
+def test_with_threads():
+    assert tally(run("simulator-threads", "--rounds", 4, "--steps", 150))["groups"] >= 20
+
+
+def test_with_threads_on_each_database(database):
+    # The program is linked with the driver in memory, which exports the same name as every driver.
+    options = os.environ.get("ASAN_OPTIONS", "") + ":detect_odr_violation=0"
+    counts = tally(run("simulator-threads", "--seed", 2000, "--steps", 300,
+                       "--backend", json.dumps(database.backend(timeout="60s")),
+                       env={"ASAN_OPTIONS": options}))
+    assert counts["refusals"] >= 10, counts
