@@ -6,7 +6,7 @@
 BUILD_PACKAGES=(
     gcc libc6-dev make cmake pkgconf tzdata
     libevent-dev libssl-dev libyaml-dev libjansson-dev libglib2.0-dev
-    libdbi-dev libdbd-sqlite3 libdbd-mysql libdbd-pgsql
+    libdbi-dev libsqlite3-dev libpq-dev libdbd-sqlite3 libdbd-mysql libdbd-pgsql
 )
 
 # To start real databases through tests/harness.

@@ -1,6 +1,6 @@
 #include "dbi/column.h"
 
-#include "dbi/query.h"
+#include "common/text.h"
 
 static const char *text_at(struct column column, size_t index)
 {
@@ -14,8 +14,7 @@ static int64_t number_at(struct column column, size_t index)
 
 static void add_item(struct seq_store *store, struct column column, size_t index)
 {
-    const char *text = column.is_text ? text_at(column, index) : NULL;
-    sql_add_value(store, column.is_text ? (struct cell){.null = !text, .text = text}
+    sql_add_value(store, column.is_text ? text_cell(text_at(column, index))
                                         : (struct cell){.number = number_at(column, index)});
 }
 
@@ -45,7 +44,7 @@ static void add_array(struct seq_store *store, struct column column)
         if (column.is_text)
             append_element(array, text_at(column, i));
         else
-            query_number(array, number_at(column, i));
+            append_number(array, number_at(column, i));
     }
     g_string_append_c(array, '}');
     sql_add(store, column.is_text ? "$c::text[]" : "$c::bigint[]", array->str);

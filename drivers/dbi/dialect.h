@@ -18,10 +18,15 @@ struct cell {
     int64_t number;
 };
 
+static inline struct cell text_cell(const char *text)
+{
+    return (struct cell){.null = !text, .text = text};
+}
+
 typedef void cells_fn(void *context, const struct cell *cells);
 
 enum {
-    MAX_CELLS = 18 /* the widest result: a row, its spellings and a small record */
+    MAX_CELLS = 18 /* the widest result: a row, its spellings and a meta */
 };
 
 struct seq_store {
@@ -42,16 +47,14 @@ struct seq_store {
 
     bool in_transaction;
     bool writing;
-    bool migrating; /* so locks are waited for without limit */
-    bool warned;    /* by the server, since the commit was sent */
+    bool warned; /* by the server, since the commit was sent */
 
-    bool inspected;            /* once, so that it changes no more tables */
-    struct seq_error outdated; /* why the migration failed; or empty */
-    struct seq_error warning;  /* for the traits; or empty */
-    bool adopted;              /* mdm_sequence is the original's */
-    const char *now;           /* the present, as mdm_sequence keeps time */
-    char index_hint[160];      /* keeps a search by prefix from scanning mdm_sequence */
-    void *own;                 /* the dialect's */
+    struct seq_error warning; /* for the traits; or empty */
+    char fingerprint[128];    /* for the traits; or empty */
+    bool adopted;             /* mdm_sequence is the original's */
+    const char *now;          /* the present, as mdm_sequence keeps time */
+    char index_hint[160];     /* keeps a search by prefix from scanning mdm_sequence */
+    void *own;                /* the dialect's */
 };
 
 /* Bits, so that a step of a migration can name several. */
@@ -63,16 +66,17 @@ enum database {
 
 struct dialect {
     enum database database;
+    const char *name; /* the driver's */
     const char *dbi_name;
 
-    /* Opens libdbi's connection, and then, at the first `inspect`, prepares the session. */
+    /* Opens libdbi's connection, and then, at `inspect`, prepares the session. */
     enum seq_outcome (*connect)(struct seq_store *store, struct seq_error *error);
     enum seq_outcome (*prepare)(struct seq_store *store, struct seq_error *error);
     /* Frees `own`, if that is set, before libdbi closes the connection. */
     void (*release)(struct seq_store *store);
     /* For a database inside the process; any other has its socket shut down. */
     void (*interrupt)(struct seq_store *store);
-    /* The traits come in as those of our own tables on a durable database. May be NULL. */
+    /* The traits come in as those of our own tables. */
     enum seq_outcome (*inspect)(struct seq_store *store, struct seq_traits *traits,
                                 struct seq_error *error);
     /* Sends the BEGIN, or leaves it in `query` to go with the next statement. */
@@ -93,11 +97,16 @@ struct dialect {
     /* Creating and migrating tables. The first two may be NULL. */
     enum seq_outcome (*check_creation)(struct seq_store *store, struct seq_error *error);
     enum seq_outcome (*end_migration)(struct seq_store *store, struct seq_error *error);
-    /* Starts a transaction that waits until no other program migrates. */
+    /* Starts a transaction once no other program migrates, which it waits for only briefly. */
     enum seq_outcome (*begin_migration)(struct seq_store *store, struct seq_error *error);
-    /* Appends SQL that runs `change` to the ledger unless the query `done` counts something. */
-    void (*script_unless)(GString *script, const char *done, const char *change);
-    const char *count_table; /* for sql_add(), with its name */
+    /* Appends SQL that makes `change` to `table` unless the query `done` counts something. */
+    void (*script_unless)(GString *script, const char *done, const char *table, const char *change);
+    const char *script_start; /* the first statements of the printed script; or NULL */
+    const char *script_end;   /* the printed script's last statement; or NULL */
+    /* Queries that count the table $TABLE, or its column or index $NAME. */
+    const char *count_table;
+    const char *count_column;
+    const char *count_index; /* NULL where CREATE INDEX takes IF NOT EXISTS */
     const char *id_type;
     const char *exact_type; /* text that compares byte for byte */
     const char *long_type;
@@ -106,6 +115,8 @@ struct dialect {
 
     /* Statements. The texts are for sql_add(), with a column's name if they need one. */
     size_t chunk; /* items in one: many save round trips, and too many slow a planner */
+    size_t bulk;  /* ledger entries in one `bulk_insert`, where there are as many; or 0 */
+    const char *bulk_insert;
     const char *now;
     const char *time_as_text;
     const char *exact_text;        /* for a LIKE that minds case and accents */

@@ -1,9 +1,9 @@
 /* The statements on micro_seq_key. */
 #include "dbi/column.h"
 #include "dbi/statement.h"
+#include "dbi/tables.h"
 
-#define COLUMNS \
-    "scope, idem_key, prefix, head, tail, first_number, amount, width, made_by, expires, replays"
+#define COLUMNS "scope, idem_key, prefix, head, tail, first_number, amount, width, made_by, expires"
 
 struct finder {
     seq_key_fn *found;
@@ -24,7 +24,6 @@ static void pass_key(void *context, const struct cell *cells)
         .width = cell_number(&cells[7], 0),
         .by = cells[8].text,
         .expires = cell_number(&cells[9], 0),
-        .replays = cell_number(&cells[10], 0),
     };
     finder->found(finder->context, &key);
 }
@@ -54,23 +53,30 @@ enum seq_outcome store_keys_list(struct seq_store *store, const struct seq_key *
 {
     allow_sort(store, false);
     sql_add(store, "SELECT " COLUMNS " FROM micro_seq_key");
-    /* MySQL scans the index for a comparison of pairs, and the others do for the form with OR. */
-    if (after && store->dialect->has_on_conflict)
-        sql_add(store, " WHERE (scope, idem_key) > ($t, $t)", after->scope, after->key);
-    else if (after)
-        sql_add(store, " WHERE scope > $t OR (scope = $t AND idem_key > $t)", after->scope,
-                after->scope, after->key);
+    if (after) {
+        sql_add(store, " WHERE ");
+        add_pair_above(store, "scope", "idem_key", after->scope, after->key);
+    }
     sql_add(store, " ORDER BY scope, idem_key LIMIT $n", limit);
     return sql_run(store, pass_key, &(struct finder){found, context}, error);
 }
 
 static void add_keys(struct seq_store *store, const struct seq_key *keys, size_t n)
 {
+    static const int64_t zero = 0;
+    const struct column replays = {.first = &zero, .count = n};
     const struct column columns[] = {
-        MEMBERS(keys, scope, n),   MEMBERS(keys, key, n),     MEMBERS(keys, prefix, n),
-        MEMBERS(keys, head, n),    MEMBERS(keys, tail, n),    MEMBERS(keys, first, n),
-        MEMBERS(keys, count, n),   MEMBERS(keys, width, n),   MEMBERS(keys, by, n),
-        MEMBERS(keys, expires, n), MEMBERS(keys, replays, n),
+        MEMBERS(keys, scope, n),
+        MEMBERS(keys, key, n),
+        MEMBERS(keys, prefix, n),
+        MEMBERS(keys, head, n),
+        MEMBERS(keys, tail, n),
+        MEMBERS(keys, first, n),
+        MEMBERS(keys, count, n),
+        MEMBERS(keys, width, n),
+        MEMBERS(keys, by, n),
+        MEMBERS(keys, expires, n),
+        replays,
     };
     add_new_rows(store, columns, G_N_ELEMENTS(columns));
 }
@@ -81,14 +87,15 @@ enum seq_outcome store_keys_put(struct seq_store *store, const struct seq_key *k
     bool upsert = store->dialect->has_on_conflict;
     for (size_t done = 0, part; done < count; done += part) {
         part = MIN(count - done, store->dialect->chunk);
-        sql_add(store, "$s INTO micro_seq_key (" COLUMNS ") ", upsert ? "INSERT" : "REPLACE");
+        sql_add(store, "$s INTO micro_seq_key (" COLUMNS ", replays) ",
+                upsert ? "INSERT" : "REPLACE");
         add_keys(store, keys + done, part);
         if (upsert)
             sql_add(store, " ON CONFLICT (scope, idem_key) DO UPDATE SET prefix = excluded.prefix, "
                            "head = excluded.head, tail = excluded.tail, "
                            "first_number = excluded.first_number, amount = excluded.amount, "
                            "width = excluded.width, made_by = excluded.made_by, "
-                           "expires = excluded.expires, replays = excluded.replays");
+                           "expires = excluded.expires");
         TRY(sql_run(store, NULL, NULL, error));
     }
     return SEQ_DONE;
@@ -111,7 +118,8 @@ enum seq_outcome store_keys_expire(struct seq_store *store, int64_t now, int64_t
     sql_add(store,
             store->dialect->has_on_conflict
                 ? "DELETE FROM micro_seq_key WHERE (scope, idem_key) IN (SELECT scope, idem_key "
-                  "FROM micro_seq_key WHERE expires < $n ORDER BY expires LIMIT $n)"
+                  "FROM micro_seq_key WHERE " IS_EXPIRING
+                  " AND expires < $n ORDER BY expires LIMIT $n)"
                 : "DELETE FROM micro_seq_key WHERE expires < $n ORDER BY expires LIMIT $n",
             now, limit);
     TRY(sql_run(store, NULL, NULL, error));

@@ -1,69 +1,53 @@
-/* Appending to the ledger of schema 2, and finding where it ends. */
+/* Appending to the ledger, and finding where it ends. */
 #include "dbi/column.h"
-#include "dbi/entries.h"
 #include "dbi/statement.h"
 #include "dbi/tables.h"
 
 /* The entries side by side, as columns need them. Free with g_free(). */
-static struct seq_ledger_entry *gather(const struct seq_ledger_entry *const *entries, size_t count)
+static struct seq_entry *gather(const struct seq_entry *const *entries, size_t count)
 {
-    struct seq_ledger_entry *gathered = g_new(struct seq_ledger_entry, count);
+    struct seq_entry *gathered = g_new(struct seq_entry, count);
     for (size_t i = 0; i < count; i++)
         gathered[i] = *entries[i];
     return gathered;
 }
 
-static void add_entries(struct seq_store *store, const struct seq_ledger_entry *e, size_t n)
+static void add_entries(struct seq_store *store, const struct seq_entry *e, size_t n)
 {
     const struct column columns[] = {
-        MEMBERS(e, base.kind, n),
-        MEMBERS(e, base.prefix, n),
-        MEMBERS(e, base.first, n),
-        MEMBERS(e, base.last, n),
-        MEMBERS(e, base.first_code, n),
-        MEMBERS(e, base.last_code, n),
-        MEMBERS(e, base.key, n),
-        MEMBERS(e, base.by, n),
-        MEMBERS(e, base.reason, n),
-        MEMBERS(e, base.time, n),
-        MEMBERS(e, date, n),
-        MEMBERS(e, ref, n),
-        MEMBERS(e, hash, n),
-        MEMBERS(e, open, n),
+        MEMBERS(e, kind, n), MEMBERS(e, prefix, n),     MEMBERS(e, first, n),
+        MEMBERS(e, last, n), MEMBERS(e, first_code, n), MEMBERS(e, last_code, n),
+        MEMBERS(e, key, n),  MEMBERS(e, by, n),         MEMBERS(e, reason, n),
+        MEMBERS(e, time, n), MEMBERS(e, date, n),       MEMBERS(e, ref, n),
+        MEMBERS(e, hash, n), MEMBERS(e, open, n),
     };
     add_new_rows(store, columns, G_N_ELEMENTS(columns));
 }
 
-enum {
-    SQLITE_BULK = 8 /* entries in one statement; a fixed number, so that it can be prepared */
-};
-
 enum seq_outcome store_ledger_append(struct seq_store *store,
-                                     const struct seq_ledger_entry *const *entries, size_t count,
+                                     const struct seq_entry *const *entries, size_t count,
                                      struct seq_error *error)
 {
-    g_autofree struct seq_ledger_entry *all = gather(entries, count);
+    const struct dialect *dialect = store->dialect;
+    g_autofree struct seq_entry *all = gather(entries, count);
     for (size_t done = 0, part; done < count; done += part) {
-        /* SQLite then opens the ledger's indexes once for several, and keeps no undo journal. */
-        bool in_bulk = store->dialect->database == SQLITE && count - done >= SQLITE_BULK;
-        part = in_bulk ? SQLITE_BULK : MIN(count - done, store->dialect->chunk);
-        sql_add(store,
-                "$s INTO micro_seq_ledger (" ENTRY_COLUMNS ", doc_date, ref, hash, open_count) ",
-                in_bulk ? "INSERT OR FAIL" : "INSERT");
+        bool in_bulk = dialect->bulk > 0 && count - done >= dialect->bulk;
+        part = in_bulk ? dialect->bulk : MIN(count - done, dialect->chunk);
+        sql_add(store, "$s INTO micro_seq_ledger (" ENTRY_COLUMNS ") ",
+                in_bulk ? dialect->bulk_insert : "INSERT");
         add_entries(store, all + done, part);
         TRY(sql_run(store, NULL, NULL, error));
     }
     return SEQ_DONE;
 }
 
-enum seq_outcome store_ledger_settle(struct seq_store *store,
-                                     const struct seq_ledger_entry *const *draws, size_t count,
-                                     struct seq_error *error)
+enum seq_outcome store_ledger_settle(struct seq_store *store, const struct seq_entry *const *draws,
+                                     size_t count, struct seq_error *error)
 {
-    g_autofree struct seq_ledger_entry *all = gather(draws, count);
+    g_autofree struct seq_entry *all = gather(draws, count);
     for (size_t done = 0, part; done < count; done += part) {
         part = MIN(count - done, store->dialect->chunk);
-        struct column ids = MEMBERS(all + done, base.id, part);
+        struct column ids = MEMBERS(all + done, id, part);
         sql_add(store, "UPDATE micro_seq_ledger SET open_count = ");
         add_choice(store, ids, MEMBERS(all + done, open, part));
         sql_add(store, " WHERE ");

@@ -1,14 +1,13 @@
-/* Listing the entries of schema 2, each filter through the index that was made for it. */
-#include "dbi/entries.h"
+/* Listing the entries, each filter through the index that was made for it. */
 #include "dbi/statement.h"
 #include "dbi/tables.h"
 
-#define COLUMNS "id, " ENTRY_COLUMNS ", doc_date, ref, hash, open_count"
+#define COLUMNS "id, " ENTRY_COLUMNS
 #define DAY "COALESCE(doc_date, SUBSTR(made_at, 1, 10))"
 
 struct listing {
-    const struct seq_ledger_filter *filter;
-    seq_ledger_fn *found;
+    const struct seq_entry_filter *filter;
+    seq_entry_fn *found;
     void *context;
     int64_t span_digits; /* for a search by number: the most that an entry of the row has */
 };
@@ -16,14 +15,25 @@ struct listing {
 static void pass_entry(void *context, const struct cell *cells)
 {
     const struct listing *listing = context;
-    struct seq_ledger_entry entry = {.size = sizeof entry,
-                                     .base = entry_from(cells),
-                                     .date = cells[11].text,
-                                     .ref = cells[12].text,
-                                     .hash = cells[13].text};
+    struct seq_entry entry = {
+        .id = cell_number(&cells[0], 0),
+        .kind = cells[1].text,
+        .prefix = cells[2].text,
+        .first = cell_number(&cells[3], 0),
+        .last = cell_number(&cells[4], 0),
+        .first_code = cells[5].text,
+        .last_code = cells[6].text,
+        .key = cells[7].text,
+        .by = cells[8].text,
+        .reason = cells[9].text,
+        .time = cells[10].text,
+        .date = cells[11].text,
+        .ref = cells[12].text,
+        .hash = cells[13].text,
+    };
     /* Unsigned, since someone may have written any numbers into the table. */
-    uint64_t all = (uint64_t)entry.base.last - (uint64_t)entry.base.first + 1;
-    if (strcmp(entry.base.kind, "draw") == 0)
+    uint64_t all = (uint64_t)entry.last - (uint64_t)entry.first + 1;
+    if (strcmp(entry.kind, "draw") == 0)
         entry.open = cell_number(&cells[14], (int64_t)all);
     listing->found(listing->context, &entry);
 }
@@ -58,7 +68,7 @@ static enum seq_outcome find_widest(struct seq_store *store, struct listing *lis
  */
 static void add_holders(struct seq_store *store, const struct listing *listing)
 {
-    const struct seq_ledger_filter *filter = listing->filter;
+    const struct seq_entry_filter *filter = listing->filter;
     sql_add(store, " FROM (SELECT " COLUMNS);
     add_ledger(store, "number");
     sql_add(store,
@@ -78,13 +88,13 @@ static void add_holders(struct seq_store *store, const struct listing *listing)
 }
 
 /* Whether the filter finds few entries, in no order. Else an index gives them by their ids. */
-static bool needs_sort(const struct seq_ledger_filter *filter)
+static bool needs_sort(const struct seq_entry_filter *filter)
 {
     return filter->first > 0 || filter->key;
 }
 
 /* The end of the name of the index for a filter that has a prefix, and no numbers. */
-static const char *index_for(const struct seq_store *store, const struct seq_ledger_filter *filter)
+static const char *index_for(const struct seq_store *store, const struct seq_entry_filter *filter)
 {
     bool partial = store->dialect->has_partial_indexes;
     if (filter->key)
@@ -94,7 +104,7 @@ static const char *index_for(const struct seq_store *store, const struct seq_led
     return filter->kind && (!partial || strcmp(filter->kind, "draw") != 0) ? "kind" : "order";
 }
 
-static bool uses(const struct seq_store *store, const struct seq_ledger_filter *filter,
+static bool uses(const struct seq_store *store, const struct seq_entry_filter *filter,
                  const char *index)
 {
     return filter->prefix && filter->first <= 0 && strcmp(index_for(store, filter), index) == 0;
@@ -105,14 +115,14 @@ static bool uses(const struct seq_store *store, const struct seq_ledger_filter *
  * column of the right index is a range, and so a part of the order. Returns that column, or NULL.
  */
 static const char *range_column(const struct seq_store *store,
-                                const struct seq_ledger_filter *filter)
+                                const struct seq_entry_filter *filter)
 {
     if (store->dialect->use_ledger_index)
         return NULL;
     return uses(store, filter, "order") ? "prefix" : uses(store, filter, "kind") ? "kind" : NULL;
 }
 
-static void add_equal(struct seq_store *store, const struct seq_ledger_filter *filter,
+static void add_equal(struct seq_store *store, const struct seq_entry_filter *filter,
                       const char *column, const char *value)
 {
     if (g_strcmp0(range_column(store, filter), column) == 0)
@@ -121,7 +131,7 @@ static void add_equal(struct seq_store *store, const struct seq_ledger_filter *f
         sql_add(store, "$s = $t", column, value);
 }
 
-static void add_indexed(struct seq_store *store, const struct seq_ledger_filter *filter)
+static void add_indexed(struct seq_store *store, const struct seq_entry_filter *filter)
 {
     add_ledger(store, index_for(store, filter));
     sql_add(store, " WHERE ");
@@ -133,7 +143,7 @@ static void add_indexed(struct seq_store *store, const struct seq_ledger_filter 
 }
 
 /* With "+ 0", the ids do not tempt the planner away from a narrower index. */
-static const char *id_for(const struct seq_store *store, const struct seq_ledger_filter *filter)
+static const char *id_for(const struct seq_store *store, const struct seq_entry_filter *filter)
 {
     bool partial = store->dialect->has_partial_indexes && uses(store, filter, "open");
     return partial || needs_sort(filter) ? PARTIAL_ORDER : "id";
@@ -141,7 +151,7 @@ static const char *id_for(const struct seq_store *store, const struct seq_ledger
 
 static void add_filter(struct seq_store *store, const struct listing *listing)
 {
-    const struct seq_ledger_filter *filter = listing->filter;
+    const struct seq_entry_filter *filter = listing->filter;
     if (filter->first > 0)
         add_holders(store, listing);
     else if (filter->prefix)
@@ -166,7 +176,7 @@ static void add_filter(struct seq_store *store, const struct listing *listing)
                            : " AND is_open = 1");
 }
 
-static void add_stretch(struct seq_store *store, const struct seq_ledger_filter *filter,
+static void add_stretch(struct seq_store *store, const struct seq_entry_filter *filter,
                         int64_t offset, int64_t limit)
 {
     const char *direction = filter->window.ascending ? "" : " DESC";
@@ -182,7 +192,7 @@ static void add_stretch(struct seq_store *store, const struct seq_ledger_filter 
 static enum seq_outcome count(struct seq_store *store, const struct listing *listing,
                               int64_t *total, struct seq_error *error)
 {
-    const struct seq_ledger_filter *filter = listing->filter;
+    const struct seq_entry_filter *filter = listing->filter;
     bool ordered = !store->dialect->use_ledger_index &&
                    (uses(store, filter, "open") || uses(store, filter, "kind"));
     sql_add(store, ordered ? "SELECT COUNT(*) FROM (SELECT 1" : "SELECT COUNT(*)");
@@ -218,7 +228,7 @@ static enum seq_outcome list_from_offset(struct seq_store *store, struct listing
 static enum seq_outcome list_below(struct seq_store *store, struct listing *listing,
                                    struct seq_error *error)
 {
-    const struct seq_ledger_filter *filter = listing->filter;
+    const struct seq_entry_filter *filter = listing->filter;
     allow_sort(store, false);
     sql_add(store, "SELECT " COLUMNS);
     add_ledger(store, "number");
@@ -230,8 +240,8 @@ static enum seq_outcome list_below(struct seq_store *store, struct listing *list
     return sql_run(store, pass_entry, listing, error);
 }
 
-enum seq_outcome store_ledger_list(struct seq_store *store, const struct seq_ledger_filter *filter,
-                                   seq_ledger_fn *found, void *context, int64_t *total,
+enum seq_outcome store_ledger_list(struct seq_store *store, const struct seq_entry_filter *filter,
+                                   seq_entry_fn *found, void *context, int64_t *total,
                                    struct seq_error *error)
 {
     struct listing listing = {filter, found, context, 0};

@@ -4,7 +4,7 @@
 #include "dbi/column.h"
 #include "dbi/statement.h"
 
-#define COLUMNS "kind, name, value, version"
+#define COLUMNS "kind, name, value, revision"
 
 struct finder {
     seq_meta_fn *found;
@@ -24,7 +24,6 @@ static void pass_meta(void *context, const struct cell *cells)
     finder->found(finder->context, &meta);
 }
 
-/* Not FOR UPDATE: every writer reads the same records, so MySQL must lock them only as shared. */
 void add_metas_named(struct seq_store *store, const struct seq_meta *wanted, size_t count)
 {
     const struct pairs pairs = {"micro_seq_meta",
@@ -53,12 +52,17 @@ enum seq_outcome store_metas_list(struct seq_store *store, const struct seq_meta
     allow_sort(store, false);
     sql_add(store, "SELECT " COLUMNS " FROM micro_seq_meta");
     sql_add(store, store->dialect->use_primary_key, "micro_seq_meta");
-    sql_add(store, " WHERE kind = $t", filter->kind);
-    if (filter->after)
-        sql_add(store, " AND name > $t", filter->after);
+    sql_add(store, " WHERE ");
+    if (filter->later_kinds && filter->after) {
+        add_pair_above(store, "kind", "name", filter->kind, filter->after);
+    } else {
+        sql_add(store, "kind $s $t", filter->later_kinds ? ">=" : "=", filter->kind);
+        if (filter->after)
+            sql_add(store, " AND name > $t", filter->after);
+    }
     if (filter->below)
         sql_add(store, " AND name < $t", filter->below);
-    sql_add(store, " ORDER BY name LIMIT $n", filter->limit);
+    sql_add(store, " ORDER BY kind, name LIMIT $n", filter->limit);
     return sql_run(store, pass_meta, &(struct finder){found, context}, error);
 }
 
@@ -72,11 +76,11 @@ static void add_change(struct seq_store *store, const struct seq_meta *meta)
         return;
     }
     if (meta->value)
-        sql_add(store, "UPDATE micro_seq_meta SET value = $t, version = $n", meta->value,
+        sql_add(store, "UPDATE micro_seq_meta SET value = $t, revision = $n", meta->value,
                 meta->version);
     else
         sql_add(store, "DELETE FROM micro_seq_meta");
-    sql_add(store, " WHERE kind = $t AND name = $t AND version = $n", meta->kind, meta->name,
+    sql_add(store, " WHERE kind = $t AND name = $t AND revision = $n", meta->kind, meta->name,
             meta->read_version);
 }
 

@@ -1,17 +1,6 @@
 #include "dbi/query.h"
 
-void query_number(GString *text, int64_t number)
-{
-    char digits[24];
-    char *start = digits + sizeof digits;
-    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
-    do
-        *--start = (char)('0' + rest % 10);
-    while ((rest /= 10) > 0);
-    if (number < 0)
-        *--start = '-';
-    g_string_append_len(text, start, digits + sizeof digits - start);
-}
+#include "common/text.h"
 
 void query_quote(GString *query, const char *text, const char *doubled)
 {
@@ -32,7 +21,7 @@ void query_add_value(struct seq_store *store, guint index)
     else if (value->null)
         g_string_append(store->query, "NULL");
     else
-        query_number(store->query, value->number);
+        append_number(store->query, value->number);
 }
 
 static struct cell read_cell(dbi_result result, unsigned column)

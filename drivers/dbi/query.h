@@ -14,8 +14,6 @@ void query_add_statement(struct seq_store *store);
 enum seq_outcome query_send(struct seq_store *store, cells_fn *each, void *context,
                             struct seq_error *error);
 
-void query_number(GString *text, int64_t number);
-
 /* Appends `text` in single quotes, with each of `doubled` written twice. */
 void query_quote(GString *query, const char *text, const char *doubled);
 

@@ -1,4 +1,4 @@
-/* Finding rows of mdm_sequence, and with them small records. */
+/* Finding rows of mdm_sequence, and with them metas. */
 #include "dbi/rows.h"
 
 #include "dbi/column.h"
@@ -69,7 +69,7 @@ static void pass_found(void *context, const struct cell *cells)
 }
 
 /*
- * Starts a SELECT of rows. To save a round trip to a server, the small records come in the same
+ * Starts a SELECT of rows. To save a round trip to a server, the metas come in the same
  * statement: a UNION in which each half leaves the other's columns null.
  */
 static void start_select(struct seq_store *store, struct finder *finder,
@@ -131,9 +131,8 @@ static enum seq_outcome find_by_prefix(struct seq_store *store, struct finder *f
 enum seq_outcome store_rows_find(struct seq_store *store, const struct seq_row_search *search,
                                  seq_row_fn *found, void *context, struct seq_error *error)
 {
-    struct finder finder = {.search = search, .found = found, .context = context};
-    if (SEQ_HAS(search, search->size, meta_found))
-        finder.metas_left = search->meta_count;
+    struct finder finder = {
+        .search = search, .found = found, .context = context, .metas_left = search->meta_count};
 
     for (size_t done = 0, part; done < search->id_count; done += part) {
         part = MIN(search->id_count - done, store->dialect->chunk);

@@ -69,11 +69,6 @@ static void add_glob(struct seq_store *store, const char *scope, const char *glo
     sql_add(store, " LIKE $c ESCAPE '!'", pattern->str);
 }
 
-static const char *scope_of(const struct seq_row_filter *filter)
-{
-    return SEQ_HAS(filter, filter->size, scope) ? filter->scope : NULL;
-}
-
 static bool is_tenant(const char *scope)
 {
     return scope && *scope;
@@ -82,7 +77,7 @@ static bool is_tenant(const char *scope)
 /* With "+ 0", the order of the ids does not tempt the planner away from the index of prefixes. */
 static const char *id_for(const struct seq_row_filter *filter)
 {
-    return is_tenant(scope_of(filter)) ? "id + 0" : "id";
+    return is_tenant(filter->scope) ? "id + 0" : "id";
 }
 
 /* The original's table holds no tenants, and its collation may ignore a scope's separator. */
@@ -101,7 +96,7 @@ static void add_scope(struct seq_store *store, const char *scope)
 
 static void add_filter(struct seq_store *store, const struct seq_row_filter *filter)
 {
-    const char *scope = scope_of(filter);
+    const char *scope = filter->scope;
     const char *cut = is_tenant(scope) ? scope : NULL;
     sql_add(store, " FROM mdm_sequence$s WHERE " LIVE, is_tenant(scope) ? store->index_hint : "");
     if (scope)
@@ -127,7 +122,7 @@ enum seq_outcome store_rows_list(struct seq_store *store, const struct seq_row_f
         add_filter(store, filter);
         TRY(sql_number(store, total, error));
     }
-    allow_sort(store, is_tenant(scope_of(filter)));
+    allow_sort(store, is_tenant(filter->scope));
     add_row_columns(store);
     add_filter(store, filter);
     add_window(store, &filter->window, id_for(filter));

@@ -14,7 +14,8 @@ static enum seq_outcome has_table(struct seq_store *store, const char *name, boo
                                   struct seq_error *error)
 {
     int64_t count = 0;
-    sql_add(store, store->dialect->count_table, name);
+    g_autofree char *query = count_query(store->dialect->count_table, name, "");
+    sql_add(store, "$s", query);
     TRY(sql_number(store, &count, error));
     *has = count > 0;
     return SEQ_DONE;
@@ -42,7 +43,7 @@ static enum seq_outcome read_schema(struct seq_store *store, struct schema *sche
                         " or later and this program has %d; upgrade micro-seq",
                         schema->oldest_reader, SCHEMA_VERSION);
 
-    /* Where a table has been dropped, the steps that make it are due again. */
+    /* Where a table has been dropped, the steps are due again. */
     TRY(has_table(store, "micro_seq_meta", &has, error));
     schema->version = has ? schema->version : MIN(schema->version, 1);
     TRY(has_table(store, "mdm_sequence", &has, error));
@@ -54,12 +55,23 @@ static enum seq_outcome run_step(struct seq_store *store, const struct step *ste
                                  struct seq_error *error)
 {
     int64_t done = 0;
-    if (step->done) {
-        sql_add(store, "$s", step->done);
+    g_autofree char *done_query = step_done_query(step, store->dialect);
+    if (done_query) {
+        sql_add(store, "$s", done_query);
         TRY(sql_number(store, &done, error));
     }
     g_autofree char *sql = step_sql(step, store->dialect);
     return done > 0 ? SEQ_DONE : sql_do(store, sql, error);
+}
+
+/* Says what a migration that could not get a lock is waiting for. */
+static enum seq_outcome explain_wait(enum seq_outcome outcome, const char *awaited,
+                                     const char *table, struct seq_error *error)
+{
+    if (outcome != SEQ_LOCKED && outcome != SEQ_CONFLICT)
+        return outcome;
+    return sql_fail(error, SEQ_LOCKED, "the migration to schema %d waits for %s%s", SCHEMA_VERSION,
+                    awaited, table);
 }
 
 static enum seq_outcome fail_missing(const struct seq_store *store, struct seq_error *error)
@@ -76,13 +88,16 @@ static enum seq_outcome fail_missing(const struct seq_store *store, struct seq_e
 static enum seq_outcome run_steps(struct seq_store *store, bool *created, struct seq_error *error)
 {
     struct schema schema;
-    TRY(store->dialect->begin_migration(store, error));
+    TRY(explain_wait(store->dialect->begin_migration(store, error),
+                     "another program that is migrating or writing", "", error));
     TRY(read_schema(store, &schema, error));
     if (schema.version == 0 && !store->access.may_create)
         return fail_missing(store, error);
-    for (const struct step *step = steps; step->sql; step++)
-        if (step->schema > schema.version && (step->databases & store->dialect->database))
-            TRY(run_step(store, step, error));
+    for (const struct step *step = steps; step->sql && schema.version < SCHEMA_VERSION; step++)
+        if (step->databases & store->dialect->database)
+            TRY(explain_wait(run_step(store, step, error),
+                             "a transaction, such as a backup's, that is using ", step->table,
+                             error));
     TRY(sql_do(store, "COMMIT", error));
     *created = schema.version == 0;
     return SEQ_DONE;
@@ -91,9 +106,7 @@ static enum seq_outcome run_steps(struct seq_store *store, bool *created, struct
 static enum seq_outcome migrate(struct seq_store *store, bool *created, struct seq_error *error)
 {
     struct seq_error ignored;
-    store->migrating = true;
     enum seq_outcome outcome = run_steps(store, created, error);
-    store->migrating = false;
     if (outcome != SEQ_DONE)
         sql_do(store, "ROLLBACK", &ignored);
     if (outcome != SEQ_LOST && store->dialect->end_migration)
@@ -101,93 +114,46 @@ static enum seq_outcome migrate(struct seq_store *store, bool *created, struct s
     return outcome;
 }
 
-static enum seq_outcome create(struct seq_store *store, bool *created, struct seq_error *error)
+static enum seq_outcome provide_tables(struct seq_store *store, const struct schema *schema,
+                                       bool *created, struct seq_error *error)
 {
-    if (store->dialect->check_creation)
-        TRY(store->dialect->check_creation(store, error));
-    if (store->inspected || !store->access.may_create)
+    const struct dialect *dialect = store->dialect;
+    if (schema->version == 0 && dialect->check_creation)
+        TRY(dialect->check_creation(store, error));
+    if (schema->version == 0 && !store->access.may_create)
         return fail_missing(store, error);
-    enum seq_outcome outcome = migrate(store, created, error);
-    if (outcome == SEQ_FAILED)
-        return sql_fail(error, outcome,
-                        "cannot create the tables, so have the output of `micro-seq schema` "
-                        "applied and grant rights on them: %s",
-                        error->message);
-    return outcome;
-}
+    if (schema->version > 0 && !store->access.may_migrate)
+        return sql_fail(error, SEQ_REFUSED,
+                        "the tables have schema %" PRId64 " and this program needs %d; start a "
+                        "server, or have the output of `micro-seq schema %s` applied",
+                        schema->version, SCHEMA_VERSION, dialect->name);
 
-/* A database that refuses the migration goes on with the tables that it has. */
-static enum seq_outcome upgrade(struct seq_store *store, bool *created, struct seq_error *error)
-{
     enum seq_outcome outcome = migrate(store, created, error);
     if (outcome != SEQ_FAILED && outcome != SEQ_REFUSED)
         return outcome;
-    store->outdated = *error;
-    return SEQ_DONE;
-}
-
-/* An account that has no rights on the table of schema 2 can do what release 1.0 could. */
-static enum seq_outcome check_rights(struct seq_store *store, struct schema *schema,
-                                     struct seq_error *error)
-{
-    TRY(sql_do(store, "SELECT id FROM mdm_sequence WHERE id = 0", error));
-    if (schema->version < 2)
-        return SEQ_DONE;
-    enum seq_outcome outcome = sql_do(store, "SELECT kind FROM micro_seq_meta WHERE 1 = 0", error);
-    if (outcome != SEQ_FAILED)
-        return outcome;
-    store->outdated = *error;
-    schema->version = 1;
-    return SEQ_DONE;
-}
-
-static enum seq_outcome provide_tables(struct seq_store *store, struct seq_traits *traits,
-                                       struct seq_error *error)
-{
-    struct schema schema;
-    TRY(read_schema(store, &schema, error));
-    bool due = schema.version < SCHEMA_VERSION && store->access.may_migrate && !store->inspected;
-    if (schema.version == 0 || due) {
-        TRY((schema.version == 0 ? create : upgrade)(store, &traits->created, error));
-        TRY(read_schema(store, &schema, error));
-    }
-    if (schema.version == 0)
-        return fail_missing(store, error);
-    TRY(check_rights(store, &schema, error));
-    if (schema.version < schema.oldest_reader)
-        return sql_fail(error, SEQ_FAILED,
-                        "micro_seq_meta is missing, or this account has no rights on it%s%s",
-                        *store->outdated.message ? ": " : "", store->outdated.message);
-
-    traits->schema = schema.version;
-    if (schema.version < SCHEMA_VERSION)
-        traits->outdated =
-            *store->outdated.message ? store->outdated.message : "they have not been migrated yet";
-    return SEQ_DONE;
+    return sql_fail(error, SEQ_REFUSED,
+                    "cannot %s the tables, so have the output of `micro-seq schema %s` applied and "
+                    "grant rights on them: %s",
+                    schema->version == 0 ? "create" : "migrate", dialect->name, error->message);
 }
 
 enum seq_outcome store_inspect(struct seq_store *store, struct seq_traits *traits,
                                struct seq_error *error)
 {
-    if (!store->inspected)
-        TRY(store->dialect->prepare(store, error));
-    struct seq_traits found = {traits->size, true, true, INT64_MAX, INT64_MAX};
-    enum seq_outcome outcome = provide_tables(store, &found, error);
-    store->inspected = true;
-    TRY(outcome);
-    if (store->dialect->inspect)
-        TRY(store->dialect->inspect(store, &found, error));
-    if (*store->warning.message)
-        found.warning = store->warning.message;
-    memcpy(traits, &found, MIN(traits->size, sizeof found));
-    return SEQ_DONE;
-}
+    *traits = (struct seq_traits){
+        .serializable = true, .exact = true, .max_sequence = INT64_MAX, .max_version = INT64_MAX};
+    struct schema schema;
+    TRY(store->dialect->prepare(store, error));
+    TRY(read_schema(store, &schema, error));
+    if (schema.version < SCHEMA_VERSION)
+        TRY(provide_tables(store, &schema, &traits->created, error));
+    traits->schema = MAX(schema.version, SCHEMA_VERSION);
 
-enum seq_outcome store_require_reader(struct seq_store *store, int64_t schema,
-                                      struct seq_error *error)
-{
-    sql_add(store,
-            "UPDATE micro_seq_schema SET oldest_reader = $n WHERE id = 1 AND oldest_reader < $n",
-            schema, schema);
-    return sql_run(store, NULL, NULL, error);
+    /* A missing right is reported now, and not as the failure of some draw. */
+    TRY(sql_do(store, "SELECT id FROM mdm_sequence WHERE id = 0", error));
+    TRY(sql_do(store, "SELECT revision FROM micro_seq_meta WHERE 1 = 0", error));
+    TRY(store->dialect->inspect(store, traits, error));
+    traits->warning = *store->warning.message ? store->warning.message : NULL;
+    traits->fingerprint = *store->fingerprint ? store->fingerprint : NULL;
+    return SEQ_DONE;
 }

@@ -1,22 +1,8 @@
 #include "dbi/sql.h"
 
+#include "common/text.h"
+
 #include <stdarg.h>
-
-/* A draw's statements are made of hundreds of small pieces, and GLib's own append is slow. */
-static void add_bytes(GString *sql, const char *bytes, size_t count)
-{
-    if (sql->len + count < sql->allocated_len) {
-        memcpy(sql->str + sql->len, bytes, count);
-        sql->str[sql->len += count] = '\0';
-    } else {
-        g_string_append_len(sql, bytes, (gssize)count);
-    }
-}
-
-static void add_words(GString *sql, const char *words)
-{
-    add_bytes(sql, words, strlen(words));
-}
 
 void sql_add_value(struct seq_store *store, struct cell value)
 {
@@ -24,16 +10,11 @@ void sql_add_value(struct seq_store *store, struct cell value)
     g_string_append_c(store->sql, '?');
 }
 
-static void add_text(struct seq_store *store, const char *text)
-{
-    sql_add_value(store, (struct cell){.null = !text, .text = text});
-}
-
 static void add_copy(struct seq_store *store, const char *text)
 {
     char *copy = g_strdup(text);
     g_ptr_array_add(store->copies, copy);
-    add_text(store, copy);
+    sql_add_value(store, text_cell(copy));
 }
 
 void sql_add(struct seq_store *store, const char *format, ...)
@@ -41,17 +22,17 @@ void sql_add(struct seq_store *store, const char *format, ...)
     va_list args;
     va_start(args, format);
     for (const char *mark; (mark = strchr(format, '$')); format = mark + 2) {
-        add_bytes(store->sql, format, (size_t)(mark - format));
+        append_bytes(store->sql, format, (size_t)(mark - format));
         if (mark[1] == 'n')
             sql_add_value(store, (struct cell){.number = va_arg(args, int64_t)});
         else if (mark[1] == 't')
-            add_text(store, va_arg(args, const char *));
+            sql_add_value(store, text_cell(va_arg(args, const char *)));
         else if (mark[1] == 'c')
             add_copy(store, va_arg(args, const char *));
         else
-            add_words(store->sql, va_arg(args, const char *));
+            append_text(store->sql, va_arg(args, const char *));
     }
-    add_words(store->sql, format);
+    append_text(store->sql, format);
     va_end(args);
 }
 

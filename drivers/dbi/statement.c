@@ -12,6 +12,17 @@ void add_window(struct seq_store *store, const struct seq_window *window, const 
             window->limit, window->offset);
 }
 
+/* MySQL scans the index for a comparison of pairs, and the others do for the form with OR. */
+void add_pair_above(struct seq_store *store, const char *first_column, const char *second_column,
+                    const char *first, const char *second)
+{
+    if (store->dialect->has_on_conflict)
+        sql_add(store, "($s, $s) > ($t, $t)", first_column, second_column, first, second);
+    else
+        sql_add(store, "($s > $t OR ($s = $t AND $s > $t))", first_column, first, first_column,
+                first, second_column, second);
+}
+
 void allow_sort(struct seq_store *store, bool allow)
 {
     if (store->dialect->allow_sort)

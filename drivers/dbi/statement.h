@@ -20,6 +20,10 @@ void add_locking(struct seq_store *store);
 /* Appends the window to a WHERE clause. `order` is the expression to sort by. */
 void add_window(struct seq_store *store, const struct seq_window *window, const char *order);
 
+/* The condition that two columns, in the order of their index, lie above two texts. */
+void add_pair_above(struct seq_store *store, const char *first_column, const char *second_column,
+                    const char *first, const char *second);
+
 /* Forbidding a sort makes PostgreSQL read the next statement's rows from an index, in order. */
 void allow_sort(struct seq_store *store, bool allow);
 

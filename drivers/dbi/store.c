@@ -55,9 +55,9 @@ static dbi_conn new_connection(const char *driver)
     return connection;
 }
 
-enum seq_outcome store_connect(const struct dialect *dialect, const struct seq_settings *settings,
-                               const struct seq_access *access, struct seq_store **store,
-                               struct seq_error *error)
+enum seq_outcome store_open(const struct dialect *dialect, const struct seq_settings *settings,
+                            const struct seq_access *access, struct seq_store **store,
+                            struct seq_error *error)
 {
     dbi_conn connection = new_connection(dialect->dbi_name);
     if (!connection)

@@ -17,17 +17,16 @@ bool store_has_native_function(const struct seq_store *store, const char *name);
 
 /* These two slots need the dialect. */
 char *store_schema(const struct dialect *dialect);
-enum seq_outcome store_connect(const struct dialect *dialect, const struct seq_settings *settings,
-                               const struct seq_access *access, struct seq_store **store,
-                               struct seq_error *error);
+enum seq_outcome store_open(const struct dialect *dialect, const struct seq_settings *settings,
+                            const struct seq_access *access, struct seq_store **store,
+                            struct seq_error *error);
 
 /* clang-format off */
 #define SHARED_SLOTS(X)                                                       \
     X(close) X(interrupt) X(inspect) X(begin) X(commit) X(rollback)           \
     X(rows_find) X(rows_list) X(rows_insert) X(rows_update)                   \
     X(keys_find) X(keys_list) X(keys_put) X(keys_forget) X(keys_expire)       \
-    X(entries_list) X(entries_append) X(entries_top)                          \
-    X(require_reader) X(metas_list) X(metas_put)                              \
+    X(metas_list) X(metas_put)                                                \
     X(ledger_list) X(ledger_append) X(ledger_settle) X(ledger_ends)
 /* clang-format on */
 
@@ -38,30 +37,21 @@ SHARED_SLOTS(DECLARE_SLOT)
 
 #define FILL_SLOT(name) .name = store_##name,
 
-/* Defines the descriptor of the driver for a dialect. */
-#define DEFINE_DRIVER(dialect, options, check, locate)                                           \
-    static char *driver_schema(void)                                                             \
-    {                                                                                            \
-        return store_schema(&(dialect));                                                         \
-    }                                                                                            \
-    static enum seq_outcome driver_connect(const struct seq_settings *settings,                  \
-                                           const struct seq_access *access,                      \
-                                           struct seq_store **store, struct seq_error *error)    \
-    {                                                                                            \
-        return store_connect(&(dialect), settings, access, store, error);                        \
-    }                                                                                            \
-    static enum seq_outcome driver_open(const struct seq_settings *settings, int64_t timeout_ms, \
-                                        struct seq_store **store, struct seq_error *error)       \
-    {                                                                                            \
-        const struct seq_access access = {sizeof access, timeout_ms, true, true};                \
-        return driver_connect(settings, &access, store, error);                                  \
-    }                                                                                            \
-    const struct seq_driver seq_driver = {                                                       \
-        .module = {SEQ_DRIVER_ABI, sizeof seq_driver, options, check},                           \
-        .schema = driver_schema,                                                                 \
-        .open = driver_open,                                                                     \
-        .connect = driver_connect,                                                               \
-        .address = (locate),                                                                     \
-        SHARED_SLOTS(FILL_SLOT)}
+/* Defines the descriptor of a dialect's driver. The further arguments fill its other members. */
+#define DEFINE_DRIVER(dialect, ...)                                                                \
+    static char *driver_schema(void)                                                               \
+    {                                                                                              \
+        return store_schema(&(dialect));                                                           \
+    }                                                                                              \
+    static enum seq_outcome driver_open(const struct seq_settings *settings,                       \
+                                        const struct seq_access *access, struct seq_store **store, \
+                                        struct seq_error *error)                                   \
+    {                                                                                              \
+        return store_open(&(dialect), settings, access, store, error);                             \
+    }                                                                                              \
+    const struct seq_driver seq_driver = {.module.abi = SEQ_DRIVER_ABI,                            \
+                                          .schema = driver_schema,                                 \
+                                          .open = driver_open,                                     \
+                                          SHARED_SLOTS(FILL_SLOT) __VA_ARGS__}
 
 #endif

@@ -1,4 +1,8 @@
-/* The SELECT that opens every write transaction, and makes sure that its commit will last. */
+/*
+ * The SELECT that opens every write transaction. It locks the one row of micro_seq_schema, which
+ * orders all writers until they commit. It also makes sure that the commit will last, and that no
+ * restore or upgrade has brought tables of another schema.
+ */
 #ifndef SEQ_MYSQL_GUARD_H
 #define SEQ_MYSQL_GUARD_H
 

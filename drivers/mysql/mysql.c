@@ -48,13 +48,6 @@ static enum seq_outcome execute(struct seq_store *store, cells_fn *each, void *c
     return query_send(store, each, context, error);
 }
 
-static enum seq_outcome set_lock_wait(struct seq_store *store, int64_t seconds,
-                                      struct seq_error *error)
-{
-    sql_add(store, "SET innodb_lock_wait_timeout = $n, lock_wait_timeout = $n", seconds, seconds);
-    return sql_run(store, NULL, NULL, error);
-}
-
 static int64_t lock_wait_seconds(const struct seq_store *store)
 {
     return MAX(store_lock_wait_ms(store) / 1000, 1);
@@ -77,7 +70,9 @@ static enum seq_outcome prepare(struct seq_store *store, struct seq_error *error
                "SET NAMES utf8mb4, autocommit = 1, completion_type = 'NO_CHAIN', "
                "sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'",
                error));
-    TRY(set_lock_wait(store, lock_wait_seconds(store), error));
+    int64_t seconds = lock_wait_seconds(store);
+    sql_add(store, "SET innodb_lock_wait_timeout = $n, lock_wait_timeout = $n", seconds, seconds);
+    TRY(sql_run(store, NULL, NULL, error));
     return sql_do(store, "SET SESSION TRANSACTION ISOLATION LEVEL SERIALIZABLE", error);
 }
 
@@ -151,15 +146,12 @@ static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode, struc
 /* DDL commits at once, so programs take turns by a lock of the session's. */
 static enum seq_outcome begin_migration(struct seq_store *store, struct seq_error *error)
 {
-    const int64_t day = 86400;
     int64_t locked = 0;
-    TRY(set_lock_wait(store, day, error));
-    TRY(sql_do(
-        store,
-        "SET sql_big_selects = 1, sql_safe_updates = 0 /*M!100101 , max_statement_time = 0 */"
-        " /*!50708 , max_execution_time = 0 */",
-        error));
-    sql_add(store, "SELECT GET_LOCK(" MIGRATION_LOCK ", $n)", day);
+    TRY(sql_do(store,
+               "SET sql_safe_updates = 0 /*M!100101 , max_statement_time = 0 */ /*!50708 , "
+               "max_execution_time = 0 */",
+               error));
+    sql_add(store, "SELECT GET_LOCK(" MIGRATION_LOCK ", $n)", lock_wait_seconds(store));
     TRY(sql_number(store, &locked, error));
     return locked ? SEQ_DONE
                   : sql_fail(error, SEQ_LOCKED, "another program is migrating the tables");
@@ -168,15 +160,15 @@ static enum seq_outcome begin_migration(struct seq_store *store, struct seq_erro
 static enum seq_outcome end_migration(struct seq_store *store, struct seq_error *error)
 {
     TRY(sql_do(store, "DO RELEASE_LOCK(" MIGRATION_LOCK ")", error));
-    TRY(sql_do(store,
-               "SET sql_big_selects = DEFAULT /*M!100101 , max_statement_time = DEFAULT */"
-               " /*!50708 , max_execution_time = DEFAULT */",
-               error));
-    return set_lock_wait(store, lock_wait_seconds(store), error);
+    return sql_do(store,
+                  "SET sql_safe_updates = 0 /*M!100101 , max_statement_time = DEFAULT */ /*!50708 "
+                  ", max_execution_time = DEFAULT */",
+                  error);
 }
 
 /* MySQL has no IF NOT EXISTS for columns and indexes. */
-static void script_unless(GString *script, const char *done, const char *change)
+static void script_unless(GString *script, const char *done, const char *table G_GNUC_UNUSED,
+                          const char *change)
 {
     g_string_append_printf(script, "SET @change = IF((%s), 'DO 0',\n", done);
     query_quote(script, change, "'");
@@ -228,6 +220,7 @@ static enum seq_outcome classify(int code)
 
 static const struct dialect mysql = {
     .database = MYSQL,
+    .name = "mysql",
     .dbi_name = "mysql",
     .connect = connect_server,
     .release = release,
@@ -241,7 +234,13 @@ static const struct dialect mysql = {
     .end_migration = end_migration,
     .script_unless = script_unless,
     .count_table = "SELECT COUNT(*) FROM information_schema.tables "
-                   "WHERE table_schema = DATABASE() AND table_name = '$s'",
+                   "WHERE table_schema = DATABASE() AND table_name = '$TABLE'",
+    .count_column =
+        "SELECT COUNT(*) FROM information_schema.columns WHERE table_schema = DATABASE()\n"
+        "    AND table_name = '$TABLE' AND column_name = '$NAME'",
+    .count_index =
+        "SELECT COUNT(*) FROM information_schema.statistics WHERE table_schema = DATABASE()\n"
+        "    AND table_name = '$TABLE' AND index_name = '$NAME'",
     .id_type = "BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY",
     .exact_type = "VARBINARY(1020)", /* no exact collation has the same name on both servers */
     .long_type = "LONGTEXT",
@@ -268,4 +267,4 @@ static char *address(const struct seq_settings *settings)
 
 static const struct seq_option options[] = {SERVER_OPTIONS, {0}};
 
-DEFINE_DRIVER(mysql, options, check, address);
+DEFINE_DRIVER(mysql, .module.options = options, .module.check = check, .address = address);

@@ -5,6 +5,7 @@
 #include "pgsql/prepared.h"
 
 #include <inttypes.h>
+#include <libpq-fe.h>
 
 struct session {
     bool is_own; /* no pooler lends it to others between transactions */
@@ -14,17 +15,12 @@ struct session {
     char *guard;    /* the statement that runs the guard */
 };
 
-typedef void notice_fn(void *context, const void *notice);
-typedef notice_fn *set_receiver_fn(void *connection, notice_fn *receiver, void *context);
-typedef const char *notice_field_fn(const void *notice, int field);
-
 /* A COMMIT whose wait for the synchronous standby is cancelled succeeds, with only a warning. */
-static void take_notice(void *context, const void *notice)
+static void take_notice(void *context, const PGresult *notice)
 {
-    const int untranslated_severity = 'V';
     struct seq_store *store = context;
-    notice_field_fn *field = (notice_field_fn *)store_native_function(store, "PQresultErrorField");
-    store->warned |= g_strcmp0(field(notice, untranslated_severity), "WARNING") == 0;
+    const char *severity = PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED);
+    store->warned |= g_strcmp0(severity, "WARNING") == 0;
 }
 
 /* The statement that makes unqualified names mean the configured schema, or NULL. */
@@ -42,11 +38,10 @@ static char *path_statement(const struct seq_store *store, const char *scope)
 static enum seq_outcome claim_session(struct seq_store *store, struct seq_error *error)
 {
     struct session *session = store->own;
-    int (*greeted_as)(void *) = (int (*)(void *))store_native_function(store, "PQbackendPID");
     int64_t served_by = 0;
     sql_add(store, "SELECT pg_backend_pid()");
     TRY(sql_number(store, &served_by, error));
-    session->is_own = served_by == greeted_as(store_native(store));
+    session->is_own = served_by == PQbackendPID(store_native(store));
     if (!session->is_own) {
         session->set_path = path_statement(store, "LOCAL");
         return SEQ_DONE;
@@ -68,9 +63,7 @@ void session_release(struct seq_store *store)
 /* The receiver also keeps libpq from printing notices into our log. */
 enum seq_outcome session_prepare(struct seq_store *store, struct seq_error *error)
 {
-    set_receiver_fn *set_receiver =
-        (set_receiver_fn *)store_native_function(store, "PQsetNoticeReceiver");
-    set_receiver(store_native(store), take_notice, store);
+    PQsetNoticeReceiver(store_native(store), take_notice, store);
     struct session *session = store->own = g_new0(struct session, 1);
     prepared_init(&session->prepared);
     return claim_session(store, error);
@@ -79,9 +72,8 @@ enum seq_outcome session_prepare(struct seq_store *store, struct seq_error *erro
 enum seq_outcome session_prepare_guard(struct seq_store *store, struct seq_error *error)
 {
     struct session *session = store->own;
-    if (session->guard)
-        return SEQ_DONE;
-    g_autofree char *guard = guard_statement(store);
+    g_autofree char *guard = NULL;
+    TRY(guard_make(store, !session->is_own, &guard, error));
     session->guard = g_strdup(session->is_own ? "EXECUTE micro_seq_guard" : guard);
     if (!session->is_own)
         return SEQ_DONE;
@@ -91,17 +83,13 @@ enum seq_outcome session_prepare_guard(struct seq_store *store, struct seq_error
 
 const char *session_odd_encoding(const struct seq_store *store)
 {
-    typedef const char *status_fn(const void *connection, const char *name);
-    status_fn *status = (status_fn *)store_native_function(store, "PQparameterStatus");
-    const char *encoding = status(store_native(store), "server_encoding");
+    const char *encoding = PQparameterStatus(store_native(store), "server_encoding");
     return g_strcmp0(encoding, "UTF8") == 0 ? NULL : encoding;
 }
 
 static bool is_between_transactions(const struct seq_store *store)
 {
-    const int idle = 0;
-    int (*status)(void *) = (int (*)(void *))store_native_function(store, "PQtransactionStatus");
-    return status(store_native(store)) == idle;
+    return PQtransactionStatus(store_native(store)) == PQTRANS_IDLE;
 }
 
 /*

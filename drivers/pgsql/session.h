@@ -15,7 +15,7 @@ enum seq_outcome session_execute(struct seq_store *store, cells_fn *each, void *
 enum seq_outcome session_defer_update(struct seq_store *store, struct seq_error *error);
 void session_release(struct seq_store *store);
 
-/* Must come before the first write transaction. */
+/* Sets the store's fingerprint. It must come before the first write transaction. */
 enum seq_outcome session_prepare_guard(struct seq_store *store, struct seq_error *error);
 
 /* The database's encoding, which lasts as long as the store; or NULL if it is UTF8. */

@@ -4,6 +4,7 @@
 #include "sqlite/native.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 
 struct connection {
@@ -13,7 +14,7 @@ struct connection {
     bool attached;  /* SQLite has opened the log, and `files` knows which */
     bool read_only; /* so it needs no turn at the lock file, and may be unable to create it */
     bool tuned;     /* for writing */
-    int64_t waiting_since; /* for locks, in the statement at hand; or 0 */
+    int64_t waiting_since; /* for locks, in the statement at hand or while attaching; or 0 */
 };
 
 /* SQLite's own handler sleeps so long that a busy neighbour would keep the file for good. */
@@ -25,8 +26,12 @@ static int wait_for_lock(void *context, int tries G_GNUC_UNUSED)
     if (connection->waiting_since == 0)
         connection->waiting_since = now;
     int64_t waited = now - connection->waiting_since;
-    g_usleep((gulong)g_random_int_range(50, waited < 100000 ? 500 : 5000));
-    return !store->interrupted && (store->migrating || waited < store_lock_wait_ms(store) * 1000);
+    int64_t left = store_lock_wait_ms(store) * 1000 - waited;
+    if (store->interrupted || left <= 0)
+        return false;
+    int64_t pause = g_random_int_range(50, waited < 100000 ? 500 : 5000);
+    g_usleep((gulong)MIN(pause, left));
+    return true;
 }
 
 static enum seq_outcome fail_file(const char *path, struct seq_error *error)
@@ -96,17 +101,35 @@ static enum seq_outcome run_guarded(struct seq_store *store, cells_fn *each, voi
 }
 
 /* The turn lasts as long as the transaction, which SQLite itself ends after some errors. */
+static void end_turn(struct connection *connection)
+{
+    if (connection->native.get_autocommit(connection->native.db))
+        files_unlock(&connection->files);
+}
+
 enum seq_outcome sqlite_execute(struct seq_store *store, cells_fn *each, void *context,
                                 struct seq_error *error)
 {
     struct connection *connection = store->own;
-    connection->waiting_since = 0;
     if (!connection->attached)
         return native_run(&connection->native, store, each, context, error);
+    connection->waiting_since = 0;
     enum seq_outcome outcome = run_guarded(store, each, context, error);
-    if (connection->native.get_autocommit(connection->native.db))
-        files_unlock(&connection->files);
+    end_turn(connection);
     return outcome;
+}
+
+enum seq_outcome sqlite_flush(struct seq_store *store, struct seq_error *error)
+{
+    struct connection *connection = store->own;
+    connection->waiting_since = 0;
+    enum seq_outcome outcome = check_files(store, error);
+    end_turn(connection);
+    TRY(outcome);
+    if (native_flush(&connection->native))
+        return SEQ_DONE;
+    return sql_fail(error, SEQ_REFUSED, "cannot flush %s: %s", connection->files.paths[FILE_WAL],
+                    g_strerror(errno));
 }
 
 void sqlite_interrupt(struct seq_store *store)
@@ -139,6 +162,12 @@ enum seq_outcome sqlite_connect(struct seq_store *store, struct seq_error *error
     files_init(&connection->files, path, native->db_filename(native->db, "main"));
     connection->opened = true;
     connection->read_only = native->db_readonly(native->db, "main") == 1;
+    const struct file_id *id = &connection->files.ids[FILE_DATABASE];
+    g_snprintf(store->fingerprint, sizeof store->fingerprint, "%" PRIu64 ":%" PRIu64, id->born,
+               id->inode);
+    /* A store that defers its flushes is there to be written. */
+    if (connection->read_only && store->access.defers_flush)
+        return sql_fail(error, SEQ_REFUSED, "%s is read-only for this user", path);
     return SEQ_DONE;
 }
 
@@ -169,18 +198,19 @@ static enum seq_outcome open_log(struct seq_store *store, struct seq_error *erro
 {
     struct connection *connection = store->own;
     /* Only a new file takes this. Each random key sends a whole page to the log. */
-    TRY(sql_do(store, "PRAGMA page_size = 2048", error));
+    TRY(sql_do(store, "PRAGMA page_size = 1024", error));
 
     /* The switch to WAL does not wait for locks by itself. */
-    enum seq_outcome outcome = SEQ_LOCKED;
-    for (int tries = 0; outcome == SEQ_LOCKED && tries < 50; tries++) {
-        g_usleep((gulong)tries * 200);
+    enum seq_outcome outcome;
+    do
         outcome = sql_do(store, "PRAGMA journal_mode = WAL", error);
-    }
+    while (outcome == SEQ_LOCKED && wait_for_lock(store, 0));
     TRY(outcome);
-    TRY(sql_do(store, "PRAGMA synchronous = FULL", error));
+    sql_add(store, "PRAGMA synchronous = $s", store->access.defers_flush ? "NORMAL" : "FULL");
+    TRY(sql_run(store, NULL, NULL, error));
     /* A long reader makes the log grow. The twentieth is room for the headers of its pages. */
-    g_string_printf(store->sql, "PRAGMA journal_size_limit = %d", LOG_BYTES_MAX / 20 * 21);
+    g_string_printf(store->sql, "PRAGMA journal_size_limit = %" PRId64,
+                    connection->native.log_bytes_max / 20 * 21);
     TRY(sql_run(store, NULL, NULL, error));
     TRY(sql_do(store, "PRAGMA case_sensitive_like = ON", error));
     sql_add(store, "PRAGMA page_size");

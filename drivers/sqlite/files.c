@@ -180,6 +180,11 @@ enum log_state files_judge_log(struct files *files)
     struct file_record record;
     if (files->lock < 0 && open_lock(files))
         files->ids[FILE_LOCK] = id_of(files->lock, "");
+    /* An empty database has no log yet, whatever the lock file says or fails to say. */
+    if (files->locked && status_of(files->database, "").stx_size == 0) {
+        unlink(files->paths[FILE_SHM]);
+        return is_absent(files, FILE_WAL) ? LOG_UNKNOWN : LOG_FOREIGN;
+    }
     if (!read_record(files, &record) || record.ids[FILE_WAL].inode == 0)
         return LOG_UNKNOWN;
 

@@ -7,42 +7,33 @@
 
 #include "dbi/store.h"
 
-enum {
-    LOG_BYTES_MAX = 80 * 1000 * 1000 /* of pages; a longer log is checkpointed */
-};
+#include <sqlite3.h>
+
+/* clang-format off */
+#define NATIVE_FUNCTIONS(X)                                                                  \
+    X(open_v2) X(close) X(db_config) X(db_filename) X(db_readonly) X(file_control)           \
+    X(wal_checkpoint_v2) X(wal_hook) X(get_autocommit) X(prepare_v2) X(bind_int64)           \
+    X(bind_text) X(step) X(column_count) X(column_type) X(column_int64) X(column_text)       \
+    X(reset) X(finalize) X(changes) X(errmsg) X(interrupt) X(busy_handler)
+/* clang-format on */
+
+#define DECLARE_NATIVE(name) __typeof__(sqlite3_##name) *(name);
 
 /* Lives as long as its store, on the store's thread. Only `interrupt` is for other threads. */
 struct native {
-    int (*open_v2)(const char *path, void **db, int flags, const char *vfs);
-    int (*close)(void *db);
-    int (*db_config)(void *db, int option, ...);
-    const char *(*db_filename)(void *db, const char *name);
-    int (*db_readonly)(void *db, const char *name);
-    int (*file_control)(void *db, const char *name, int operation, void *argument);
-    int (*wal_checkpoint_v2)(void *db, const char *name, int mode, int *frames, int *copied);
-    void *(*wal_hook)(void *db, int (*committed)(void *, void *, const char *, int), void *context);
-    int (*get_autocommit)(void *db);
-    int (*prepare_v2)(void *db, const char *sql, int length, void **statement, const char **rest);
-    int (*bind_int64)(void *statement, int index, int64_t number);
-    int (*bind_text)(void *statement, int index, const char *text, int length, GDestroyNotify free);
-    int (*step)(void *statement);
-    int (*column_count)(void *statement);
-    int (*column_type)(void *statement, int index);
-    int64_t (*column_int64)(void *statement, int index);
-    const unsigned char *(*column_text)(void *statement, int index);
-    int (*reset)(void *statement);
-    int (*finalize)(void *statement);
-    int (*changes)(void *db);
-    const char *(*errmsg)(void *db);
-    void (*interrupt)(void *db);
-    int (*busy_handler)(void *db, int (*wait)(void *context, int tries), void *context);
+    NATIVE_FUNCTIONS(DECLARE_NATIVE)
 
-    void *db;
+    sqlite3 *db;
     GHashTable *statements; /* prepared, by their text */
     const char *last_sql;   /* the newest of those, which a group repeats for each draw */
-    void *last_statement;
-    int commits_since_checkpoint;
+    sqlite3_stmt *last_statement;
     int64_t page_size; /* in bytes; the owner sets it */
+
+    /* A checkpoint is due when the log has this many bytes of pages, or this many commits. */
+    int64_t log_bytes_max;
+    int64_t log_commits_max;
+    int64_t commits_since_checkpoint;
+    int flush_errno; /* of a flush that failed, also within a checkpoint; or 0 */
 };
 
 /* Whatever the outcome, native_close() must follow. */
@@ -55,6 +46,12 @@ bool native_has_moved(const struct native *native);
 
 /* Copies the whole log into the database, and cuts it to nothing. */
 enum seq_outcome native_empty_log(const struct native *native, struct seq_error *error);
+
+/*
+ * Puts the log on the disk. After one failure it fails for good, since the system reports a lost
+ * write only once. errno then says why.
+ */
+bool native_flush(struct native *native);
 
 /* Runs the store's statement with its values. */
 enum seq_outcome native_run(struct native *native, struct seq_store *store, cells_fn *each,

@@ -1,4 +1,4 @@
-/* SQLite, in write-ahead mode with a flush at every commit. */
+/* SQLite, in write-ahead mode. */
 #include "dbi/store.h"
 #include "sqlite/connection.h"
 
@@ -24,24 +24,25 @@ static enum seq_outcome begin_migration(struct seq_store *store, struct seq_erro
 }
 
 /* SQLite has no conditional DDL, but the file to attach is an expression. */
-static void script_unless(GString *script, const char *done, const char *change)
+static void script_unless(GString *script, const char *done, const char *table, const char *change)
 {
     g_autoptr(GString) attached = g_string_new(change);
-    g_string_replace(attached, "micro_seq_ledger", "target.micro_seq_ledger", 1);
+    g_string_replace(attached, "ALTER TABLE ", "ALTER TABLE target.", 1);
     g_string_append_printf(
         script,
         "-- Changes this database, or a dummy in memory if it has the change already.\n"
         "ATTACH (SELECT CASE WHEN (\n    %s\n"
         ") THEN ':memory:' ELSE file END FROM pragma_database_list WHERE name = 'main') AS "
         "target;\n"
-        "CREATE TABLE IF NOT EXISTS target.micro_seq_ledger (id);\n"
+        "CREATE TABLE IF NOT EXISTS target.%s (version);\n"
         "%s;\n"
         "DETACH target;\n",
-        done, attached->str);
+        done, table, attached->str);
 }
 
 static const struct dialect sqlite = {
     .database = SQLITE,
+    .name = "sqlite",
     .dbi_name = "sqlite3",
     .connect = sqlite_connect,
     .prepare = sqlite_prepare,
@@ -52,13 +53,17 @@ static const struct dialect sqlite = {
     .interrupt = sqlite_interrupt,
     .begin_migration = begin_migration,
     .script_unless = script_unless,
-    .count_table = "SELECT COUNT(*) FROM sqlite_master WHERE name = $t",
+    .count_table = "SELECT COUNT(*) FROM sqlite_master WHERE name = '$TABLE'",
+    .count_column = "SELECT COUNT(*) FROM pragma_table_info('$TABLE') WHERE name = '$NAME'",
     .id_type = "INTEGER PRIMARY KEY",
     .exact_type = "TEXT",
     .long_type = "TEXT",
     .time_type = "TEXT",
     .table_options = "",
     .chunk = 1, /* so that the text of a prepared statement never changes */
+    /* SQLite then opens the ledger's indexes once for several, and keeps no undo journal. */
+    .bulk = 8,
+    .bulk_insert = "INSERT OR FAIL",
     .now = "CURRENT_TIMESTAMP",
     .time_as_text = "$s",
     .exact_text = "$s",
@@ -85,4 +90,5 @@ static char *address(const struct seq_settings *settings)
     return g_canonicalize_filename(seq_setting(settings, "path"), NULL);
 }
 
-DEFINE_DRIVER(sqlite, options, check, address);
+DEFINE_DRIVER(sqlite, .module.options = options, .module.check = check, .address = address,
+              .flush = sqlite_flush);

@@ -12,7 +12,7 @@
 
 #include <micro-seq/module.h>
 
-#define SEQ_DRIVER_ABI 1
+#define SEQ_DRIVER_ABI 2
 
 /* After anything but SEQ_DONE, `error` says why and the core rolls back. */
 enum seq_outcome {
@@ -20,7 +20,7 @@ enum seq_outcome {
     SEQ_CONFLICT, /* lost a race with another transaction; worth repeating at once */
     SEQ_LOCKED,   /* gave up waiting for a lock */
     SEQ_LOST,     /* the connection is gone, and nothing was committed */
-    SEQ_REFUSED,  /* the database is read-only or full, and nothing was committed */
+    SEQ_REFUSED,  /* it is read-only, full, outdated or not durable; nothing was committed */
     SEQ_UNKNOWN,  /* from `commit` only: it may or may not have happened */
     SEQ_FAILED,   /* any other error; nothing was committed */
     SEQ_MISSING,  /* the file or the tables do not exist, and the store may not create them */
@@ -54,11 +54,16 @@ struct seq_key {
     int64_t count;
     int64_t width;
     const char *by;
-    int64_t expires; /* Unix time */
-    int64_t replays; /* rises with each replay, so that rewriting the receipt is a real write */
+    int64_t expires; /* Unix time, or SEQ_KEY_FOREVER */
 };
 
-/* A ledger entry of schema 1. Draws and jumps never share a number there; a void has just one. */
+/* The `expires` of a key whose draw is in the ledger. */
+#define SEQ_KEY_FOREVER INT64_MAX
+
+/*
+ * A ledger entry: a "draw", "jump", "void", "confirm", "rewind" or "limit". No two draws share a
+ * number, but entries of the other kinds may overlap anything. A limit holds only the number 0.
+ */
 struct seq_entry {
     int64_t id;
     const char *kind;
@@ -71,15 +76,6 @@ struct seq_entry {
     const char *by;
     const char *reason;
     const char *time; /* RFC 3339 */
-};
-
-/*
- * A ledger entry of schema 2, which adds the kinds "confirm", "rewind" and "limit". No two draws
- * share a number, but entries of the other kinds may overlap anything. A limit holds only 0.
- */
-struct seq_ledger_entry {
-    size_t size;
-    struct seq_entry base;
     const char *date; /* the document's, as 2026-08-30; or NULL */
     const char *ref;
     const char *hash; /* 64 hexadecimal digits; NULL in an entry that release 1.0 wrote */
@@ -87,31 +83,33 @@ struct seq_ledger_entry {
 };
 
 /*
- * A small record of the core's own, such as a stored series or a row's limits. `kind` (ASCII, up to
- * 16 bytes) and `name` (up to 255 characters, compared byte for byte) identify it.
+ * A meta: a named text that the core keeps beside the rows, such as a stored series or a row's
+ * limits. `kind` (ASCII, up to 16 bytes) and `name` (up to 255 characters) identify it, and compare
+ * byte for byte.
  */
 struct seq_meta {
     const char *kind;
     const char *name;
-    const char *value;    /* of any length up to 16 MB; NULL in a put removes the record */
+    const char *value;    /* from empty to 16 MB; NULL in a put removes the meta */
     int64_t version;      /* from 1 */
     int64_t read_version; /* for a put: the version that it must still have, or 0 if it is new */
 };
 
-/* What the database really offers. The core sets `size` and zeroes the rest. */
+/* What the database really offers. The core zeroes it first. Texts last as long as the store. */
 struct seq_traits {
-    size_t size;
-    bool serializable;      /* write transactions are; without it the core refuses to work */
-    bool exact;             /* prefixes compare byte for byte */
-    int64_t max_sequence;   /* the ceilings of the two columns */
-    int64_t max_version;    /* ... after which a version starts again at 0 */
-    const char *durability; /* static text on what weakens commits, or NULL if nothing does */
-
-    /* Since 1.1. The texts last as long as the store. */
-    int64_t schema;       /* the tables' version; 0 counts as 1 */
+    bool serializable;    /* write transactions are; without that the core refuses to write */
+    bool exact;           /* prefixes compare byte for byte */
+    int64_t max_sequence; /* the highest counter that the column holds */
+    int64_t max_version;  /* the highest version, after which a row's starts again at 0 */
+    int64_t schema;       /* the version of the tables */
     bool created;         /* this store has just created the tables */
-    const char *outdated; /* why the tables could not be migrated, or NULL */
     const char *warning;  /* about a setting that works, but not as it reads; or NULL */
+    /*
+     * Tells this database from a copy of it, such as a file's birth time or a table's OID; or NULL
+     * if nothing does. A crash, maintenance, a failover and a renamed folder must not change it. If
+     * it changes under an open store, that store's next write transaction must end in SEQ_LOST.
+     */
+    const char *fingerprint;
 };
 
 enum seq_mode {
@@ -131,12 +129,10 @@ struct seq_range {
 typedef void seq_row_fn(void *context, const struct seq_row *row, const char *spelling);
 typedef void seq_key_fn(void *context, const struct seq_key *key);
 typedef void seq_entry_fn(void *context, const struct seq_entry *entry);
-typedef void seq_ledger_fn(void *context, const struct seq_ledger_entry *entry);
 typedef void seq_meta_fn(void *context, const struct seq_meta *meta);
 
 /* Finds live rows with any of the prefixes or in any range, and rows with any of the ids. */
 struct seq_row_search {
-    size_t size;
     const char *const *prefixes;
     size_t prefix_count;
     const struct seq_range *ranges;
@@ -145,8 +141,8 @@ struct seq_row_search {
     size_t id_count;
 
     /*
-     * Schema 2: small records, by kind and name, to find in the same round trip. Every write
-     * transaction starts with such a search. `meta_found` gets the search's `context`.
+     * Metas, by kind and name, to find in the same round trip. Every write transaction starts with
+     * such a search. `meta_found` gets the search's `context`.
      */
     const struct seq_meta *metas;
     size_t meta_count;
@@ -163,7 +159,6 @@ struct seq_window {
 
 /* Selects live rows. NULL leaves a filter out. */
 struct seq_row_filter {
-    size_t size;
     const char *prefix_has; /* literally, but ignoring ASCII case */
     const char *seq_name_has;
     const char *prefix_glob; /* `*` and `?`, minding case */
@@ -172,25 +167,14 @@ struct seq_row_filter {
     struct seq_window window;
 
     /*
-     * Schema 2: only the rows of this scope, or for "" those of no tenant. The two filters on the
-     * prefix then see only what follows the scope.
+     * Only the rows of this scope, or for "" those of no tenant. `prefix_has` and `prefix_glob`
+     * then see only what follows the scope.
      */
     const char *scope;
 };
 
-/* Selects entries. NULL, or a `first` of 0, leaves a filter out. */
+/* Selects entries. NULL, false or a `first` of 0 leaves a filter out. */
 struct seq_entry_filter {
-    size_t size;
-    const char *prefix;
-    const char *key;
-    int64_t first; /* entries that hold any number from first to last; needs `prefix` */
-    int64_t last;
-    struct seq_window window;
-};
-
-/* Selects entries of schema 2. NULL, false or a `first` of 0 leaves a filter out. */
-struct seq_ledger_filter {
-    size_t size;
     const char *prefix; /* every other filter needs it */
     const char *key;    /* without `first`, it need only find entries that have no hash */
     int64_t first;      /* entries that hold any number from first to last */
@@ -218,21 +202,21 @@ struct seq_ledger_end {
     char hash[65]; /* of the newest entry that has one; or empty */
 };
 
-/* Selects the small records of one kind, in the order of their names' bytes. */
+/* Selects metas, in the order of the bytes of their kinds and then of their names. */
 struct seq_meta_filter {
-    size_t size;
-    const char *kind;
-    const char *after; /* only names above this, unless it is NULL */
-    const char *below; /* only names below this, unless it is NULL */
+    const char *kind;  /* only this kind; or with `later_kinds`, the kind to start in */
+    const char *after; /* in that kind, only names above this, unless it is NULL */
+    const char *below; /* only names below this, unless it is NULL; not with `later_kinds` */
+    bool later_kinds;  /* go on into every kind above `kind`, which may then be empty */
     int64_t limit;
 };
 
-/* What a store may do to a database that is not as this release needs it. */
+/* How a store is to behave. */
 struct seq_access {
-    size_t size;
-    int64_t timeout_ms; /* as for `open` */
-    bool may_create;    /* the file or the first tables; else the outcome is SEQ_MISSING */
-    bool may_migrate;
+    int64_t timeout_ms; /* the backend's: wait for a lock at most a quarter of it */
+    bool may_create;    /* the file or the first tables; else a missing one is SEQ_MISSING */
+    bool may_migrate;   /* older tables; else they are SEQ_REFUSED */
+    bool defers_flush;  /* a commit need only survive the process, until the next `flush` */
 };
 
 struct seq_row_update {
@@ -249,8 +233,10 @@ struct seq_driver {
     /* The statements that create the tables. The caller frees them with free(). */
     char *(*schema)(void);
 
-    /* Connects. `timeout_ms` is the backend's: wait for a lock only a fraction of it. */
-    enum seq_outcome (*open)(const struct seq_settings *settings, int64_t timeout_ms,
+    /* Where the settings say that the database is, without the account. Free it with free(). */
+    char *(*address)(const struct seq_settings *settings);
+
+    enum seq_outcome (*open)(const struct seq_settings *settings, const struct seq_access *access,
                              struct seq_store **store, struct seq_error *error);
     void (*close)(struct seq_store *store);
 
@@ -258,8 +244,9 @@ struct seq_driver {
     void (*interrupt)(struct seq_store *store);
 
     /*
-     * Follows `open` or `connect`: creates missing tables, migrates old ones and checks their
-     * version. After `connect` the core may call it again, and it then only looks.
+     * Follows `open`, once: creates missing tables and migrates old ones. If a migration cannot get
+     * a lock soon, the outcome is SEQ_LOCKED, `error` says what it waits for, and the core tries
+     * again with a new store.
      */
     enum seq_outcome (*inspect)(struct seq_store *store, struct seq_traits *traits,
                                 struct seq_error *error);
@@ -268,6 +255,8 @@ struct seq_driver {
     enum seq_outcome (*begin)(struct seq_store *store, enum seq_mode mode, struct seq_error *error);
     enum seq_outcome (*commit)(struct seq_store *store, struct seq_error *error);
     enum seq_outcome (*rollback)(struct seq_store *store, struct seq_error *error);
+    /* Under `defers_flush`, puts all commits on the disk. NULL if `commit` always does that. */
+    enum seq_outcome (*flush)(struct seq_store *store, struct seq_error *error);
 
     enum seq_outcome (*rows_find)(struct seq_store *store, const struct seq_row_search *search,
                                   seq_row_fn *found, void *context, struct seq_error *error);
@@ -290,7 +279,10 @@ struct seq_driver {
     enum seq_outcome (*keys_list)(struct seq_store *store, const struct seq_key *after,
                                   int64_t limit, seq_key_fn *found, void *context,
                                   struct seq_error *error);
-    /* Inserts or replaces. No two of `keys` are the same. */
+    /*
+     * Inserts or replaces. No two of `keys` are the same. A draw's key comes after its ledger
+     * entry, but an imported key may come before that, or have none.
+     */
     enum seq_outcome (*keys_put)(struct seq_store *store, const struct seq_key *keys, size_t count,
                                  struct seq_error *error);
     /* Removes every key of the row with this prefix. */
@@ -299,31 +291,6 @@ struct seq_driver {
     /* Removes up to `limit` keys that expired before `now`. */
     enum seq_outcome (*keys_expire)(struct seq_store *store, int64_t now, int64_t limit,
                                     size_t *removed, struct seq_error *error);
-
-    enum seq_outcome (*entries_list)(struct seq_store *store, const struct seq_entry_filter *filter,
-                                     seq_entry_fn *found, void *context, int64_t *total,
-                                     struct seq_error *error);
-    /* Assigns ids in order. */
-    enum seq_outcome (*entries_append)(struct seq_store *store, const struct seq_entry *entries,
-                                       size_t count, struct seq_error *error);
-    /* For each prefix, the highest number in a draw or jump; 0 if it has only voids, else -1. */
-    enum seq_outcome (*entries_top)(struct seq_store *store, const char *const *prefixes,
-                                    size_t count, int64_t *tops, struct seq_error *error);
-
-    /*
-     * Release 1.0's descriptor ends here. A driver fills in all of the slots below or none; with
-     * none, it keeps every feature of 1.0. The core uses `connect` in place of `open`, and the
-     * others after `address` only on tables of schema 2, in place of the three entries_ slots.
-     */
-    enum seq_outcome (*connect)(const struct seq_settings *settings,
-                                const struct seq_access *access, struct seq_store **store,
-                                struct seq_error *error);
-    /* Where the settings say that the database is, without the account. Free it with free(). */
-    char *(*address)(const struct seq_settings *settings);
-
-    /* From this commit on, refuses programs that know only schemas below `schema`. */
-    enum seq_outcome (*require_reader)(struct seq_store *store, int64_t schema,
-                                       struct seq_error *error);
 
     enum seq_outcome (*metas_list)(struct seq_store *store, const struct seq_meta_filter *filter,
                                    seq_meta_fn *found, void *context, struct seq_error *error);
@@ -335,17 +302,16 @@ struct seq_driver {
     enum seq_outcome (*metas_put)(struct seq_store *store, const struct seq_meta *metas,
                                   size_t count, struct seq_error *error);
 
-    enum seq_outcome (*ledger_list)(struct seq_store *store, const struct seq_ledger_filter *filter,
-                                    seq_ledger_fn *found, void *context, int64_t *total,
+    enum seq_outcome (*ledger_list)(struct seq_store *store, const struct seq_entry_filter *filter,
+                                    seq_entry_fn *found, void *context, int64_t *total,
                                     struct seq_error *error);
     /* Assigns ids in order. */
     enum seq_outcome (*ledger_append)(struct seq_store *store,
-                                      const struct seq_ledger_entry *const *entries, size_t count,
+                                      const struct seq_entry *const *entries, size_t count,
                                       struct seq_error *error);
     /* Writes `open` to the draws with these ids. Nothing else in an entry ever changes. */
-    enum seq_outcome (*ledger_settle)(struct seq_store *store,
-                                      const struct seq_ledger_entry *const *draws, size_t count,
-                                      struct seq_error *error);
+    enum seq_outcome (*ledger_settle)(struct seq_store *store, const struct seq_entry *const *draws,
+                                      size_t count, struct seq_error *error);
     enum seq_outcome (*ledger_ends)(struct seq_store *store, const char *const *prefixes,
                                     size_t count, struct seq_ledger_end *ends,
                                     struct seq_error *error);

@@ -19,7 +19,9 @@ BuildRequires:  pkgconfig(glib-2.0) >= 2.68
 BuildRequires:  pkgconfig(jansson)
 BuildRequires:  pkgconfig(libevent) >= 2.1.12
 BuildRequires:  pkgconfig(libevent_openssl)
+BuildRequires:  pkgconfig(libpq)
 BuildRequires:  pkgconfig(openssl) >= 3
+BuildRequires:  pkgconfig(sqlite3)
 BuildRequires:  pkgconfig(yaml-0.1)
 Requires:       %{name}-common%{?_isa} = %{version}-%{release}
 Requires(post): systemd

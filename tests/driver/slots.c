@@ -1,11 +1,13 @@
 /*
  * Lets a test call a driver's slots: `slots DRIVER.so` reads one JSON object a line, which names a
  * `slot` and holds its arguments, and answers with the outcome and with what the slot found.
+ * SIGUSR1 calls `interrupt`.
  */
 #include <micro-seq/driver.h>
 
 #include <dlfcn.h>
 #include <jansson.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -52,14 +54,13 @@ static void found_meta(void *context, const struct seq_meta *meta)
     found("metas", json_pack("[sssI]", meta->kind, meta->name, meta->value, meta->version));
 }
 
-static void found_entry(void *context, const struct seq_ledger_entry *entry)
+static void found_entry(void *context, const struct seq_entry *entry)
 {
     (void)context;
-    const struct seq_entry *base = &entry->base;
     found("entries",
-          json_pack("{sI ss ss sI sI ss? ss ss? ss? ss? sI}", "id", base->id, "kind", base->kind,
-                    "prefix", base->prefix, "first", base->first, "last", base->last, "key",
-                    base->key, "time", base->time, "date", entry->date, "ref", entry->ref, "hash",
+          json_pack("{sI ss ss sI sI ss? ss ss? ss? ss? sI}", "id", entry->id, "kind", entry->kind,
+                    "prefix", entry->prefix, "first", entry->first, "last", entry->last, "key",
+                    entry->key, "time", entry->time, "date", entry->date, "ref", entry->ref, "hash",
                     entry->hash, "open", entry->open));
 }
 
@@ -88,7 +89,7 @@ static struct seq_window read_window(const json_t *call)
                                number(call, "offset"), number(call, "limit")};
 }
 
-static enum seq_outcome call_connect(json_t *call)
+static enum seq_outcome call_open(json_t *call)
 {
     static struct seq_param items[16];
     static struct seq_settings settings = {items, 0};
@@ -101,19 +102,19 @@ static enum seq_outcome call_connect(json_t *call)
     char *address = driver->address(&settings);
     json_object_set_new(reply, "address", json_string(address));
     free(address);
-    const struct seq_access access = {sizeof access, number(call, "timeout_ms"),
-                                      flag(call, "may_create"), flag(call, "may_migrate")};
-    return driver->connect(&settings, &access, &store, &error);
+    const struct seq_access access = {number(call, "timeout_ms"), flag(call, "may_create"),
+                                      flag(call, "may_migrate"), flag(call, "defers_flush")};
+    return driver->open(&settings, &access, &store, &error);
 }
 
 static enum seq_outcome call_inspect(json_t *call)
 {
     (void)call;
-    struct seq_traits traits = {sizeof traits};
+    struct seq_traits traits = {0};
     enum seq_outcome outcome = driver->inspect(store, &traits, &error);
     json_object_update_new(reply, json_pack("{sI sb ss? ss?}", "schema", traits.schema, "created",
-                                            traits.created, "outdated", traits.outdated, "warning",
-                                            traits.warning));
+                                            traits.created, "fingerprint", traits.fingerprint,
+                                            "warning", traits.warning));
     return outcome;
 }
 
@@ -125,9 +126,10 @@ static enum seq_outcome call_transaction(json_t *call)
     return (strcmp(slot, "commit") == 0 ? driver->commit : driver->rollback)(store, &error);
 }
 
-static enum seq_outcome call_require_reader(json_t *call)
+static enum seq_outcome call_flush(json_t *call)
 {
-    return driver->require_reader(store, number(call, "schema"), &error);
+    (void)call;
+    return driver->flush(store, &error);
 }
 
 static enum seq_outcome call_rows_find(json_t *call)
@@ -135,8 +137,7 @@ static enum seq_outcome call_rows_find(json_t *call)
     static const char *prefixes[MOST];
     static struct seq_meta metas[MOST];
     int64_t id = number(call, "id");
-    const struct seq_row_search search = {.size = sizeof search,
-                                          .prefixes = prefixes,
+    const struct seq_row_search search = {.prefixes = prefixes,
                                           .prefix_count = read_prefixes(call, prefixes),
                                           .ids = &id,
                                           .id_count = id != 0,
@@ -148,8 +149,7 @@ static enum seq_outcome call_rows_find(json_t *call)
 
 static enum seq_outcome call_rows_list(json_t *call)
 {
-    const struct seq_row_filter filter = {.size = sizeof filter,
-                                          .prefix_has = text(call, "prefix_has"),
+    const struct seq_row_filter filter = {.prefix_has = text(call, "prefix_has"),
                                           .prefix_glob = text(call, "prefix_glob"),
                                           .window = read_window(call),
                                           .scope = text(call, "scope")};
@@ -182,10 +182,42 @@ static enum seq_outcome call_rows_update(json_t *call)
     return outcome;
 }
 
+static void found_key(void *context, const struct seq_key *key)
+{
+    (void)context;
+    found("keys", json_pack("[ssI]", key->scope, key->key, key->expires));
+}
+
+/* Each key is [scope, key, expires], and belongs to the row that its scope names. */
+static enum seq_outcome call_keys(json_t *call)
+{
+    static struct seq_key keys[MOST];
+    const json_t *list = json_object_get(call, "keys");
+    size_t count = json_array_size(list);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *item = json_array_get(list, i);
+        const char *scope = json_string_value(json_array_get(item, 0));
+        keys[i] = (struct seq_key){scope, json_string_value(json_array_get(item, 1)),
+                                   scope, "",
+                                   "",    .expires = json_integer_value(json_array_get(item, 2))};
+    }
+    const char *slot = text(call, "slot");
+    int64_t limit = number(call, "limit");
+    size_t removed = 0;
+    if (strcmp(slot, "keys_put") == 0)
+        return driver->keys_put(store, keys, count, &error);
+    if (strcmp(slot, "keys_find") == 0)
+        return driver->keys_find(store, keys, count, found_key, NULL, &error);
+    if (strcmp(slot, "keys_list") == 0)
+        return driver->keys_list(store, count > 0 ? keys : NULL, limit, found_key, NULL, &error);
+    return driver->keys_expire(store, number(call, "now"), limit, &removed, &error);
+}
+
 static enum seq_outcome call_metas_list(json_t *call)
 {
-    const struct seq_meta_filter filter = {sizeof filter, text(call, "kind"), text(call, "after"),
-                                           text(call, "below"), number(call, "limit")};
+    const struct seq_meta_filter filter = {text(call, "kind"), text(call, "after"),
+                                           text(call, "below"), flag(call, "later_kinds"),
+                                           number(call, "limit")};
     return driver->metas_list(store, &filter, found_meta, NULL, &error);
 }
 
@@ -199,10 +231,10 @@ static enum seq_outcome call_ledger_list(json_t *call)
 {
     const json_t *below = json_object_get(call, "below");
     const struct seq_entry start = {.id = number(below, "id"), .last = number(below, "last")};
-    const struct seq_ledger_filter filter = {
-        sizeof filter,        text(call, "prefix"), text(call, "key"),    number(call, "first"),
-        number(call, "last"), text(call, "kind"),   text(call, "since"),  text(call, "until"),
-        flag(call, "open"),   read_window(call),    below ? &start : NULL};
+    const struct seq_entry_filter filter = {
+        text(call, "prefix"), text(call, "key"),    number(call, "first"), number(call, "last"),
+        text(call, "kind"),   text(call, "since"),  text(call, "until"),   flag(call, "open"),
+        read_window(call),    below ? &start : NULL};
     int64_t total = -1;
     enum seq_outcome outcome = driver->ledger_list(store, &filter, found_entry, NULL,
                                                    flag(call, "count") ? &total : NULL, &error);
@@ -212,19 +244,24 @@ static enum seq_outcome call_ledger_list(json_t *call)
 
 static enum seq_outcome call_ledger_write(json_t *call)
 {
-    static struct seq_ledger_entry entries[MOST];
-    static const struct seq_ledger_entry *pointers[MOST];
+    static struct seq_entry entries[MOST];
+    static const struct seq_entry *pointers[MOST];
     const json_t *list = json_object_get(call, "entries");
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *item = json_array_get(list, i);
-        entries[i] = (struct seq_ledger_entry){
-            sizeof entries[i],
-            {number(item, "id"), text(item, "kind"), text(item, "prefix"), number(item, "first"),
-             number(item, "last"), "", "", text(item, "key"), NULL, NULL, text(item, "time")},
-            text(item, "date"),
-            text(item, "ref"),
-            text(item, "hash"),
-            number(item, "open")};
+        entries[i] = (struct seq_entry){.id = number(item, "id"),
+                                        .kind = text(item, "kind"),
+                                        .prefix = text(item, "prefix"),
+                                        .first = number(item, "first"),
+                                        .last = number(item, "last"),
+                                        .first_code = "",
+                                        .last_code = "",
+                                        .key = text(item, "key"),
+                                        .time = text(item, "time"),
+                                        .date = text(item, "date"),
+                                        .ref = text(item, "ref"),
+                                        .hash = text(item, "hash"),
+                                        .open = number(item, "open")};
         pointers[i] = &entries[i];
     }
     bool append = strcmp(text(call, "slot"), "ledger_append") == 0;
@@ -249,16 +286,20 @@ static enum seq_outcome run(json_t *call)
         const char *name;
         enum seq_outcome (*call)(json_t *call);
     } slots[] = {
-        {"connect", call_connect},
+        {"open", call_open},
         {"inspect", call_inspect},
         {"begin", call_transaction},
         {"commit", call_transaction},
         {"rollback", call_transaction},
-        {"require_reader", call_require_reader},
+        {"flush", call_flush},
         {"rows_find", call_rows_find},
         {"rows_list", call_rows_list},
         {"rows_insert", call_rows_insert},
         {"rows_update", call_rows_update},
+        {"keys_put", call_keys},
+        {"keys_find", call_keys},
+        {"keys_list", call_keys},
+        {"keys_expire", call_keys},
         {"metas_list", call_metas_list},
         {"metas_put", call_metas_put},
         {"ledger_list", call_ledger_list},
@@ -272,6 +313,12 @@ static enum seq_outcome run(json_t *call)
     abort();
 }
 
+static void interrupt(int number)
+{
+    (void)number;
+    driver->interrupt(store);
+}
+
 int main(int count, char **arguments)
 {
     static const char *const outcomes[] = {"done",    "conflict", "locked", "lost",
@@ -279,9 +326,10 @@ int main(int count, char **arguments)
     void *module = count == 2 ? dlopen(arguments[1], RTLD_NOW) : NULL;
     if (!module || !(driver = dlsym(module, "seq_driver")))
         return EXIT_FAILURE;
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
 
     for (json_t *call; (call = json_loadf(stdin, JSON_DISABLE_EOF_CHECK, NULL));) {
-        reply = json_pack("{s[] s[] s[] s[]}", "rows", "metas", "entries", "ends");
+        reply = json_pack("{s[] s[] s[] s[] s[]}", "rows", "keys", "metas", "entries", "ends");
         enum seq_outcome outcome = run(call);
         json_object_update_new(reply, json_pack("{ss ss}", "outcome", outcomes[outcome], "error",
                                                 outcome == SEQ_DONE ? "" : error.message));

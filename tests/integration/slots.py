@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import re
+import signal
 import subprocess
 from types import SimpleNamespace
 
@@ -13,15 +15,21 @@ TIME = "2026-03-01T10:00:00Z"
 
 
 class Store:
-    """One connection, in a process of its own. store.SLOT(arguments) must end in `done`."""
+    """One connection, in a process of its own. store.SLOT(arguments) must end in `done`.
 
-    def __init__(self, database, may_create=True, may_migrate=True, timeout_ms=20000, **options):
+    `wrapper` is a command to run that process under.
+    """
+
+    def __init__(self, database, may_create=True, may_migrate=True, defers_flush=False,
+                 timeout_ms=20000, wrapper=(), **options):
         (module,) = build_dir().glob(f"lib*/**/micro-seq/driver-{database.driver}.so")
-        self.process = subprocess.Popen([build_dir() / "tests/driver/driver-slots", module],
-                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen(
+            [*wrapper, build_dir() / "tests/driver/driver-slots", module],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         settings = {name: str(value) for name, value in database.backend(**options).items()}
-        self.connected = self.attempt("connect", settings=settings, may_create=may_create,
-                                      may_migrate=may_migrate, timeout_ms=timeout_ms)
+        self.connected = self.attempt("open", settings=settings, may_create=may_create,
+                                      may_migrate=may_migrate, defers_flush=defers_flush,
+                                      timeout_ms=timeout_ms)
 
     def send(self, slot, **arguments):
         print(json.dumps({"slot": slot, **arguments}), file=self.process.stdin, flush=True)
@@ -30,7 +38,7 @@ class Store:
         return SimpleNamespace(**json.loads(self.process.stdout.readline()))
 
     def attempt(self, slot, **arguments):
-        assert slot == "connect" or self.connected.outcome == "done", self.connected
+        assert slot == "open" or self.connected.outcome == "done", self.connected
         self.send(slot, **arguments)
         return self.reply()
 
@@ -46,6 +54,9 @@ class Store:
         self.begin()
         yield
         self.commit()
+
+    def interrupt(self):
+        self.process.send_signal(signal.SIGUSR1)
 
     def kill(self):
         self.process.kill()
@@ -66,7 +77,7 @@ class Store:
 @contextlib.contextmanager
 def inspected(database, **options):
     with Store(database, **options) as store:
-        store.inspect()
+        store.traits = store.inspect()
         yield store
 
 
@@ -86,10 +97,20 @@ def run_as_owner(database, script):
     database.script(f"SET ROLE {USER}; {script}" if database.driver == "pgsql" else script)
 
 
-def load_release_1_0(database):
-    """The tables and some data, as that release left them."""
-    dump = ROOT / "tests/install/fixtures/1.0.0" / f"{database.driver}.sql"
-    run_as_owner(database, dump.read_text("utf-8"))
+def load_release(database, release):
+    """Restores the tables and some data as that release left them, over any of the same names."""
+    dump = (ROOT / "tests/install/fixtures" / release / f"{database.driver}.sql").read_text("utf-8")
+    if database.driver == "mysql" and not database.server.is_mariadb:
+        dump = without_generated_values(dump)
+    for table in re.findall(r"CREATE TABLE (?:IF NOT EXISTS )?([^\s(]+)", dump):
+        database.sql(f"DROP TABLE IF EXISTS {table}")
+    run_as_owner(database, dump)
+
+
+def without_generated_values(dump):
+    """MariaDB dumps the values of the ledger's generated columns, and MySQL refuses them."""
+    dump = dump.replace(" INVISIBLE", " /*!80023 INVISIBLE */")
+    return re.sub(r"(?m), `is_open`, `is_hashed`, `span_digits`(.*)(?:,\d+){3}\);$", r"\1);", dump)
 
 
 def insert_as_1_0(database, *entries):

@@ -1,4 +1,4 @@
-"""The slots of schema 2 read a few index entries, however large the tables are."""
+"""The slots read a few index entries, however large the tables are."""
 
 import pytest
 from costs import NUMBERS, ROWS, analyze, create_tables, rows_read
@@ -13,6 +13,8 @@ FILL = f"""{NUMBERS}
 INSERT INTO mdm_sequence (prefix) SELECT REPLACE('WEB#', '#', CAST(500000 + n AS CHAR(6)))
     FROM numbers;
 INSERT INTO micro_seq_meta SELECT 'row', CAST(500000 + n AS CHAR(6)), '', 1 FROM numbers;
+INSERT INTO micro_seq_key SELECT 'INV', CAST(500000 + n AS CHAR(6)), 'INV', '', '', n, 1, 4, NULL,
+    CASE n % 2 WHEN 0 THEN {2**63 - 1} ELSE 1000 + n END, 0 FROM numbers;
 {INSERT} VALUES ('draw', 'INV', 1, 1, 'old', 1, {REST}), ('void', 'INV', 9, 30008, NULL, 0, {REST}),
     ('jump', 'INV', 900000, 9000000, NULL, 0, {REST}),
     ('rewind', 'INV', 900001, 9000000, NULL, 0, {REST});
@@ -39,6 +41,12 @@ CALLS = [
     ("rows_list", {"scope": SCOPE, "limit": 20, "count": True}),
     ("rows_list", {"ascending": True, "after": 10000, "limit": 20}),
     ("metas_list", {"kind": "row", "after": "510000", "limit": 20}),
+    ("metas_list", {"kind": "row", "limit": 20}),
+    ("metas_list", {"kind": "row", "after": "519000", "later_kinds": True, "limit": 20}),
+    ("metas_list", {"kind": "", "later_kinds": True, "limit": 20}),
+    ("keys_find", {"keys": [["INV", "510000", 0], ["ORD", "k", 0]]}),
+    ("keys_list", {"keys": [["INV", "519000", 0]], "limit": 20}),
+    ("keys_expire", {"now": 1010, "limit": 20}),
 ]
 
 

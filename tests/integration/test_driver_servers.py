@@ -7,9 +7,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import Database, cli, write_config
+from harness import Database, cli, wait_until, write_config
 from harness.database import USER
-from slots import Store, account, inspected, load_release_1_0, meta
+from slots import Store, account, inspected, load_release, meta
 
 WHERE = "SELECT DISTINCT schemaname FROM pg_tables WHERE tablename ~ '^(mdm|micro)_' ORDER BY 1"
 
@@ -50,10 +50,10 @@ def test_another_account_is_told_which_schema_has_the_tables(pgsql, serve):
 
 
 def test_a_migration_puts_its_table_beside_the_others(pgsql):
-    load_release_1_0(pgsql)
+    load_release(pgsql, "1.0.0")
     pgsql.sql(f"CREATE SCHEMA AUTHORIZATION {USER}")
     with Store(pgsql) as store:
-        assert store.inspect().schema == 2
+        assert store.inspect().schema == 3
     assert pgsql.sql(WHERE) == [("public",)]
 
 
@@ -74,17 +74,13 @@ def test_a_schema_name_must_fit(tmp_path):
     assert done.returncode == 2 and "1 to 63 bytes" in done.stderr
 
 
-def test_an_account_without_rights_on_the_new_table_stays_on_schema_1(pgsql):
-    with inspected(pgsql) as owner:
+def test_an_account_without_rights_on_the_metas_is_told_so(pgsql):
+    with inspected(pgsql):
         other = account(pgsql)
-        pgsql.sql(f"REVOKE ALL ON micro_seq_meta FROM {other['user']}")
-        with Store(pgsql, **other) as store:
-            traits = store.inspect()
-            assert traits.schema == 1 and "micro_seq_meta" in traits.outdated
-            with owner.writing():
-                owner.require_reader(schema=2)
-            reply = store.attempt("inspect")
-            assert reply.outcome == "failed" and "micro_seq_meta" in reply.error
+    pgsql.sql(f"REVOKE ALL ON micro_seq_meta FROM {other['user']}")
+    with Store(pgsql, **other) as store:
+        reply = store.attempt("inspect")
+    assert reply.outcome == "failed" and "micro_seq_meta" in reply.error
 
 
 @pytest.fixture(params=["LATIN1", "SQL_ASCII"])
@@ -156,10 +152,35 @@ def test_a_statement_that_the_server_cuts_off_counts_as_locked(mysql):
             Store(mysql) as store:
         store.inspect()
         other.begin()
-        other.cursor().execute("UPDATE micro_seq_meta SET version = 2")
+        other.cursor().execute("UPDATE micro_seq_meta SET revision = 2")
         store.begin()
         reply = store.attempt("rows_find", prefixes=["A"], metas=[meta("k", "n")])
         assert reply.outcome == "locked" and "time exceeded" in reply.error
+
+
+@pytest.mark.parametrize("has_state", [False, True])
+def test_mysql_writers_queue_at_one_lock_before_they_take_any_other(mysql, has_state):
+    state = [meta("database", "state")]
+    with inspected(mysql) as first, inspected(mysql) as second, \
+            inspected(mysql, timeout_ms=400) as impatient:
+        with first.writing():
+            first.rows_insert(prefixes=list("ABCDEFG"))
+            first.metas_put(metas=[meta("database", "state", "old")] * has_state)
+        first.begin()
+        first.rows_find(prefixes=["A"], metas=state)
+        impatient.begin()
+        assert impatient.attempt("rows_find", metas=state).outcome == "locked"
+        impatient.rollback()
+
+        second.begin()
+        second.send("rows_find", id=5, prefixes=["E"], metas=state)
+        wait_until(lambda: mysql.sql("SELECT 1 FROM information_schema.processlist"
+                                     " WHERE info LIKE '(SELECT%'"), "the second writer")
+        assert first.rows_update(id=5, sequence=9).written == 1
+        first.metas_put(metas=[meta("database", "state", "new", int(has_state))])
+        first.commit()
+        found = second.reply()
+        assert (found.rows[0]["sequence"], found.metas[0][2]) == (9, "new"), found
 
 
 def test_tls_ca_with_oracles_client_library_names_the_cause(mysql, serve, authority, tmp_path):

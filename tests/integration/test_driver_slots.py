@@ -1,4 +1,4 @@
-"""Every driver keeps what driver.h says of small records, scopes and the ledger of schema 2."""
+"""Every driver keeps what driver.h says of metas, keys, scopes and the ledger."""
 
 import random
 
@@ -19,7 +19,7 @@ def listed(store, kind, **bounds):
     return store.metas_list(kind=kind, **{"limit": 5000, **bounds}).metas
 
 
-def test_small_records_come_back_exactly_and_in_order(store):
+def test_metas_come_back_exactly_and_in_order(store):
     names = ["", "\x1ft\x1fa", "A", "a", "a ", AWKWARD, "é" * 255]
     with store.writing():
         store.metas_put(metas=[meta("series", name, AWKWARD + name) for name in reversed(names)]
@@ -29,6 +29,30 @@ def test_small_records_come_back_exactly_and_in_order(store):
     assert [found[1] for found in listed(store, "series", after="", limit=2)] == names[1:3]
     found = store.rows_find(prefixes=["A"], metas=[meta("long", "a"), meta("empty", "a")]).metas
     assert sorted(len(value) for _, _, value, _ in found) == [0, 1_000_000]
+
+
+def test_metas_are_listed_on_through_later_kinds(store):
+    pairs = [[kind, name] for kind in ("B", "a", "ab", "b") for name in ("", "m", "z")]
+    with store.writing():
+        store.metas_put(metas=[meta(kind, name, "") for kind, name in reversed(pairs)])
+
+    def onwards(kind, **bounds):
+        return [found[:2] for found in listed(store, kind, later_kinds=True, **bounds)]
+    assert onwards("") == pairs
+    assert onwards("aa") == pairs[6:]
+    for place, (kind, name) in enumerate(pairs):
+        assert onwards(kind, after=name, limit=4) == pairs[place + 1:place + 5]
+
+
+def test_keys_are_replaced_listed_and_expired(store):
+    keys = [["\tinvoice", "a", MAX], ["A", AWKWARD, 10], ["A", "k", 20], ["B", "a", 30]]
+    with store.writing():
+        store.keys_put(keys=[[scope, key, 1] for scope, key, _ in keys])
+        store.keys_put(keys=keys)
+    assert sorted(store.keys_find(keys=[*keys[:2], ["B", "k", 0]]).keys) == keys[:2]
+    assert store.keys_list(keys=keys[1:2], limit=9).keys == keys[2:]
+    store.keys_expire(now=MAX, limit=2)
+    assert store.keys_list(limit=9).keys == [keys[0], keys[3]]
 
 
 def put_and_commit(store, record):
@@ -71,7 +95,7 @@ def test_a_put_is_seen_by_its_transaction_and_undone_with_it(store):
 
 
 @pytest.mark.parametrize("count", [1, 1100])
-def test_rows_and_records_are_found_together(store, count):
+def test_rows_and_metas_are_found_together(store, count):
     names = [f"P{number}" for number in range(count)]
     with store.writing():
         store.rows_insert(prefixes=[*names, "other"])

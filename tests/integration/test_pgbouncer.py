@@ -119,3 +119,13 @@ def test_commits_are_synchronous_and_never_less_than_configured(pooler, pooled, 
             store.rows_insert(prefixes=["A"])
     assert database.sql("SELECT used FROM mdm_sequence") == [(used,)]
     assert pooler.sql("SHOW synchronous_commit") == [(configured,)]
+
+
+def test_replaced_tables_are_noticed_behind_the_pool(pooler):
+    with inspected(pooler.database, port=pooler.port) as store:
+        with store.writing():
+            store.rows_insert(prefixes=["A"])
+        pooler.database.script("ALTER TABLE mdm_sequence RENAME TO former;"
+                               "CREATE TABLE mdm_sequence (LIKE former INCLUDING ALL)")
+        store.begin()
+        assert store.attempt("rows_find", prefixes=["A"]).outcome == "lost"

@@ -44,7 +44,7 @@ def test_the_tables(server, database):
 
 def test_only_the_oldest_reader_refuses_a_program(server, database):
     assert server.ask("NEXT A") == "OK A0001"
-    assert database.sql("SELECT version, oldest_reader FROM micro_seq_schema") == [(2, 1)]
+    assert database.sql("SELECT version, oldest_reader FROM micro_seq_schema") == [(3, 3)]
 
     database.sql("UPDATE micro_seq_schema SET version = 7")
     database.sql("ALTER TABLE mdm_sequence ADD COLUMN from_a_later_release INT")
@@ -92,7 +92,7 @@ def test_rights_on_rows_suffice_once_the_schema_is_applied(serve, new_database, 
 def test_an_account_that_cannot_create_tables_is_told_the_way_out(serve, new_database, driver):
     database = new_database(driver)
     reply = serve(database.backend(**account(database))).call("next", prefix="A")
-    assert reply.error == "unavailable" and "micro-seq schema" in reply.msg
+    assert reply.error == "unavailable" and f"micro-seq schema {driver}" in reply.msg
 
 
 @pytest.mark.parametrize("driver", SERVERS)
