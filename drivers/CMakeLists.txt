@@ -1,4 +1,4 @@
-pkg_check_modules(SQLITE REQUIRED sqlite3)
+pkg_check_modules(SQLITE REQUIRED sqlite3>=3.35.5) # for DROP COLUMN
 pkg_check_modules(PQ REQUIRED IMPORTED_TARGET libpq)
 
 add_library(microseq-dbi SHARED

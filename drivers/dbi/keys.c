@@ -63,20 +63,11 @@ enum seq_outcome store_keys_list(struct seq_store *store, const struct seq_key *
 
 static void add_keys(struct seq_store *store, const struct seq_key *keys, size_t n)
 {
-    static const int64_t zero = 0;
-    const struct column replays = {.first = &zero, .count = n};
     const struct column columns[] = {
-        MEMBERS(keys, scope, n),
-        MEMBERS(keys, key, n),
-        MEMBERS(keys, prefix, n),
-        MEMBERS(keys, head, n),
-        MEMBERS(keys, tail, n),
-        MEMBERS(keys, first, n),
-        MEMBERS(keys, count, n),
-        MEMBERS(keys, width, n),
-        MEMBERS(keys, by, n),
+        MEMBERS(keys, scope, n),   MEMBERS(keys, key, n),   MEMBERS(keys, prefix, n),
+        MEMBERS(keys, head, n),    MEMBERS(keys, tail, n),  MEMBERS(keys, first, n),
+        MEMBERS(keys, count, n),   MEMBERS(keys, width, n), MEMBERS(keys, by, n),
         MEMBERS(keys, expires, n),
-        replays,
     };
     add_new_rows(store, columns, G_N_ELEMENTS(columns));
 }
@@ -87,8 +78,7 @@ enum seq_outcome store_keys_put(struct seq_store *store, const struct seq_key *k
     bool upsert = store->dialect->has_on_conflict;
     for (size_t done = 0, part; done < count; done += part) {
         part = MIN(count - done, store->dialect->chunk);
-        sql_add(store, "$s INTO micro_seq_key (" COLUMNS ", replays) ",
-                upsert ? "INSERT" : "REPLACE");
+        sql_add(store, "$s INTO micro_seq_key (" COLUMNS ") ", upsert ? "INSERT" : "REPLACE");
         add_keys(store, keys + done, part);
         if (upsert)
             sql_add(store, " ON CONFLICT (scope, idem_key) DO UPDATE SET prefix = excluded.prefix, "

@@ -22,7 +22,6 @@
     "    CONSTRAINT " PREFIX_CONSTRAINT " UNIQUE (prefix, deleted)\n"     \
     ")$OPTIONS"
 
-/* Nothing reads `replays`, but to drop it would rewrite every stored key. */
 #define KEY_TABLE(indexes)                           \
     "CREATE TABLE IF NOT EXISTS micro_seq_key (\n"   \
     "    scope $EXACT NOT NULL,\n"                   \
@@ -35,7 +34,6 @@
     "    width INTEGER NOT NULL,\n"                  \
     "    made_by VARCHAR(31),\n"                     \
     "    expires BIGINT NOT NULL,\n"                 \
-    "    replays BIGINT NOT NULL,\n"                 \
     "    PRIMARY KEY (scope, idem_key)" indexes "\n" \
     ")$OPTIONS"
 
@@ -163,6 +161,7 @@ const struct step steps[] = {
      "CREATE INDEX IF NOT EXISTS micro_seq_key_expiring ON micro_seq_key (expires)\n"
      "    WHERE " IS_EXPIRING},
     {SQLITE | PGSQL, KEYS, "DROP INDEX IF EXISTS micro_seq_key_expires"},
+    {ALL, KEYS, "ALTER TABLE micro_seq_key DROP COLUMN replays", .dropped = "replays"},
 
     /* Every draw of release 1.1 reads this column, so a server that was left running stops here. */
     {SQLITE | PGSQL, METAS, "ALTER TABLE micro_seq_meta RENAME COLUMN version TO revision",
@@ -197,6 +196,10 @@ char *step_done_query(const struct step *step, const struct dialect *dialect)
 {
     if (step->column)
         return count_query(dialect->count_column, step->table, step->column);
+    if (step->dropped) {
+        g_autofree char *count = count_query(dialect->count_column, step->table, step->dropped);
+        return g_strdup_printf("SELECT 1 - (%s)", count);
+    }
     return step->index ? count_query(dialect->count_index, step->table, step->index) : NULL;
 }
 

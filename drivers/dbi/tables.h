@@ -39,8 +39,9 @@ struct step {
     unsigned databases; /* those that need it, as bits of enum database */
     const char *table;  /* the one that it locks */
     const char *sql;
-    const char *column; /* it is left out if the table has this column; or NULL */
-    const char *index;  /* it is left out if the table has this index; or NULL */
+    const char *column;  /* it is left out if the table has this column; or NULL */
+    const char *index;   /* it is left out if the table has this index; or NULL */
+    const char *dropped; /* it is left out if the table lacks this column; or NULL */
 };
 
 /* In their order, ending with a NULL `sql`. The last one records SCHEMA_VERSION. */

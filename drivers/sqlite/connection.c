@@ -119,11 +119,27 @@ enum seq_outcome sqlite_execute(struct seq_store *store, cells_fn *each, void *c
     return outcome;
 }
 
+/*
+ * Writes the log's pages anew, into the database, where a failed flush may have left some of them
+ * off the disk. It waits for no lock: whoever has one has the log open, and is told of the failure.
+ */
+static void rewrite_log(struct seq_store *store)
+{
+    struct connection *connection = store->own;
+    struct seq_error ignored;
+    connection->waiting_since = g_get_monotonic_time() - store_lock_wait_ms(store) * 1000;
+    if (take_turn(store, &ignored) == SEQ_DONE &&
+        native_empty_log(&connection->native, &ignored) == SEQ_DONE)
+        files_record(&connection->files);
+}
+
 enum seq_outcome sqlite_flush(struct seq_store *store, struct seq_error *error)
 {
     struct connection *connection = store->own;
     connection->waiting_since = 0;
     enum seq_outcome outcome = check_files(store, error);
+    if (outcome == SEQ_DONE && connection->native.flush_errno != 0)
+        rewrite_log(store);
     end_turn(connection);
     TRY(outcome);
     if (native_flush(&connection->native))
@@ -228,6 +244,8 @@ static enum seq_outcome attach(struct seq_store *store, struct seq_error *error)
         TRY(take_turn(store, error));
         files_record(files); /* fails on a full disk, where reading must still work */
     }
+    if (store->access.defers_flush) /* the last store may have ended after a failed flush */
+        rewrite_log(store);
     connection->attached = true;
     return SEQ_DONE;
 }

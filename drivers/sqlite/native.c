@@ -142,10 +142,14 @@ static enum seq_outcome fail(const struct native *native, int code, struct seq_e
     }
 }
 
-enum seq_outcome native_empty_log(const struct native *native, struct seq_error *error)
+enum seq_outcome native_empty_log(struct native *native, struct seq_error *error)
 {
     int code =
         native->wal_checkpoint_v2(native->db, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    if (code == SQLITE_OK)
+        native->flush_errno = 0;
+    else if (code == SQLITE_IOERR && native->flush_errno == 0)
+        native->flush_errno = EIO;
     return code == SQLITE_OK ? SEQ_DONE : fail(native, code, error);
 }
 

@@ -44,12 +44,12 @@ void native_close(struct native *native, bool may_checkpoint);
 /* Whether the database's path no longer leads to the file that was opened. */
 bool native_has_moved(const struct native *native);
 
-/* Copies the whole log into the database, and cuts it to nothing. */
-enum seq_outcome native_empty_log(const struct native *native, struct seq_error *error);
+/* Copies the whole log into the database, flushes that, and cuts the log to nothing. */
+enum seq_outcome native_empty_log(struct native *native, struct seq_error *error);
 
 /*
- * Puts the log on the disk. After one failure it fails for good, since the system reports a lost
- * write only once. errno then says why.
+ * Puts the log on the disk, or sets errno. The system reports a lost write only once, and does not
+ * repeat it, so after a failure this keeps failing until native_empty_log() has succeeded.
  */
 bool native_flush(struct native *native);
 

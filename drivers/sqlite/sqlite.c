@@ -23,7 +23,10 @@ static enum seq_outcome begin_migration(struct seq_store *store, struct seq_erro
     return sqlite_begin(store, SEQ_WRITE, error);
 }
 
-/* SQLite has no conditional DDL, but the file to attach is an expression. */
+/*
+ * SQLite has no conditional DDL, but the file to attach is an expression. The dummy table has
+ * the columns that steps rename or drop.
+ */
 static void script_unless(GString *script, const char *done, const char *table, const char *change)
 {
     g_autoptr(GString) attached = g_string_new(change);
@@ -34,7 +37,7 @@ static void script_unless(GString *script, const char *done, const char *table, 
         "ATTACH (SELECT CASE WHEN (\n    %s\n"
         ") THEN ':memory:' ELSE file END FROM pragma_database_list WHERE name = 'main') AS "
         "target;\n"
-        "CREATE TABLE IF NOT EXISTS target.%s (version);\n"
+        "CREATE TABLE IF NOT EXISTS target.%s (version, replays);\n"
         "%s;\n"
         "DETACH target;\n",
         done, table, attached->str);

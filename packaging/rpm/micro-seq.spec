@@ -21,7 +21,7 @@ BuildRequires:  pkgconfig(libevent) >= 2.1.12
 BuildRequires:  pkgconfig(libevent_openssl)
 BuildRequires:  pkgconfig(libpq)
 BuildRequires:  pkgconfig(openssl) >= 3
-BuildRequires:  pkgconfig(sqlite3)
+BuildRequires:  pkgconfig(sqlite3) >= 3.35.5
 BuildRequires:  pkgconfig(yaml-0.1)
 Requires:       %{name}-common%{?_isa} = %{version}-%{release}
 Requires(post): systemd

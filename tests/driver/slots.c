@@ -1,7 +1,7 @@
 /*
  * Lets a test call a driver's slots: `slots DRIVER.so` reads one JSON object a line, which names a
  * `slot` and holds its arguments, and answers with the outcome and with what the slot found.
- * SIGUSR1 calls `interrupt`.
+ * SIGUSR1 calls `interrupt`. Only `schema` may come before `open`.
  */
 #include <micro-seq/driver.h>
 
@@ -87,6 +87,15 @@ static struct seq_window read_window(const json_t *call)
 {
     return (struct seq_window){flag(call, "ascending"), number(call, "after"),
                                number(call, "offset"), number(call, "limit")};
+}
+
+static enum seq_outcome call_schema(json_t *call)
+{
+    (void)call;
+    char *script = driver->schema();
+    json_object_set_new(reply, "script", json_string(script));
+    free(script);
+    return SEQ_DONE;
 }
 
 static enum seq_outcome call_open(json_t *call)
@@ -286,6 +295,7 @@ static enum seq_outcome run(json_t *call)
         const char *name;
         enum seq_outcome (*call)(json_t *call);
     } slots[] = {
+        {"schema", call_schema},
         {"open", call_open},
         {"inspect", call_inspect},
         {"begin", call_transaction},

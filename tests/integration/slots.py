@@ -14,6 +14,17 @@ from harness.process import PATIENCE
 TIME = "2026-03-01T10:00:00Z"
 
 
+def command(database):
+    (module,) = build_dir().glob(f"lib*/**/micro-seq/driver-{database.driver}.so")
+    return [build_dir() / "tests/driver/driver-slots", module]
+
+
+def script(database):
+    """What `micro-seq schema` prints for this kind of database."""
+    reply = subprocess.check_output(command(database), input=b'{"slot": "schema"}')
+    return json.loads(reply)["script"]
+
+
 class Store:
     """One connection, in a process of its own. store.SLOT(arguments) must end in `done`.
 
@@ -22,10 +33,8 @@ class Store:
 
     def __init__(self, database, may_create=True, may_migrate=True, defers_flush=False,
                  timeout_ms=20000, wrapper=(), **options):
-        (module,) = build_dir().glob(f"lib*/**/micro-seq/driver-{database.driver}.so")
-        self.process = subprocess.Popen(
-            [*wrapper, build_dir() / "tests/driver/driver-slots", module],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen([*wrapper, *command(database)], stdin=subprocess.PIPE,
+                                        stdout=subprocess.PIPE, text=True)
         settings = {name: str(value) for name, value in database.backend(**options).items()}
         self.connected = self.attempt("open", settings=settings, may_create=may_create,
                                       may_migrate=may_migrate, defers_flush=defers_flush,
@@ -92,9 +101,9 @@ def meta(kind, name, value=None, read_version=0):
             "read_version": read_version}
 
 
-def run_as_owner(database, script):
+def run_as_owner(database, text):
     """Runs a script so that the service account may change the tables that it makes."""
-    database.script(f"SET ROLE {USER}; {script}" if database.driver == "pgsql" else script)
+    database.script(f"SET ROLE {USER}; {text}" if database.driver == "pgsql" else text)
 
 
 def load_release(database, release):

@@ -14,7 +14,7 @@ INSERT INTO mdm_sequence (prefix) SELECT REPLACE('WEB#', '#', CAST(500000 + n AS
     FROM numbers;
 INSERT INTO micro_seq_meta SELECT 'row', CAST(500000 + n AS CHAR(6)), '', 1 FROM numbers;
 INSERT INTO micro_seq_key SELECT 'INV', CAST(500000 + n AS CHAR(6)), 'INV', '', '', n, 1, 4, NULL,
-    CASE n % 2 WHEN 0 THEN {2**63 - 1} ELSE 1000 + n END, 0 FROM numbers;
+    CASE n % 2 WHEN 0 THEN {2**63 - 1} ELSE 1000 + n END FROM numbers;
 {INSERT} VALUES ('draw', 'INV', 1, 1, 'old', 1, {REST}), ('void', 'INV', 9, 30008, NULL, 0, {REST}),
     ('jump', 'INV', 900000, 9000000, NULL, 0, {REST}),
     ('rewind', 'INV', 900001, 9000000, NULL, 0, {REST});

@@ -62,19 +62,44 @@ def test_commits_are_flushed_only_when_asked_and_survive_the_process(sqlite, dis
         assert [row["prefix"] for row in store.rows_find(prefixes=[PREFIX]).rows] == [PREFIX]
 
 
+def assert_flush_fails(store, database):
+    reply = store.attempt("flush")
+    assert reply.outcome == "refused" and f"{database.path}-wal: Input/output" in reply.error
+
+
+def log_size(database):
+    return Path(f"{database.path}-wal").stat().st_size
+
+
 @pytest.mark.parametrize("met_by", ["flush", "checkpoint"])
-def test_a_flush_that_failed_is_reported_for_as_long_as_the_store_lives(sqlite, disk, met_by):
-    with witness(sqlite, wrapper=disk.wrapper) as store:
+def test_a_failed_flush_is_reported_until_the_log_has_been_written_anew(sqlite, disk, met_by):
+    with witness(sqlite, wrapper=disk.wrapper) as store, \
+            contextlib.closing(sqlite.connect()) as reader:
         disk.failure.touch()
         put(store, "a", "x" * (3_000_000 if met_by == "checkpoint" else 1))
         if met_by == "flush":
-            assert store.attempt("flush").outcome == "refused"
+            for _ in range(2):
+                assert_flush_fails(store, sqlite)
         disk.failure.unlink()
-        reply = store.attempt("flush")
-        assert reply.outcome == "refused" and f"{sqlite.path}-wal: Input/output" in reply.error
-    with witness(sqlite) as store:
+
+        reader.execute("BEGIN")
+        reader.execute("SELECT name FROM micro_seq_meta").fetchall()
+        assert_flush_fails(store, sqlite)  # the reader keeps the doubtful log in use
+        reader.execute("ROLLBACK")
         store.flush()
-        assert names(store) == ["a"]
+        assert log_size(sqlite) == 0 and names(store) == ["a"]
+
+
+def test_a_new_store_does_not_trust_the_log_that_it_finds(sqlite, disk):
+    with witness(sqlite, wrapper=disk.wrapper) as store:
+        put(store, "a")
+        disk.failure.touch()
+        assert_flush_fails(store, sqlite)
+    assert log_size(sqlite) > 0
+    disk.failure.unlink()
+    with witness(sqlite, wrapper=disk.wrapper) as store:
+        store.flush()
+        assert log_size(sqlite) == 0 and names(store) == ["a"]
 
 
 def test_the_log_stays_small(sqlite):
@@ -82,7 +107,7 @@ def test_the_log_stays_small(sqlite):
         put(store, "large", "x" * 9_000_000)
         for number in range(60):
             put(store, str(number), "x" * 90_000)
-        assert Path(f"{sqlite.path}-wal").stat().st_size < 2_300_000
+        assert log_size(sqlite) < 2_300_000
 
 
 @pytest.mark.parametrize("held", ["lock file", "database"])

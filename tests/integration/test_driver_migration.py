@@ -5,14 +5,15 @@ import re
 import subprocess
 
 import pytest
-from harness import cli, in_parallel, wait_until
-from slots import Store, account, entry, insert_as_1_0, inspected, load_release, meta, run_as_owner
+from harness import in_parallel, wait_until
+from slots import (Store, account, entry, insert_as_1_0, inspected, load_release, meta,
+                   run_as_owner, script)
 
 VERSION = "SELECT version, oldest_reader FROM micro_seq_schema"
 LAYOUT = {
     "sqlite": "SELECT m.name, c.name FROM sqlite_master m LEFT JOIN pragma_table_info(m.name) c",
     "pgsql": "SELECT relname, attname FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid"
-             " WHERE relnamespace = 'public'::regnamespace",
+             " WHERE relnamespace = 'public'::regnamespace AND NOT attisdropped",
     "mysql": "SELECT table_name, column_name FROM information_schema.columns WHERE table_schema ="
              " DATABASE() UNION SELECT index_name, column_name FROM information_schema.statistics"
              " WHERE table_schema = DATABASE()",
@@ -42,13 +43,11 @@ def contents(database):
     """What no migration changes, and the metas."""
     tables = {name for name, _ in layout(database)}
     return [sorted(database.sql(query), key=str) if query.split()[-1] in tables else []
-            for query in ("SELECT * FROM mdm_sequence", "SELECT * FROM micro_seq_key",
+            for query in ("SELECT * FROM mdm_sequence",
+                          "SELECT scope, idem_key, prefix, head, tail, first_number, amount, width,"
+                          " made_by, expires FROM micro_seq_key",
                           "SELECT id, kind, prefix, last_code, idem_key FROM micro_seq_ledger",
                           "SELECT * FROM micro_seq_meta")]
-
-
-def script(database):
-    return cli("schema", database.driver).stdout
 
 
 def layout(database):
