@@ -70,10 +70,39 @@
     "    ADD COLUMN " name " TINYINT AS (" expression ")\n" \
     "        VIRTUAL /*!80023 INVISIBLE */ /*M!100303 INVISIBLE */"
 
+/* Whoever may use the keys may use a new table too, also when another account migrates. */
+#define GRANT_AS_ON_KEYS(table)                                                           \
+    "DO $$ DECLARE statement text; BEGIN\n"                                               \
+    "    FOR statement IN SELECT format('GRANT %s ON " table " TO %s', privilege_type,\n" \
+    "            CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)\n"    \
+    "        FROM pg_class, aclexplode(COALESCE(relacl, acldefault('r', relowner)))\n"    \
+    "        WHERE oid = 'micro_seq_key'::regclass\n"                                     \
+    "    LOOP EXECUTE statement; END LOOP;\n"                                             \
+    "END $$"
+
+/*
+ * PostgreSQL shows no uncommitted row to others, so a lock shows that a ticket's transaction is
+ * open. The table's OID is part of the lock's key, because advisory locks ignore schemas.
+ */
+#define TICKET_TRIGGER                                                                           \
+    "DO $$ BEGIN IF NOT EXISTS (SELECT FROM pg_trigger\n"                                        \
+    "    WHERE tgrelid = 'micro_seq_ticket'::regclass AND tgname = 'micro_seq_ticket_lock') "    \
+    "THEN\n"                                                                                     \
+    "CREATE OR REPLACE FUNCTION micro_seq_ticket_lock() RETURNS trigger LANGUAGE plpgsql AS '\n" \
+    "BEGIN\n"                                                                                    \
+    "    PERFORM pg_catalog.pg_advisory_xact_lock(\n"                                            \
+    "        pg_catalog.hashtextextended(NEW.id, TG_RELID::bigint));\n"                          \
+    "    RETURN NEW;\n"                                                                          \
+    "END';\n"                                                                                    \
+    "CREATE TRIGGER micro_seq_ticket_lock BEFORE INSERT ON micro_seq_ticket\n"                   \
+    "    FOR EACH ROW EXECUTE FUNCTION micro_seq_ticket_lock();\n"                               \
+    "END IF; END $$"
+
 #define KEYS "micro_seq_key"
 #define LEDGER "micro_seq_ledger"
 #define METAS "micro_seq_meta"
 #define SCHEMA "micro_seq_schema"
+#define TICKETS "micro_seq_ticket"
 
 const struct step steps[] = {
     {ALL, "mdm_sequence", SEQUENCE_TABLE},
@@ -105,15 +134,7 @@ const struct step steps[] = {
      ")$OPTIONS"},
     /* Restoring a dump of schema 1 leaves this table standing, which would hide the restore. */
     {ALL, METAS, "DELETE FROM micro_seq_meta WHERE (SELECT version FROM micro_seq_schema) < 2"},
-    /* Whoever may use the keys may use the metas, also when another account migrates. */
-    {PGSQL, METAS,
-     "DO $$ DECLARE statement text; BEGIN\n"
-     "    FOR statement IN SELECT format('GRANT %s ON micro_seq_meta TO %s', privilege_type,\n"
-     "            CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)\n"
-     "        FROM pg_class, aclexplode(COALESCE(relacl, acldefault('r', relowner)))\n"
-     "        WHERE oid = 'micro_seq_key'::regclass\n"
-     "    LOOP EXECUTE statement; END LOOP;\n"
-     "END $$"},
+    {PGSQL, METAS, GRANT_AS_ON_KEYS(METAS)},
 
     {SQLITE, LEDGER, "ALTER TABLE micro_seq_ledger ADD COLUMN " DATE_COLUMN, "doc_date"},
     {SQLITE, LEDGER, "ALTER TABLE micro_seq_ledger ADD COLUMN " REF_COLUMN, "ref"},
@@ -162,6 +183,17 @@ const struct step steps[] = {
      "    WHERE " IS_EXPIRING},
     {SQLITE | PGSQL, KEYS, "DROP INDEX IF EXISTS micro_seq_key_expires"},
     {ALL, KEYS, "ALTER TABLE micro_seq_key DROP COLUMN replays", .dropped = "replays"},
+
+    /* An application inserts a ticket in its own transaction, to show how that ends. */
+    {PGSQL, TICKETS,
+     "CREATE TABLE IF NOT EXISTS micro_seq_ticket (id VARCHAR(64) COLLATE \"C\" PRIMARY KEY)"},
+    {PGSQL, TICKETS, TICKET_TRIGGER},
+    {PGSQL, TICKETS, GRANT_AS_ON_KEYS(TICKETS)},
+    {MYSQL, TICKETS,
+     "CREATE TABLE IF NOT EXISTS micro_seq_ticket (\n"
+     "    id VARBINARY(64) NOT NULL PRIMARY KEY,\n"
+     "    session BIGINT UNSIGNED NOT NULL\n"
+     ")$OPTIONS"},
 
     /* Every draw of release 1.1 reads this column, so a server that was left running stops here. */
     {SQLITE | PGSQL, METAS, "ALTER TABLE micro_seq_meta RENAME COLUMN version TO revision",

@@ -120,7 +120,7 @@ static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *trai
     int64_t other_engines = 0;
     sql_add(store, "SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = DATABASE() "
                    "AND engine <> 'InnoDB' AND table_name IN ('mdm_sequence', 'micro_seq_key', "
-                   "'micro_seq_ledger', 'micro_seq_meta')");
+                   "'micro_seq_ledger', 'micro_seq_meta', 'micro_seq_ticket')");
     TRY(sql_number(store, &other_engines, error));
     traits->serializable = other_engines == 0;
     return SEQ_DONE;
