@@ -62,7 +62,9 @@ enum seq_outcome store_metas_list(struct seq_store *store, const struct seq_meta
     }
     if (filter->below)
         sql_add(store, " AND name < $t", filter->below);
-    sql_add(store, " ORDER BY kind, name LIMIT $n", filter->limit);
+    /* MariaDB would read and sort a whole kind if the order named that too. */
+    sql_add(store, " ORDER BY $s LIMIT $n", filter->later_kinds ? "kind, name" : "name",
+            filter->limit);
     return sql_run(store, pass_meta, &(struct finder){found, context}, error);
 }
 
