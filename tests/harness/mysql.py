@@ -49,6 +49,10 @@ class Mysql(DatabaseServer):
                     "pid-file": self.folder / "pid", "skip-name-resolve": None,
                     "character-set-server": "utf8mb4", "performance-schema": "OFF",
                     "loose-mysqlx": "OFF", "skip-log-bin": None, **self.options}
+        # A MySQL 5.7 that is installed outside its built-in prefix does not find its error texts.
+        messages = Path(self.mysqld).parents[1] / "share/mysql"
+        if not self.is_mariadb and (messages / "english").is_dir():
+            settings.setdefault("lc-messages-dir", messages)
         return [self.mysqld, *self._storage(),
                 *(f"--{name}" if value is None else f"--{name}={value}"
                   for name, value in settings.items())]

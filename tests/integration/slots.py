@@ -119,7 +119,8 @@ def load_release(database, release):
 def without_generated_values(dump):
     """MariaDB dumps the values of the ledger's generated columns, and MySQL refuses them."""
     dump = dump.replace(" INVISIBLE", " /*!80023 INVISIBLE */")
-    return re.sub(r"(?m), `is_open`, `is_hashed`, `span_digits`(.*)(?:,\d+){3}\);$", r"\1);", dump)
+    return re.sub(r"(?s), `is_open`, `is_hashed`, `span_digits`(.*?;\n)",
+                  lambda rows: re.sub(r"(?:,\d+){3}(?=\)[,;]\n)", "", rows[1]), dump)
 
 
 def insert_as_1_0(database, *entries):
