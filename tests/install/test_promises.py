@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from write_fixtures import CONFIG, FIXTURES, INVOICE, RECEIPT, load_fixture
+from write_fixtures import CONFIG, FIXTURES, INVOICE, RECEIPT, load_dump
 
 from harness import ROOT, build_dir, cli
 
@@ -19,8 +19,13 @@ since_1_1 = pytest.mark.parametrize("server", RELEASES[1:], indirect=True)
 @pytest.fixture(params=RELEASES)
 def server(request, database, serve):
     """Serves what a release left in a database."""
-    load_fixture(database, request.param)
-    return serve(database, **CONFIG)
+    load_dump(database, FIXTURES / request.param / f"{database.driver}.sql")
+    server = serve(database, **CONFIG)
+    if not request.param.startswith("1."):  # since 2.0, a database knows that it is a copy
+        server.call("page").data
+        done = cli("recover", "--margin", 0, "-c", server.config_path)
+        assert done.returncode == 0, done.stderr
+    return server
 
 
 @pytest.fixture

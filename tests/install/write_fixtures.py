@@ -61,9 +61,9 @@ def fill_since_1_1(server):
     call("update", tenant=tenant, id=call("info", tenant=tenant, prefix="W1")["id"], codeLength=6)
 
 
-def load_fixture(database, release):
+def load_dump(database, path):
     """On PostgreSQL only their owner may change the tables, so the server's account makes them."""
-    dump = (FIXTURES / release / f"{database.driver}.sql").read_text("utf-8")
+    dump = path.read_text("utf-8")
     database.script((f"SET ROLE {USER};" if database.driver == "pgsql" else "") + dump)
 
 
@@ -86,19 +86,24 @@ def dump_mysql(database):
     return "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO';\n" + re.sub(r"(?m)^/\*.*\n", "", text)
 
 
+DUMPERS = {"sqlite": dump_sqlite, "pgsql": dump_pgsql, "mysql": dump_mysql}
+
+
+def write_dump(path, text):
+    path.write_text(re.sub(r"\n{2,}", "\n", text).strip() + "\n", encoding="utf-8")
+
+
 def main():
     folder = FIXTURES / cli("--version").stdout.split()[1]
     folder.mkdir()
     with tempfile.TemporaryDirectory() as scratch, Postgres() as pgsql, Mysql() as mysql:
-        for database, dump in ((Sqlite(Path(scratch) / "seq.db"), dump_sqlite),
-                               (pgsql.database(), dump_pgsql), (mysql.database(), dump_mysql)):
+        for database in (Sqlite(Path(scratch) / "seq.db"), pgsql.database(), mysql.database()):
             # The database would list a witness by this machine's name.
             config = {**CONFIG, "witness": "off", "backends": [database.backend()]}
             with Server(config, scratch) as server:
                 fill(server)
                 fill_since_1_1(server)
-            text = re.sub(r"\n{2,}", "\n", dump(database)).strip() + "\n"
-            (folder / f"{database.driver}.sql").write_text(text, encoding="utf-8")
+            write_dump(folder / f"{database.driver}.sql", DUMPERS[database.driver](database))
 
 
 if __name__ == "__main__":

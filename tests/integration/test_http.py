@@ -146,12 +146,11 @@ def test_a_limit_is_a_value_or_none(server):
         assert server.call("limit", prefix="A", **params).error == "invalid", params
 
 
-def test_a_key_that_was_stored_with_its_quotes_still_replays(server):
-    """As release 1.0 stored the header."""
+def test_the_quotes_of_a_header_are_no_part_of_its_key(server):
     client = server.http()
-    assert client.call("next", prefix="A", key='"k1"').data == "A0001"
-    assert client.call("next", {"Idempotency-Key": '"k1"'}, prefix="A").data == "A0001"
-    assert client.call("next", {"Idempotency-Key": f'"{"k" * 255}"'}, prefix="A").data == "A0002"
+    for code, key in (("A0001", "k1"), ("A0002", "k" * 255)):
+        assert client.call("next", {"Idempotency-Key": f'"{key}"'}, prefix="A").data == code
+        assert client.call("next", prefix="A", key=key).data == code
 
 
 def test_any_text_comes_back_as_json(server):

@@ -1,4 +1,4 @@
-"""Overlap between patterns: across reloads and servers, with what 1.0 wrote, and at scale."""
+"""Overlap between patterns: across reloads and servers, and at scale."""
 
 import re
 
@@ -7,7 +7,6 @@ import pytest
 from faults import LONG, outcome
 from harness import cli, in_parallel, write_config
 from harness.callers import ALL_FRONTENDS, PLUGINS, Refused, caller, refused
-from harness.release_1_0 import release_1_0
 from resources import SANITIZED
 
 MONTHLY = {"name": "monthly", "pattern": "RE{yy}{MM}-{n:3}"}
@@ -66,34 +65,6 @@ def test_of_two_servers_that_race_for_a_code_one_gets_it(serve, database):
     for year in range(10, 30):
         assert sorted(in_parallel(2, lambda index: draw(index, year))) == [
             f"RE{year}03-001", "overlap"]
-
-
-def test_rows_and_keys_that_1_0_wrote(serve, database):
-    series = [YEARLY, TILLS, *SHARING]
-    quoted = {"headers": {"Idempotency-Key": '"k1"'}}
-    with serve(database, series=series, program=release_1_0().program) as old:
-        call = caller(old)
-        assert call("next", series="yearly", date=DAY) == "RE2703-001"
-        assert call("next", series="till", date=DAY, vars={"till": "11"}) == "RCPT-11001/27"
-        assert call("next", series="invoice", key="order-17") == "DOC-001"
-        assert call("next", prefix="Cafe\u0301") == "Cafe\u03010001"
-        assert old.call("next", prefix="Q", **quoted).data == "Q0001"
-
-    server = serve(database, series=[*series, MONTHLY])
-    call = caller(server)
-    with refused("overlap", "RE27{MM}-{n}"):
-        call("next", series="monthly", date=DAY)
-    call("advance", series="till", date=DAY, vars={"till": "1"}, sequence=1000)
-    with refused("overlap", "RCPT-11001/27"):
-        call("next", series="till", date=DAY, vars={"till": "1"})
-    with refused("overlap", "Cafe\u0301"):
-        call("next", prefix="Caf\u00e9")
-
-    assert call("next", series="invoice", key="order-17") == "DOC-001"
-    assert call("next", series="credit", key="order-17") == "DOC-002"
-    assert server.call("next", prefix="Q", **quoted).data == "Q0001"
-    assert server.call("next", prefix="P", **quoted).data == "P0001"
-    assert call("next", prefix="P", key="k1") == "P0001"
 
 
 def test_pipelined_new_prefixes_that_end_in_digits_all_succeed(serve, database):
