@@ -79,8 +79,7 @@ static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struc
     visitor->stream = host->stream_new(host, fd);
     LIST_INSERT_HEAD(&frontend->visitors, visitor, link);
 
-    const struct seq_call call = {.size = sizeof call,
-                                  .op = frontend->preview,
+    const struct seq_call call = {.op = frontend->preview,
                                   .params = &frontend->prefix,
                                   .param_count = 1,
                                   .done = on_reply,
@@ -122,5 +121,4 @@ static void stop(struct seq_frontend *frontend)
 
 static const struct seq_option options[] = {{"prefix", SEQ_OPTION_TEXT, true}, {0}};
 
-const struct seq_plugin seq_plugin = {
-    {SEQ_PLUGIN_ABI, sizeof seq_plugin, options, NULL}, start, drain, stop};
+const struct seq_plugin seq_plugin = {{SEQ_PLUGIN_ABI, options, NULL}, start, drain, stop};

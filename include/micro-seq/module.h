@@ -39,14 +39,10 @@ static inline const char *seq_setting(const struct seq_settings *settings, const
     return NULL;
 }
 
-/* Whether a struct that says it has `size` bytes reaches as far as `member`. */
-#define SEQ_HAS(pointer, size, member) \
-    ((size) >= offsetof(__typeof__(*(pointer)), member) + sizeof(__typeof__((pointer)->member)))
-
 /* The head of every descriptor. */
 struct seq_module {
-    uint32_t abi;  /* SEQ_DRIVER_ABI or SEQ_PLUGIN_ABI; checked before anything else is read */
-    uint32_t size; /* of the whole descriptor, so that slots can be appended */
+    /* SEQ_DRIVER_ABI or SEQ_PLUGIN_ABI. The core reads nothing else unless it equals its own. */
+    uint32_t abi;
     const struct seq_option *options; /* ends with a NULL name; or NULL */
 
     /*

@@ -21,14 +21,14 @@ struct seq_field {
      * one without a name.
      */
     const struct seq_field *const *members;
-    const char *title; /* since 1.1: a name for a record's type, such as "Sequence"; or NULL */
+    const char *title; /* a name for a record's type, such as "Sequence"; or NULL */
 };
 
 enum seq_op_flag {
     SEQ_OP_WRITES = 1 << 0,
     /* Draws take effect in the order submitted. Anything else may overtake or be overtaken. */
     SEQ_OP_DRAWS = 1 << 1,
-    /* The original's pages post whole records to this route: drop unknown parameters. */
+    /* The Java module's pages add their paging state, or a whole record: drop that surplus. */
     SEQ_OP_LENIENT = 1 << 2,
     /* The result is one stretch of a table: call again with `after`, the last record's id. */
     SEQ_OP_CONTINUES = 1 << 3,

@@ -9,7 +9,7 @@
 #include <micro-seq/module.h>
 #include <micro-seq/operation.h>
 
-#define SEQ_PLUGIN_ABI 1
+#define SEQ_PLUGIN_ABI 2
 
 struct bufferevent;
 struct event_base;
@@ -40,19 +40,15 @@ struct seq_reply {
 
 /* Borrowed for `submit`. The core checks every name and value. */
 struct seq_call {
-    size_t size;
     const struct seq_op *op;
     const struct seq_param *params;
     size_t param_count;
     const char *credential; /* a token's secret, or NULL */
     bool prefers_chinese;
+    bool takes_codes; /* a long list of codes may come as the reply's `codes` */
     /* Runs exactly once, possibly before `submit` returns, and always before `stop`. */
     void (*done)(void *context, const struct seq_reply *reply);
     void *context;
-
-    /* Since 1.1. */
-    bool takes_codes;
-    const char *key_as_sent; /* where the plugin took quotes off `key`: 1.0 stored it with them */
 };
 
 /* One figure of a metric. Those of a metric come together. Only the labels are merely borrowed. */
@@ -70,7 +66,6 @@ typedef void seq_sample_fn(void *context, const struct seq_sample *sample);
 
 /* The core's services. Each front end has a host of its own, which outlives it. */
 struct seq_host {
-    size_t size;
     const char *version;
     struct event_base *base;
     const struct seq_op *const *ops; /* ends with NULL */
@@ -85,7 +80,10 @@ struct seq_host {
     /* Whether operations admit this credential. NULL passes only when there are no tokens. */
     bool (*admits)(const struct seq_host *host, const char *credential);
 
-    /* SEQ_OK if the backend answers, or any does for NULL; else why not, with a message. */
+    /*
+     * SEQ_OK if the backend answers, or any does for NULL; else why not, with a message. With
+     * SEQ_OK the message is "held" while a backend is held, and is otherwise left as it was.
+     */
     enum seq_status (*ready)(const struct seq_host *host, const char *backend,
                              struct seq_error *error);
 
@@ -102,7 +100,7 @@ struct seq_host {
     void (*stream_finish)(const struct seq_host *host, struct bufferevent *stream);
     void (*stream_closed)(const struct seq_host *host);
 
-    /* Since 1.1. The next code, which lasts until the next call; NULL after the last. */
+    /* The next code, which lasts until the next call; NULL after the last. */
     const char *(*codes_next)(struct seq_codes *codes);
     /* The bytes of them all. `first` lasts as a code does; the others differ only in digits. */
     size_t (*codes_measure)(struct seq_codes *codes, const char **first);

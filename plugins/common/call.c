@@ -4,8 +4,7 @@ static void on_reply(void *context, const struct seq_reply *reply);
 
 static size_t submit(struct session *session, const struct request *request, struct slot *slot)
 {
-    struct seq_call call = {.size = sizeof call,
-                            .op = request->op,
+    struct seq_call call = {.op = request->op,
                             .params = request->params,
                             .param_count = request->count,
                             .credential = session->credential,

@@ -96,7 +96,7 @@ bool command_sign_in(struct session *session, const char *secret, int style)
     return true;
 }
 
-bool command_check_ready(struct session *session, const struct words *words, int style)
+bool command_check_ready(struct session *session, const struct words *words, int style, bool *held)
 {
     static const char option[] = "backend=";
     const char *backend = words->count > 1 ? words->items[1].text : "";
@@ -109,6 +109,7 @@ bool command_check_ready(struct session *session, const struct words *words, int
                          : session->host->ready(session->host, *backend ? backend : NULL, &error);
     if (status != SEQ_OK)
         session_refuse(session, style, status, "%s", error.message);
+    *held = strcmp(error.message, "held") == 0;
     return status == SEQ_OK;
 }
 

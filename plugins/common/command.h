@@ -18,8 +18,11 @@ bool command_run(struct session *session, struct words *words, int style);
 /* Signs the session in; or refuses the command and returns false. */
 bool command_sign_in(struct session *session, const char *secret, int style);
 
-/* Whether the backend that READY names answers, or else any; if not, refuses the command. */
-bool command_check_ready(struct session *session, const struct words *words, int style);
+/*
+ * Whether the backend that READY names answers, or else any; if not, refuses the command. `held`
+ * says whether a backend that answers is held.
+ */
+bool command_check_ready(struct session *session, const struct words *words, int style, bool *held);
 
 /* One line for each of these commands. Free with g_strfreev(). */
 char **command_help(const struct seq_host *host);

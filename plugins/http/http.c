@@ -164,4 +164,4 @@ static void stop(struct seq_frontend *frontend)
 static const struct seq_option options[] = {{"hosts", SEQ_OPTION_LIST, false}, {0}};
 
 const struct seq_plugin seq_plugin = {
-    {SEQ_PLUGIN_ABI, sizeof seq_plugin, options, origin_check_hosts}, start, drain, stop};
+    {SEQ_PLUGIN_ABI, options, origin_check_hosts}, start, drain, stop};

@@ -3,9 +3,14 @@
 #include "http/response.h"
 #include "http/routes.h"
 
+static void respond_word(const struct exchange *exchange, const char *word)
+{
+    respond_reply(exchange, &(struct seq_reply){.value = {SEQ_TEXT, .text = word}});
+}
+
 void serve_health(const struct exchange *exchange)
 {
-    respond_reply(exchange, &(struct seq_reply){.value = {SEQ_TEXT, .text = "ok"}});
+    respond_word(exchange, "ok");
 }
 
 void serve_readiness(const struct exchange *exchange)
@@ -26,10 +31,10 @@ void serve_readiness(const struct exchange *exchange)
     }
 
     const struct seq_host *host = exchange->frontend->host;
-    struct seq_error error;
+    struct seq_error error = {""};
     enum seq_status status = host->ready(host, backend, &error);
     if (status == SEQ_OK)
-        serve_health(exchange);
+        respond_word(exchange, *error.message ? error.message : "ok");
     else
         respond_error(exchange, status, "%s", error.message);
 }

@@ -177,14 +177,6 @@ static void read_key_header(const struct exchange *exchange, GPtrArray *pairs)
         add_pair(pairs, "key", inside ? g_steal_pointer(&inside) : g_strdup(sent));
 }
 
-/* The header, if the key is what stood between its quotes. */
-static const char *quoted_key(const struct exchange *exchange, const GPtrArray *pairs)
-{
-    const char *key = request_value(pairs, "key");
-    const char *sent = key ? header_of(exchange, "Idempotency-Key") : NULL;
-    return sent && strcmp(sent, key) != 0 ? sent : NULL;
-}
-
 static bool has_name(const GPtrArray *pairs, const char *name)
 {
     for (guint i = 0; i < pairs->len; i += 2)
@@ -243,17 +235,14 @@ void request_submit(const struct exchange *exchange, const struct seq_op *op,
         params[i] = (struct seq_param){pairs->pdata[2 * i], pairs->pdata[2 * i + 1]};
 
     const struct seq_host *host = exchange->frontend->host;
-    bool draws = op->flags & SEQ_OP_DRAWS;
-    struct seq_call call = {.size = sizeof call,
-                            .op = op,
+    struct seq_call call = {.op = op,
                             .params = params,
                             .param_count = count,
                             .credential = request_credential(exchange),
                             .prefers_chinese = request_prefers(exchange, "Accept-Language", "zh"),
                             .done = done,
                             .context = context,
-                            .takes_codes = draws,
-                            .key_as_sent = draws ? quoted_key(exchange, pairs) : NULL};
+                            .takes_codes = op->flags & SEQ_OP_DRAWS};
     host->submit(host, &call);
 }
 

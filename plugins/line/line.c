@@ -40,8 +40,11 @@ static bool run(struct session *session, struct words *words)
         session->closing = true;
         return say(session, "OK", crlf);
     }
-    if (word_is(first, "READY"))
-        return !command_check_ready(session, words, crlf) || say(session, "OK", crlf);
+    if (word_is(first, "READY")) {
+        bool held = false;
+        return !command_check_ready(session, words, crlf, &held) ||
+               say(session, held ? "OK held" : "OK", crlf);
+    }
     if (!word_is(first, "AUTH"))
         return command_run(session, words, crlf);
     if (words->count != 2)
@@ -59,4 +62,4 @@ static struct seq_frontend *start(const struct seq_host *host,
 }
 
 const struct seq_plugin seq_plugin = {
-    {SEQ_PLUGIN_ABI, sizeof seq_plugin, NULL, NULL}, start, sessions_drain, sessions_stop};
+    {SEQ_PLUGIN_ABI, NULL, NULL}, start, sessions_drain, sessions_stop};

@@ -93,7 +93,9 @@ static bool set(struct session *session, const struct words *words)
 
 static bool ready(struct session *session, const struct words *words)
 {
-    return !command_check_ready(session, words, 0) || say(session, "+OK\r\n");
+    bool held = false;
+    return !command_check_ready(session, words, 0, &held) ||
+           say(session, held ? "+OK held\r\n" : "+OK\r\n");
 }
 
 static bool echo(struct session *session, const struct words *words)
@@ -259,4 +261,4 @@ static struct seq_frontend *start(const struct seq_host *host,
 }
 
 const struct seq_plugin seq_plugin = {
-    {SEQ_PLUGIN_ABI, sizeof seq_plugin, NULL, NULL}, start, sessions_drain, sessions_stop};
+    {SEQ_PLUGIN_ABI, NULL, NULL}, start, sessions_drain, sessions_stop};

@@ -6,11 +6,11 @@ import subprocess
 from .process import ROOT, build_dir
 
 
-def compile_c(source, output, *flags, headers=ROOT / "include"):
+def compile_c(source, output, *flags):
     sanitizers = os.environ.get("SEQ_SANITIZE")
     command = [os.environ.get("CC", "cc"), "-g", "-Wall", "-Wextra", "-Werror",
                *([f"-fsanitize={sanitizers}"] if sanitizers else []),
-               f"-I{headers}", source, "-o", output, *flags]
+               f"-I{ROOT}/include", source, "-o", output, *flags]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return output

@@ -6,12 +6,12 @@ from harness import cli, write_config
 from harness.compiler import compile_c
 
 HEAD = "#include <micro-seq/KIND.h>\n"
-DESCRIPTOR = "const struct seq_KIND seq_KIND = {.module = {.abi = %s, .size = %s}};\n"
+DESCRIPTOR = "const struct seq_KIND seq_KIND = {.module = {.abi = %s}};\n"
 
 # the module's source, and the words that the refusal must have
 BROKEN = {
-    "wrong ABI": (DESCRIPTOR % (99, "sizeof seq_KIND"), "ABI version 99", "ABI version 1"),
-    "short descriptor": (DESCRIPTOR % (1, 8), "8 bytes"),
+    "later ABI": (DESCRIPTOR % 99, "ABI version 99", "ABI version 2"),
+    "earlier ABI": (DESCRIPTOR % 1, "ABI version 1", "ABI version 2"),
     "no descriptor": ("int something_else;\n", "seq_KIND"),
     "missing symbol": ("void absent(void);\nvoid call(void) { absent(); }\n", "absent"),
 }

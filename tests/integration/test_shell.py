@@ -98,7 +98,8 @@ def test_every_command_of_the_line_protocol_is_listed_and_has_its_own_help(serve
     names = {row.split()[1].lower() for row in client.rows} - CONNECTION_COMMANDS
     assert {"next", "audit", "define"} <= names
     listed = set(re.findall(r"\w+", cli("--help").stdout))
-    for name in names | {"serve", "check", "schema", "export", "import", "recover", "health"}:
+    for name in names | {"serve", "check", "schema", "export", "import", "recover", "health",
+                         "init", "move"}:
         assert name in listed
         done = cli(name, "--help", cwd=tmp_path)
         assert (done.returncode, done.stderr) == (0, "")
@@ -196,6 +197,25 @@ def test_health_follows_the_server(serve, tmp_path, authority, plugin, unix, tls
     wait_until(lambda: cli("health", "-c", server.config_path).returncode == 0, "health")
     server.stop()
     assert frontend["listen"].removeprefix("unix:") in command(server, "health", status=1)
+
+
+@pytest.mark.parametrize("plugin", ["http", "line", "resp"])
+def test_health_says_held_while_a_witness_is_awaited(serve, sqlite, plugin):
+    with serve(sqlite) as other:
+        other.line().ok("NEXT A")
+    server = serve(sqlite, frontends=[{"plugin": plugin, "listen": f"127.0.0.1:{free_port()}"}])
+
+    def health():
+        done = cli("health", "-c", server.config_path)
+        return done.stdout + done.stderr
+
+    wait_until(lambda: health() == "ready\n", "health")
+    command(server, "recover", status=1)
+    wait_until(lambda: "held" in health(), "health to show the hold")
+    if plugin == "http":
+        assert server.http().get("/readyz").data == "held"
+    command(server, "recover", "--margin", 0)
+    wait_until(lambda: health() == "ready\n", "the hold to end")
 
 
 def test_health_gives_up_on_a_frozen_server(serve, sqlite):

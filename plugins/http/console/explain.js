@@ -64,7 +64,7 @@ const CAUSES = {
     [/at most (\d+) in this table/, 'aboveColumn'],
   ],
   unavailable: [
-    [/needs schema 2/, 'oldSchema'],
+    [/micro-seq schema /, 'oldSchema'],
     [/put it back/, 'missingData'],
     [/is locked/, 'locked'],
     [/takes no writes/, 'readOnly'],
