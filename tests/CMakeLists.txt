@@ -17,7 +17,7 @@ set(SEQ_TEST_ENVIRONMENT
 # seq_add_pytest(NAME FILE): a file that uses the `threads` mark gets that label too.
 function(seq_add_pytest name file)
     add_test(NAME ${name} COMMAND ${SEQ_PYTHON} -m pytest -q ${file})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${SEQ_TEST_ENVIRONMENT}" TIMEOUT 1200)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${SEQ_TEST_ENVIRONMENT}" TIMEOUT 600)
     file(STRINGS ${file} marked REGEX "pytest\\.mark\\.threads")
     if(marked)
         set_property(TEST ${name} APPEND PROPERTY LABELS threads)

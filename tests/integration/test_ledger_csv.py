@@ -12,7 +12,7 @@ from urllib.parse import quote
 import pytest
 from resources import growing_less_than, serve_capped
 
-from harness import Http, Proxy, Reply, free_port, wait_until
+from harness import Http, Reply, free_port, wait_until
 from harness.callers import caller
 from harness.clients import connect
 from harness.nginx import Nginx
@@ -162,6 +162,7 @@ def test_a_failure_part_way_cannot_pass_for_a_whole_file(serve, sqlite):
         response.read()
 
 
+on_mysql = pytest.mark.parametrize("database", ["mysql"], indirect=True)
 each_connection = pytest.mark.parametrize("header", ["", "Connection: keep-alive\r\n"])
 
 
@@ -199,10 +200,9 @@ def test_over_http_1_0_four_files_wait_at_a_time(serve, sqlite):
 
 
 @pytest.fixture
-def doomed(serve, new_database):
+def doomed(serve, database, proxy):
     """A server whose database goes for good once an export has read some thousand entries."""
-    database = new_database("mysql")
-    with Proxy(database.server.port) as proxy, ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(1) as pool:
         server = serve(database.backend(port=proxy.port, timeout="2s"), rules=RULES)
         fill(server, database, 4)
         reached = proxy.cut("before", rb"id > [1-9]\d{3}\b", silent=True)
@@ -211,6 +211,7 @@ def doomed(serve, new_database):
         assert reached.is_set()
 
 
+@on_mysql
 @each_connection
 def test_over_http_1_0_a_database_that_dies_part_way_gives_an_error(doomed, header):
     with export_over_http_1_0(doomed, header) as response:
@@ -219,6 +220,7 @@ def test_over_http_1_0_a_database_that_dies_part_way_gives_an_error(doomed, head
     assert "Content-Disposition" not in reply.headers
 
 
+@on_mysql
 @pytest.mark.parametrize("version", ["1.0", "1.1"])
 def test_nginx_passes_the_failure_on(doomed, authority, tmp_path, version):
     changes = {"/numbers/": "/", "version 1.1": f"version {version}"}

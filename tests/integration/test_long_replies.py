@@ -1,6 +1,7 @@
 """A long list of codes is made as its client reads it, on every front end."""
 
 import contextlib
+import http.client
 import json
 import socket
 
@@ -60,6 +61,18 @@ def test_over_http_1_0(served):
         head, _, body = read_to_end(sock).partition(b"\r\n\r\n")
     assert b"Content-Length: %d" % len(body) in head
     assert json.loads(body)["data"] == codes("A")
+
+
+def test_over_http_1_0_with_keep_alive_the_connection_goes_on(served):
+    server, ca = served
+    with connect(server.address("http"), ca) as sock:
+        for first in (1, SIZE + 1):
+            sock.sendall(f"POST /micro-seq/sequence/generate?prefix=A&size={SIZE} HTTP/1.0\r\n"
+                         "Content-Length: 0\r\nConnection: keep-alive\r\n\r\n".encode())
+            with http.client.HTTPResponse(sock) as response:
+                response.begin()
+                assert not response.will_close
+                assert json.loads(response.read())["data"] == codes("A", first)
 
 
 def test_over_line_it_keeps_its_place_in_a_pipeline(served):

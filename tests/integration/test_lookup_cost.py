@@ -9,12 +9,14 @@ INSERT INTO mdm_sequence (prefix) SELECT REPLACE('WEB#', '#', CAST(500000 + n AS
     FROM numbers;
 INSERT INTO mdm_sequence (prefix, sequence) VALUES ('INV', {ROWS});
 INSERT INTO micro_seq_key SELECT 'INV', CAST(500000 + n AS CHAR(6)), 'INV', 'INV', '', n, 1, 4,
-    NULL, 4000000000, 0 FROM numbers;
+    NULL, 4000000000 FROM numbers;
 INSERT INTO micro_seq_ledger
     (kind, prefix, first_number, last_number, first_code, last_code, idem_key, made_at)
     SELECT 'draw', 'INV', n, n, 'INV', 'INV', CAST(500000 + n AS CHAR(6)), '2026-01-01T00:00:00Z'
     FROM numbers ORDER BY n;
 """
+# A new witness would read every row once.
+CONFIG = {"rules": [{"match": "INV", "ledger": True}], "witness": "off"}
 LOOKUPS = ["NEXT WEB", "NEXT WEB size=500", "NEXT WEB12 size=20", "NEXT INV key=510000",
            "NEXT INV key=new", "LEDGER INV code=INV10000", "LEDGER INV key=510000",
            f"LEDGER INV after={ROWS - 5}", "VOID INV INV10000 reason=torn",
@@ -33,7 +35,7 @@ def test_no_look_up_scans_a_table(serve, database, statistics):
     database.script(FILL)
     if statistics == "fresh":
         analyze(database)
-    server = serve(database.backend(timeout=LONG), rules=[{"match": "INV", "ledger": True}])
+    server = serve(database.backend(timeout=LONG), **CONFIG)
     server.line().ok("PEEK WEB")
 
     def cost(command):
@@ -49,9 +51,7 @@ def test_no_look_up_scans_a_table(serve, database, statistics):
 def test_plans_made_for_tiny_tables_scan_no_grown_ones(serve, new_database):
     pgsql = new_database("pgsql")
     create_tables(pgsql)
-    # Or the overlap guard would read each row once, as it does with those that others insert.
-    pgsql.sql("INSERT INTO micro_seq_meta VALUES ('database', 'registered', '1000000', 1)")
-    server = serve(pgsql.backend(timeout=LONG), rules=[{"match": "INV", "ledger": True}])
+    server = serve(pgsql.backend(timeout=LONG), **CONFIG)
     line = server.line()
     line.ok("NEXT TINY key=first")
     analyze(pgsql)

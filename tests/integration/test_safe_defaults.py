@@ -185,7 +185,7 @@ def test_a_damaged_record_of_limits_stops_its_own_sequence(serve, database, valu
 def test_a_damaged_state_of_the_database_stops_its_draws(serve, sqlite):
     server = serve(sqlite)
     server.line().ok("NEXT A")
-    sqlite.sql("""UPDATE micro_seq_meta SET value = '{"hold":', version = version + 1 """
+    sqlite.sql("""UPDATE micro_seq_meta SET value = '{"hold":', revision = revision + 1 """
                "WHERE kind = 'database' AND name = 'state'")
     for _ in ("running", "restarted"):
         reply = server.call("next", prefix="A")

@@ -62,13 +62,16 @@ def peak_memory(*args, **options):
 def test_100000_sequences_are_streamed(sqlite, tmp_path):
     config, file = Transfer(tmp_path, sqlite.backend(timeout=LONG)).path, tmp_path / "all.jsonl"
     file.write_text(as_lines([full_record(0)]), encoding="utf-8")
-    small = peak_memory("import", "-c", config, file)
+    small = [peak_memory("import", "-c", config, file)]
+    with open(file, "wb") as output:
+        small.append(peak_memory("export", "-c", config, stdout=output))
     file.write_text(as_lines(map(full_record, range(100000))), encoding="utf-8")
     peaks = [peak_memory("import", "-c", config, file)]
     with open(file, "wb") as output:
         peaks.append(peak_memory("export", "-c", config, stdout=output))
     assert file.read_bytes().count(b"\n") == 100000
-    assert max(peaks) - small < file.stat().st_size / 2**20
+    for peak, baseline in zip(peaks, small):
+        assert peak - baseline < file.stat().st_size / 2**20
 
 
 def test_sequences_go_through_every_database_and_back(serve, new_database, tmp_path):
