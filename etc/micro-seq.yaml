@@ -9,7 +9,7 @@ backends:
     path: micro-seq.db
     # timeout: 5s                # the longest that a request waits for this backend
     # max_waiting: 100000        # more waiting requests than this are answered `busy`
-    # create: true               # false never creates the file or the first tables
+    # create: true               # false leaves the file and the first tables to `micro-seq init`
 
   # - name: billing
   #   driver: pgsql              # or mysql
@@ -26,6 +26,7 @@ backends:
   #   weak_durability: refuse    # allow writes even where a crash of the database can lose commits
 
 # This machine's record of the counters, which keeps a restored database from repeating codes; or off.
+# Several servers can share one, on another database server: {driver: pgsql, host: db3, database: w}
 # witness: micro-seq.witness
 
 # Where clients connect: any number of http, line and resp.

@@ -1,5 +1,7 @@
 # One server on SQLite. Put SEQ_ADMIN_TOKEN=... into a file named .env beside this one, then:
 #   docker compose -f packaging/container/compose.yaml up -d
+# On the very first start, and never again, create the database:
+#   docker compose -f packaging/container/compose.yaml exec micro-seq micro-seq init
 # `down --volumes` deletes the counters together with their witness.
 name: micro-seq
 
@@ -11,8 +13,6 @@ services:
       dockerfile: packaging/container/Containerfile
     environment:
       SEQ_ADMIN_TOKEN: ${SEQ_ADMIN_TOKEN:?make one with openssl rand -hex 32}
-      # Set this to false after the first start, so that an empty volume cannot start again at 1.
-      SEQ_DB_CREATE: ${SEQ_DB_CREATE:-true}
     ports:
       - 127.0.0.1:8080:8080
     volumes:

@@ -1,6 +1,8 @@
 # Two servers on one PostgreSQL database. Set the image and the host below, then:
 #   kubectl create secret generic micro-seq --from-literal=password=... --from-literal=token=...
 #   kubectl apply -f kubernetes.yaml
+# On the very first start, and never again, create the tables:
+#   kubectl exec micro-seq-0 -- micro-seq init
 # It is a StatefulSet because each server's witness must outlive its pod.
 apiVersion: v1
 kind: Service
@@ -32,7 +34,7 @@ spec:
       securityContext: {runAsNonRoot: true, fsGroup: 10001}
       containers:
         - name: micro-seq
-          image: registry.example.com/micro-seq:1.1.0
+          image: registry.example.com/micro-seq:2.0.0
           env:
             - {name: SEQ_DB_DRIVER, value: pgsql}
             - {name: SEQ_DB_PATH, value: ""}

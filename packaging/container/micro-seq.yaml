@@ -2,7 +2,7 @@
 backends:
   - name: main
     driver: ${SEQ_DB_DRIVER:-sqlite}
-    create: ${SEQ_DB_CREATE:-true}
+    create: false # an empty volume must not start again at 1; see `micro-seq init`
     path: ${SEQ_DB_PATH:-}
     host: ${SEQ_DB_HOST:-}
     port: ${SEQ_DB_PORT:-}

@@ -6,7 +6,7 @@ from pathlib import PurePath
 import pytest
 import yaml
 
-from harness import ROOT, Server, cli
+from harness import ROOT, Server, Sqlite, cli, wait_until
 from harness.database import PASSWORD, USER
 
 FOLDER = ROOT / "packaging/container"
@@ -22,6 +22,12 @@ def start(tmp_path, **env):
         return re.sub(r"0\.0\.0\.0:\d+", "127.0.0.1:0", text)
     return Server(local(CONFIG), tmp_path,
                   {name: local(str(value)) for name, value in {**IMAGE_ENV, **env}.items()})
+
+
+def initialise(server):
+    done = cli("init", "-c", server.config_path, env=server.env)
+    assert done.returncode == 0, done.stderr
+    wait_until(lambda: server.http().get("/readyz").status == 200, "the server to find its tables")
 
 
 def check(**env):
@@ -58,12 +64,24 @@ def test_variables_choose_the_database(database, tmp_path):
         "SEQ_DB_DRIVER": database.driver, "SEQ_DB_PATH": "", "SEQ_DB_HOST": "127.0.0.1",
         "SEQ_DB_PORT": database.server.port, "SEQ_DB_NAME": database.name, "SEQ_DB_USER": USER,
         "SEQ_DB_PASSWORD": PASSWORD}
-    with start(tmp_path, SEQ_GENERATE_TOKEN="secret", SEQ_DB_CREATE="false", **env) as server:
-        assert server.call("next", "secret", prefix="ORD").error == "unavailable"
     with start(tmp_path, SEQ_GENERATE_TOKEN="secret", **env) as server:
+        reply = server.call("next", "secret", prefix="ORD")
+        assert reply.error == "unavailable" and re.search("volume.*init", reply.msg)
+        assert not (tmp_path / "micro-seq.db").exists()
+        initialise(server)
         assert server.call("next", "secret", prefix="ORD").data == "ORD0001"
     assert (tmp_path / "micro-seq.witness").exists()
     assert (tmp_path / "micro-seq.db").exists() == (database.driver == "sqlite")
+
+
+def test_init_refuses_where_the_witness_knows_tables(tmp_path):
+    with start(tmp_path, SEQ_ADMIN_TOKEN="secret") as server:
+        initialise(server)
+        server.call("next", "secret", prefix="ORD").data
+    Sqlite(tmp_path / "micro-seq.db").drop()
+    done = cli("init", "-c", server.config_path, env=server.env)
+    assert done.returncode == 1 and "recover" in done.stderr
+    assert not (tmp_path / "micro-seq.db").exists()
 
 
 def kubernetes_container():
@@ -78,8 +96,7 @@ def kubernetes_env():
 
 def compose_env():
     service = yaml.safe_load((FOLDER / "compose.yaml").read_text())["services"]["micro-seq"]
-    return {name: value.partition(":-")[2].rstrip("}") or "secret"
-            for name, value in service["environment"].items()}
+    return dict.fromkeys(service["environment"], "secret")
 
 
 @pytest.mark.parametrize("example", [compose_env, kubernetes_env])
@@ -91,7 +108,7 @@ def test_the_variables_of_an_example_are_accepted(example):
 
 def test_the_probes_of_the_example_need_no_token(tmp_path):
     with start(tmp_path, SEQ_ADMIN_TOKEN="secret") as server:
-        server.call("page", "secret").data
+        initialise(server)
         for probe in ("livenessProbe", "readinessProbe"):
             request = kubernetes_container()[probe]["httpGet"]
             assert f"0.0.0.0:{request['port']}\n" in CONFIG
