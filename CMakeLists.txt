@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(micro-seq VERSION 1.1.0 DESCRIPTION "Serial numbers that never repeat" LANGUAGES C)
+project(micro-seq VERSION 2.0.0 DESCRIPTION "Serial numbers that never repeat" LANGUAGES C)
 
 option(BUILD_TESTING "Build the tests" ON)
 option(SEQ_WERROR "Treat warnings as errors" OFF)

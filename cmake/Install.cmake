@@ -9,7 +9,7 @@ install(DIRECTORY include/micro-seq TYPE INCLUDE)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/microseq)
 install(EXPORT microseq NAMESPACE microseq:: FILE microseq-config.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(${generated}/microseq-config-version.cmake
-    COMPATIBILITY SameMajorVersion)
+    COMPATIBILITY AnyNewerVersion)
 install(FILES ${generated}/microseq-config-version.cmake DESTINATION ${package_dir})
 
 file(RELATIVE_PATH SEQ_HEADERS_FROM_LIBRARY
@@ -20,7 +20,7 @@ install(FILES ${generated}/microseq.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgco
 # The manual.
 install(FILES packaging/man/micro-seq.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/man/micro-seq.yaml.5 DESTINATION ${CMAKE_INSTALL_MANDIR}/man5)
-install(FILES README.md TYPE DOC)
+install(FILES CHANGELOG.md README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 install(DIRECTORY etc TYPE DOC FILES_MATCHING PATTERN "*.yaml" PATTERN "*.yml")
 

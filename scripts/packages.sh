@@ -25,7 +25,6 @@ TEST_PACKAGES=(
     nginx                                               # a proxy in front
     clang libclang-rt-dev                               # the fuzzers
     systemd man-db binutils                             # the installed files
-    git                                                 # release 1.0, from the history
     jq redis-server python3-yaml                        # the manual's recipes, and the container's
 )
 

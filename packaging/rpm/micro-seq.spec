@@ -5,7 +5,7 @@
 %global __requires_exclude ^libmicroseq-dbi-
 
 Name:           micro-seq
-Version:        1.1.0
+Version:        2.0.0
 Release:        1%{?dist}
 Summary:        Server for serial numbers that never repeat
 License:        MIT
@@ -148,7 +148,7 @@ fi
 %{_libdir}/micro-seq/driver-pgsql.so
 
 %files -n libmicroseq
-%{_libdir}/libmicroseq.so.1*
+%{_libdir}/libmicroseq.so.*
 
 %files -n libmicroseq-devel
 %{_includedir}/micro-seq
@@ -157,6 +157,10 @@ fi
 %{_libdir}/pkgconfig/microseq.pc
 
 %changelog
+* Tue Dec 29 2026 micro-seq developers <developers@micro-seq.invalid> - 2.0.0-1
+- Stop every server and SeqApi program, and back up, before upgrading: the tables
+  go to schema 3, which earlier releases refuse. See CHANGELOG.md.
+
 * Sat Dec 26 2026 micro-seq developers <developers@micro-seq.invalid> - 1.1.0-1
 - The tables go from schema 1 to 2 at the first start; see docs/migration.md.
 - Add the witness, tenants, series defined at run time, limits, confirmations,

@@ -60,7 +60,7 @@ def test_the_server_loads_only_installed_modules(prefix, serve, sqlite):
     maps = Path(f"/proc/{server.pid}/maps").read_text()
     ours = {Path(path) for path in re.findall(r"(?m) (/.*/micro-seq/[^/]+\.so)$", maps)}
     assert ours == {find(prefix, f"{name}.so") for name in (
-        "plugin-http", "plugin-line", "plugin-resp", "driver-sqlite", "libmicroseq-dbi-1.1")}
+        "plugin-http", "plugin-line", "plugin-resp", "driver-sqlite", "libmicroseq-dbi-2.0")}
 
 
 @pytest.mark.parametrize("driver", ["mysql", "pgsql"])
