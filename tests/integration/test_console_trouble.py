@@ -7,7 +7,8 @@ import pytest
 from console_browser import RULES, SERIES, create, stored
 from selenium.webdriver.common.keys import Keys
 
-from harness import free_port
+from faults import backend_state
+from harness import free_port, wait_until
 
 pytest_plugins = ["console_browser"]
 
@@ -38,7 +39,7 @@ def test_a_held_backend_shows_wherever_it_matters(page, serve, sqlite, tmp_path)
     one.stop()
     shutil.copy(tmp_path / "backup", sqlite.path)
     one.start()
-    one.wait_log("is held")
+    wait_until(lambda: backend_state(one)["held"], "the hold")
 
     page.open(one.url("/#overview"))
     page.sees("Backend main is held")
