@@ -19,6 +19,7 @@ endfunction()
 seq_add_unit(unit-engine test_engine.c)
 seq_add_unit(unit-decide test_decide.c)
 seq_add_unit(unit-properties test_properties.c)
+seq_add_unit(unit-fake test_fake.c)
 set_property(TEST unit-engine APPEND PROPERTY LABELS threads)
 
 # The engine without one of its guards must fail the test of that guard.

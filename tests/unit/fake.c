@@ -41,6 +41,11 @@ static enum seq_outcome take_step(struct seq_store *store, enum fake_call call,
     struct fake *database = store->database;
     if (store->interrupted)
         return fake_fail(error, SEQ_LOST, "interrupted");
+    if (store->power_cuts != database->power_cuts)
+        return fake_fail(error, SEQ_LOST, "the power was cut");
+    if (store->mode == SEQ_WRITE && (call == FAKE_BEGIN || store->in_transaction) &&
+        store->inspected && store->fingerprint != database->fingerprint)
+        return fake_fail(error, SEQ_LOST, "the database was replaced");
     if (++database->steps == database->fail_at)
         return fake_fail(error, database->failure, "failed to order");
     if (database->table.missing)
@@ -62,7 +67,8 @@ static enum seq_outcome await_turn(struct seq_store *store, struct seq_error *er
     while (database->writer && database->writer != store) {
         if (store->interrupted)
             return fake_fail(error, SEQ_LOST, "interrupted");
-        if (database->intercept || pthread_cond_timedwait(&fake_changed, &fake_lock, &deadline) != 0)
+        if (database->intercept ||
+            pthread_cond_timedwait(&fake_changed, &fake_lock, &deadline) != 0)
             return fake_fail(error, SEQ_LOCKED, "another writer holds the lock");
     }
     database->writer = store;
@@ -76,8 +82,7 @@ static enum seq_outcome check_unchanged(const struct seq_store *store, struct se
                : SEQ_DONE;
 }
 
-enum seq_outcome fake_enter(struct seq_store *store, enum fake_call call, int64_t schema,
-                            struct seq_error *error)
+enum seq_outcome fake_enter(struct seq_store *store, enum fake_call call, struct seq_error *error)
 {
     CHECK(intercept(store->database, call, error));
     LOCKED;
@@ -86,8 +91,6 @@ enum seq_outcome fake_enter(struct seq_store *store, enum fake_call call, int64_
         CHECK(await_turn(store, error));
         CHECK(check_unchanged(store, error));
     }
-    if (schema > 1 && store->database->stays_on_schema_1)
-        return fake_fail(error, SEQ_FAILED, "that table or column does not exist in schema 1");
     if (!store->isolated)
         refresh_view(store);
     return SEQ_DONE;
@@ -103,19 +106,23 @@ enum seq_outcome fake_wrote(struct seq_store *store)
 {
     LOCKED;
     if (!store->isolated)
-        fake_install(store->database, &store->view);
+        fake_install(store->database, &store->view, store->access.defers_flush);
     return SEQ_DONE;
 }
 
 static const char *database_name(const struct seq_settings *settings)
 {
     const char *database = seq_setting(settings, "database");
-    return database ? database : seq_setting(settings, "name");
+    const char *path = seq_setting(settings, "path");
+    if (database || !path)
+        return database ? database : seq_setting(settings, "name");
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
-static enum seq_outcome connect_store(const struct seq_settings *settings,
-                                      const struct seq_access *access, struct seq_store **store,
-                                      struct seq_error *error)
+static enum seq_outcome open_store(const struct seq_settings *settings,
+                                   const struct seq_access *access, struct seq_store **store,
+                                   struct seq_error *error)
 {
     const char *name = database_name(settings);
     struct seq_store opened = {.database = name ? fake_named(name) : &fake, .access = *access};
@@ -123,15 +130,9 @@ static enum seq_outcome connect_store(const struct seq_settings *settings,
     LOCKED;
     opened.database->connects++;
     CHECK(meet_fault(&opened, FAKE_CONNECT, error));
+    opened.power_cuts = opened.database->power_cuts;
     *store = g_memdup2(&opened, sizeof opened);
     return SEQ_DONE;
-}
-
-static enum seq_outcome open_store(const struct seq_settings *settings, int64_t timeout_ms,
-                                   struct seq_store **store, struct seq_error *error)
-{
-    struct seq_access access = {sizeof access, timeout_ms, true, true};
-    return connect_store(settings, &access, store, error);
 }
 
 static void end_transaction(struct seq_store *store)
@@ -167,21 +168,23 @@ static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *trai
     CHECK(intercept(database, FAKE_CONNECT, error));
     LOCKED;
     CHECK(meet_fault(store, FAKE_CONNECT, error));
+    if (store->inspected)
+        return fake_fail(error, SEQ_FAILED, "the store has already been inspected");
     bool creates = database->table.missing;
-    if (creates && (!store->access.may_create || store->inspected))
+    if (creates && !store->access.may_create)
         return fake_fail(error, SEQ_MISSING, "the tables in memory do not exist");
     if (creates)
-        fake_install(database, &(struct fake_table){0});
+        fake_install(database, &(struct fake_table){0}, false);
     store->inspected = true;
+    store->fingerprint = database->fingerprint;
 
-    traits->serializable = !database->admits_no_isolation;
-    traits->exact = true;
-    traits->max_sequence = traits->max_version = INT64_MAX;
-    if (SEQ_HAS(traits, traits->size, warning)) {
-        traits->schema = database->stays_on_schema_1 ? 1 : 2;
-        traits->outdated = database->stays_on_schema_1 ? "told to stay on schema 1" : NULL;
-        traits->created = creates;
-    }
+    *traits = (struct seq_traits){.serializable = !database->admits_no_isolation,
+                                  .exact = true,
+                                  .max_sequence = INT64_MAX,
+                                  .max_version = INT64_MAX,
+                                  .schema = 3,
+                                  .created = creates,
+                                  .fingerprint = store->fingerprint};
     return SEQ_DONE;
 }
 
@@ -190,9 +193,10 @@ static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode, struc
     struct fake *database = store->database;
     CHECK(intercept(database, FAKE_BEGIN, error));
     LOCKED;
-    CHECK(take_step(store, FAKE_BEGIN, error));
     if (store->in_transaction)
         return fake_fail(error, SEQ_FAILED, "a transaction is already open");
+    store->mode = mode;
+    CHECK(take_step(store, FAKE_BEGIN, error));
     if (mode == SEQ_WRITE && database->writers_queue)
         CHECK(await_turn(store, error));
 
@@ -214,7 +218,7 @@ static enum seq_outcome install(struct seq_store *store, struct seq_error *error
         return outcome;
     CHECK(check_unchanged(store, error));
     if (store->isolated)
-        fake_install(store->database, &store->view);
+        fake_install(store->database, &store->view, store->access.defers_flush);
     end_transaction(store);
     return outcome;
 }
@@ -233,12 +237,13 @@ static enum seq_outcome rollback(struct seq_store *store, struct seq_error *erro
     return SEQ_DONE;
 }
 
-static enum seq_outcome require_reader(struct seq_store *store, int64_t schema,
-                                       struct seq_error *error)
+static enum seq_outcome flush(struct seq_store *store, struct seq_error *error)
 {
-    CHECK(fake_enter(store, FAKE_WRITE, 2, error));
-    store->view.oldest_reader = MAX(store->view.oldest_reader, schema);
-    return fake_wrote(store);
+    CHECK(intercept(store->database, FAKE_FLUSH, error));
+    LOCKED;
+    CHECK(take_step(store, FAKE_FLUSH, error));
+    fake_make_durable(store->database);
+    return SEQ_DONE;
 }
 
 static char *schema(void)
@@ -252,12 +257,15 @@ static char *address(const struct seq_settings *settings)
     return strdup(name ? name : "fake");
 }
 
-static const struct seq_option options[] = {
-    {"name", SEQ_OPTION_TEXT, false}, {"database", SEQ_OPTION_TEXT, false}, {NULL}};
+static const struct seq_option options[] = {{"name", SEQ_OPTION_TEXT, false},
+                                            {"database", SEQ_OPTION_TEXT, false},
+                                            {"path", SEQ_OPTION_TEXT, false},
+                                            {NULL}};
 
 const struct seq_driver fake_driver = {
     .module = {SEQ_DRIVER_ABI, sizeof fake_driver, options, NULL},
     .schema = schema,
+    .address = address,
     .open = open_store,
     .close = close_store,
     .interrupt = interrupt,
@@ -265,6 +273,7 @@ const struct seq_driver fake_driver = {
     .begin = begin,
     .commit = commit,
     .rollback = rollback,
+    .flush = flush,
     .rows_find = fake_rows_find,
     .rows_list = fake_rows_list,
     .rows_insert = fake_rows_insert,
@@ -274,12 +283,6 @@ const struct seq_driver fake_driver = {
     .keys_put = fake_keys_put,
     .keys_forget = fake_keys_forget,
     .keys_expire = fake_keys_expire,
-    .entries_list = fake_entries_list,
-    .entries_append = fake_entries_append,
-    .entries_top = fake_entries_top,
-    .connect = connect_store,
-    .address = address,
-    .require_reader = require_reader,
     .metas_list = fake_metas_list,
     .metas_put = fake_metas_put,
     .ledger_list = fake_ledger_list,

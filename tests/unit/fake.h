@@ -1,7 +1,7 @@
 /*
- * A driver that keeps its databases in memory, and misbehaves to order. Backends of one `name`
- * share a database, unless their `database` option names another. A store that is opened without
- * settings uses the database `fake`.
+ * A driver that keeps its databases in memory, and misbehaves to order. Settings select a database
+ * by `database`, else by the last part of `path`, else by `name`. Each has its own contents, locks
+ * and faults. A store that is opened without settings uses the database `fake`.
  *
  * The functions may be called from any thread. Touch a database's members only while no other
  * thread uses a store on it.
@@ -17,13 +17,12 @@ struct fake_table {
     size_t count;
     struct seq_key *keys; /* by scope and key */
     size_t key_count;
-    struct seq_ledger_entry *entries; /* by id */
+    struct seq_entry *entries; /* by id */
     size_t entry_count;
     struct seq_meta *metas; /* by kind and name */
     size_t meta_count;
 
-    int64_t oldest_reader; /* 0 until it is raised */
-    bool missing;          /* the tables do not exist */
+    bool missing; /* the tables do not exist */
 };
 
 /* The slots, as bits. */
@@ -34,8 +33,9 @@ enum fake_call {
     FAKE_LIST = 1 << 3,  /* those that list */
     FAKE_WRITE = 1 << 4, /* those that write */
     FAKE_COMMIT = 1 << 5,
-    FAKE_ANY = (1 << 6) - 1,
-    FAKE_COMMITTED = 1 << 6, /* only for `intercept`: the commit has taken effect */
+    FAKE_FLUSH = 1 << 6,
+    FAKE_ANY = (1 << 7) - 1,
+    FAKE_COMMITTED = 1 << 7, /* only for `intercept`: the commit has taken effect */
 };
 
 struct fake_fault {
@@ -50,8 +50,12 @@ struct fake {
     /* Only of the database `fake` does a copy by assignment stay valid. Else use fake_copy(). */
     struct fake_table table;
     int64_t commits;
+    const char *fingerprint; /* interned; NULL for a database that cannot tell a copy */
 
-    bool stays_on_schema_1;   /* as for an account that may not change tables */
+    int64_t unflushed;         /* how many of the last commits a power cut would drop */
+    struct fake_table flushed; /* what it would leave, if there are any */
+    int power_cuts;
+
     bool writers_queue;       /* at `begin`, as in the real drivers; else the later commit loses */
     bool first_write_locks;   /* without that queue: no writer passes one that has written */
     bool admits_no_isolation; /* says so in its traits */
@@ -91,7 +95,10 @@ SEQ_EXPORT extern int64_t fake_time;
 /* Draws from `fake` as another server would. */
 SEQ_EXPORT void fake_draw(const char *prefix, int64_t size);
 
-/* A new database has no tables yet, and its writers queue. It lasts until fake_drop_all(). */
+/*
+ * A new database has a fingerprint of its own but no tables yet, and its writers queue. It lasts
+ * until fake_drop_all().
+ */
 SEQ_EXPORT struct fake *fake_named(const char *name);
 
 /* Frees every named database. No store may be open on any. */
@@ -104,8 +111,17 @@ SEQ_EXPORT struct fake fake_state(struct fake *database);
 SEQ_EXPORT struct fake_table fake_copy(struct fake *database);
 SEQ_EXPORT void fake_table_clear(struct fake_table *table);
 
-/* Puts a copy of `table` in place, under the stores that are open. */
+/* Puts the contents of `table` in place, under the stores that are open. */
 SEQ_EXPORT void fake_restore(struct fake *database, const struct fake_table *table);
+
+/* The same with a new fingerprint, so an open store's next write transaction ends in SEQ_LOST. */
+SEQ_EXPORT void fake_restore_as_copy(struct fake *database, const struct fake_table *table);
+
+/* Removes the tables. If the database has a fingerprint, it gets a new one. */
+SEQ_EXPORT void fake_remove(struct fake *database);
+
+/* Drops the commits that were not flushed. Every call on a store that is open ends in SEQ_LOST. */
+SEQ_EXPORT void fake_cut_power(struct fake *database);
 
 /* Replaces the fault, and so lets blocked calls go on. A zeroed one strikes nothing. */
 SEQ_EXPORT void fake_inject(struct fake *database, struct fake_fault fault);

@@ -7,6 +7,7 @@ pthread_mutex_t fake_lock = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t fake_changed = PTHREAD_COND_INITIALIZER;
 
 static GHashTable *named;
+static int fingerprints; /* how many have been given out */
 
 /* Owns every state that `fake` has had, since tests copy and reset that one by assignment. */
 static GSList *history;
@@ -58,20 +59,46 @@ void *fake_insert(void *items, size_t *count, size_t index, const void *item, si
     return bytes;
 }
 
-void fake_install(struct fake *database, const struct fake_table *table)
+/* Frees a state that the database no longer has, unless `history` owns it. */
+static void discard(const struct fake *database, struct fake_table *table)
+{
+    if (database != &fake)
+        fake_table_clear(table);
+    *table = (struct fake_table){0};
+}
+
+void fake_make_durable(struct fake *database)
+{
+    discard(database, &database->flushed);
+    database->unflushed = 0;
+}
+
+void fake_install(struct fake *database, const struct fake_table *table, bool defers_flush)
 {
     struct fake_table copy = fake_table_copy(table);
     if (database == &fake)
         history = g_slist_prepend(history, COPY(&copy, 1));
+    if (defers_flush && database->unflushed++ == 0)
+        database->flushed = database->table;
     else
-        fake_table_clear(&database->table);
+        discard(database, &database->table);
+    if (!defers_flush)
+        fake_make_durable(database);
     database->table = copy;
     database->commits++;
 }
 
-static void drop(void *database)
+static void renew_fingerprint(struct fake *database)
 {
-    fake_table_clear(&((struct fake *)database)->table);
+    g_autofree char *fingerprint = g_strdup_printf("memory-%d", ++fingerprints);
+    database->fingerprint = fake_intern(fingerprint);
+}
+
+static void drop(void *context)
+{
+    struct fake *database = context;
+    fake_table_clear(&database->table);
+    fake_table_clear(&database->flushed);
     g_free(database);
 }
 
@@ -84,6 +111,7 @@ struct fake *fake_named(const char *name)
     if (!database) {
         database = g_new(struct fake, 1);
         *database = (struct fake){.table.missing = true, .writers_queue = true};
+        renew_fingerprint(database);
         g_hash_table_insert(named, g_strdup(name), database);
     }
     return database;
@@ -93,6 +121,7 @@ void fake_drop_all(void)
 {
     LOCKED;
     g_clear_pointer(&named, g_hash_table_unref);
+    fingerprints = 0;
 }
 
 struct fake fake_state(struct fake *database)
@@ -110,7 +139,32 @@ struct fake_table fake_copy(struct fake *database)
 void fake_restore(struct fake *database, const struct fake_table *table)
 {
     LOCKED;
-    fake_install(database, table);
+    fake_install(database, table, false);
+}
+
+void fake_restore_as_copy(struct fake *database, const struct fake_table *table)
+{
+    LOCKED;
+    fake_install(database, table, false);
+    renew_fingerprint(database);
+}
+
+void fake_remove(struct fake *database)
+{
+    LOCKED;
+    fake_install(database, &(struct fake_table){.missing = true}, false);
+    if (database->fingerprint)
+        renew_fingerprint(database);
+}
+
+void fake_cut_power(struct fake *database)
+{
+    LOCKED;
+    if (database->unflushed > 0)
+        fake_install(database, &database->flushed, false);
+    database->power_cuts++;
+    database->writer = NULL;
+    pthread_cond_broadcast(&fake_changed);
 }
 
 void fake_inject(struct fake *database, struct fake_fault fault)
@@ -135,6 +189,6 @@ void fake_draw(const char *prefix, int64_t size)
     }
     table.rows[i].sequence += size;
     table.rows[i].version++;
-    fake_install(&fake, &table);
+    fake_install(&fake, &table, false);
     fake_table_clear(&table);
 }

@@ -21,7 +21,7 @@ static bool locate(const struct fake_table *table, const struct seq_key *key, si
 enum seq_outcome fake_keys_find(struct seq_store *store, const struct seq_key *wanted, size_t count,
                                 seq_key_fn *found, void *context, struct seq_error *error)
 {
-    CHECK(fake_enter(store, FAKE_FIND, 1, error));
+    CHECK(fake_enter(store, FAKE_FIND, error));
     for (size_t i = 0, place; i < count; i++)
         if (locate(&store->view, &wanted[i], &place))
             found(context, &store->view.keys[place]);
@@ -31,7 +31,7 @@ enum seq_outcome fake_keys_find(struct seq_store *store, const struct seq_key *w
 enum seq_outcome fake_keys_list(struct seq_store *store, const struct seq_key *after, int64_t limit,
                                 seq_key_fn *found, void *context, struct seq_error *error)
 {
-    CHECK(fake_enter(store, FAKE_LIST, 1, error));
+    CHECK(fake_enter(store, FAKE_LIST, error));
     size_t place = 0;
     if (after && locate(&store->view, after, &place))
         place++;
@@ -51,7 +51,7 @@ static struct seq_key interned(struct seq_key key)
 enum seq_outcome fake_keys_put(struct seq_store *store, const struct seq_key *keys, size_t count,
                                struct seq_error *error)
 {
-    CHECK(fake_enter(store, FAKE_WRITE, 1, error));
+    CHECK(fake_enter(store, FAKE_WRITE, error));
     struct fake_table *table = &store->view;
     for (size_t i = 0, place; i < count; i++) {
         struct seq_key key = interned(keys[i]);
@@ -66,7 +66,7 @@ enum seq_outcome fake_keys_put(struct seq_store *store, const struct seq_key *ke
 enum seq_outcome fake_keys_forget(struct seq_store *store, const char *prefix,
                                   struct seq_error *error)
 {
-    CHECK(fake_enter(store, FAKE_WRITE, 1, error));
+    CHECK(fake_enter(store, FAKE_WRITE, error));
     struct fake_table *table = &store->view;
     for (size_t i = table->key_count; i-- > 0;)
         if (strcmp(table->keys[i].prefix, prefix) == 0)
@@ -77,7 +77,7 @@ enum seq_outcome fake_keys_forget(struct seq_store *store, const char *prefix,
 enum seq_outcome fake_keys_expire(struct seq_store *store, int64_t now, int64_t limit,
                                   size_t *removed, struct seq_error *error)
 {
-    CHECK(fake_enter(store, FAKE_WRITE, 1, error));
+    CHECK(fake_enter(store, FAKE_WRITE, error));
     struct fake_table *table = &store->view;
     *removed = 0;
     for (size_t i = table->key_count; i-- > 0 && (int64_t)*removed < limit;) {

@@ -1,7 +1,7 @@
-/* The driver in memory: the core's small records. */
+/* The driver in memory: metas. */
 #include "fake_store.h"
 
-/* Whether the record is there. Either way, `place` is where it belongs. */
+/* Whether the meta is there. Either way, `place` is where it belongs. */
 static bool locate(const struct fake_table *table, const struct seq_meta *meta, size_t *place)
 {
     for (*place = 0; *place < table->meta_count; ++*place) {
@@ -20,16 +20,25 @@ const struct seq_meta *fake_meta(const struct fake_table *table, const struct se
     return locate(table, wanted, &place) ? &table->metas[place] : NULL;
 }
 
+static bool passes(const struct seq_meta_filter *filter, const struct seq_meta *meta)
+{
+    int order = strcmp(meta->kind, filter->kind);
+    if (order != 0)
+        return order > 0 && filter->later_kinds;
+    return (!filter->after || strcmp(meta->name, filter->after) > 0) &&
+           (!filter->below || strcmp(meta->name, filter->below) < 0);
+}
+
 enum seq_outcome fake_metas_list(struct seq_store *store, const struct seq_meta_filter *filter,
                                  seq_meta_fn *found, void *context, struct seq_error *error)
 {
-    CHECK(fake_enter(store, FAKE_LIST, 2, error));
+    CHECK(fake_enter(store, FAKE_LIST, error));
+    if (filter->below && filter->later_kinds)
+        return fake_fail(error, SEQ_FAILED, "a filter has both `below` and `later_kinds`");
     int64_t left = filter->limit;
     for (size_t i = 0; i < store->view.meta_count; i++) {
         const struct seq_meta *meta = &store->view.metas[i];
-        if (strcmp(meta->kind, filter->kind) == 0 &&
-            (!filter->after || strcmp(meta->name, filter->after) > 0) &&
-            (!filter->below || strcmp(meta->name, filter->below) < 0) && left-- > 0)
+        if (passes(filter, meta) && left-- > 0)
             found(context, meta);
     }
     return SEQ_DONE;
@@ -38,15 +47,15 @@ enum seq_outcome fake_metas_list(struct seq_store *store, const struct seq_meta_
 enum seq_outcome fake_metas_put(struct seq_store *store, const struct seq_meta *metas, size_t count,
                                 struct seq_error *error)
 {
-    CHECK(fake_enter(store, FAKE_WRITE, 2, error));
+    CHECK(fake_enter(store, FAKE_WRITE, error));
     struct fake_table *table = &store->view;
     for (size_t i = 0, place; i < count; i++) {
         const struct seq_meta *meta = &metas[i];
         if (strlen(meta->kind) > 16 || g_utf8_strlen(meta->name, -1) > 255)
-            return fake_fail(error, SEQ_FAILED, "a record's kind or name is too long");
+            return fake_fail(error, SEQ_FAILED, "a meta's kind or name is too long");
         bool exists = locate(table, meta, &place);
         if (meta->read_version != (exists ? table->metas[place].version : 0))
-            return fake_fail(error, SEQ_CONFLICT, "another transaction changed the record first");
+            return fake_fail(error, SEQ_CONFLICT, "another transaction changed the meta first");
 
         struct seq_meta kept = {fake_intern(meta->kind), fake_intern(meta->name),
                                 fake_intern(meta->value), meta->version, 0};

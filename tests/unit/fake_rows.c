@@ -23,12 +23,11 @@ static bool is_wanted(const struct seq_row_search *search, const struct seq_row 
 enum seq_outcome fake_rows_find(struct seq_store *store, const struct seq_row_search *search,
                                 seq_row_fn *found, void *context, struct seq_error *error)
 {
-    size_t meta_count = SEQ_HAS(search, search->size, meta_found) ? search->meta_count : 0;
-    CHECK(fake_enter(store, FAKE_FIND, meta_count > 0 ? 2 : 1, error));
+    CHECK(fake_enter(store, FAKE_FIND, error));
     for (size_t i = 0; i < store->view.count; i++)
         if (is_wanted(search, &store->view.rows[i]))
             found(context, &store->view.rows[i], NULL);
-    for (size_t i = 0; i < meta_count; i++) {
+    for (size_t i = 0; i < search->meta_count; i++) {
         const struct seq_meta *meta = fake_meta(&store->view, &search->metas[i]);
         if (meta)
             search->meta_found(context, meta);
@@ -52,7 +51,7 @@ static bool contains(const char *text, const char *part)
 
 static bool passes(const struct seq_row_filter *filter, const struct seq_row *row)
 {
-    const char *scope = SEQ_HAS(filter, filter->size, scope) ? filter->scope : NULL;
+    const char *scope = filter->scope;
     if (scope && (*scope ? !g_str_has_prefix(row->prefix, scope) : row->prefix[0] == SCOPE_MARK))
         return false;
     const char *prefix = row->prefix + (scope ? strlen(scope) : 0);
@@ -67,7 +66,7 @@ enum seq_outcome fake_rows_list(struct seq_store *store, const struct seq_row_fi
                                 seq_row_fn *found, void *context, int64_t *total,
                                 struct seq_error *error)
 {
-    CHECK(fake_enter(store, FAKE_LIST, 1, error));
+    CHECK(fake_enter(store, FAKE_LIST, error));
     int64_t matches = 0;
     for (size_t i = 0, count = store->view.count; i < count; i++) {
         const struct seq_row *row = &store->view.rows[filter->window.ascending ? i : count - 1 - i];
@@ -102,7 +101,7 @@ enum seq_outcome fake_rows_insert(struct seq_store *store, const struct seq_row 
 {
     for (size_t i = 0; i < count; i++)
         fake_will_write(store, rows[i].prefix);
-    CHECK(fake_enter(store, FAKE_WRITE, 1, error));
+    CHECK(fake_enter(store, FAKE_WRITE, error));
 
     struct fake_table *table = &store->view;
     for (size_t i = 0; i < count; i++) {
@@ -132,7 +131,7 @@ enum seq_outcome fake_rows_update(struct seq_store *store, const struct seq_row_
 {
     for (size_t i = 0; i < count; i++)
         fake_will_write(store, updates[i].row->prefix);
-    CHECK(fake_enter(store, FAKE_WRITE, 1, error));
+    CHECK(fake_enter(store, FAKE_WRITE, error));
 
     struct fake_table *table = &store->view;
     *written = 0;

@@ -16,6 +16,9 @@ struct seq_store {
     struct seq_access access;
     struct fake_table view;
     int64_t commits_at_begin;
+    const char *fingerprint; /* as `inspect` found it */
+    int power_cuts;          /* of the database, when the store was opened */
+    enum seq_mode mode;
     bool in_transaction;
     bool isolated;
     bool wrote_faulty_row; /* the one that the database's fault names */
@@ -43,13 +46,15 @@ static inline void fake_unlock(const int *locked G_GNUC_UNUSED)
             return outcome_;                \
     } while (0)
 
-/* These two need the lock. The second gives the database a copy of `table`, as one commit. */
+/* These need the lock. */
 struct fake_table fake_table_copy(const struct fake_table *table);
-void fake_install(struct fake *database, const struct fake_table *table);
+/* Gives the database a copy of `table`, as one commit. */
+void fake_install(struct fake *database, const struct fake_table *table, bool defers_flush);
+/* Makes every commit so far survive a power cut. */
+void fake_make_durable(struct fake *database);
 
-/* Starts a slot that needs tables of `schema`: counts the step, and fails or blocks to order. */
-enum seq_outcome fake_enter(struct seq_store *store, enum fake_call call, int64_t schema,
-                            struct seq_error *error);
+/* Starts a slot: counts the step, and fails or blocks to order. */
+enum seq_outcome fake_enter(struct seq_store *store, enum fake_call call, struct seq_error *error);
 /* Comes before fake_enter() for each row that the slot writes. */
 void fake_will_write(struct seq_store *store, const char *prefix);
 /* Ends a slot that has changed the view. */
@@ -83,9 +88,6 @@ SLOT(keys_list);
 SLOT(keys_put);
 SLOT(keys_forget);
 SLOT(keys_expire);
-SLOT(entries_list);
-SLOT(entries_append);
-SLOT(entries_top);
 SLOT(metas_list);
 SLOT(metas_put);
 SLOT(ledger_list);
