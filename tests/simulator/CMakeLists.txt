@@ -1,8 +1,9 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # The rounds see only server.h, world.h and the driver in memory, and nothing of the core.
-add_library(simulator-rounds OBJECT draws.c edits.c faults.c history.c ledger.c main.c model.c
-    overlap.c random.c restores.c rows.c site.c steps.c witnesses.c)
+add_library(simulator-rounds OBJECT codes.c draws.c edits.c faults.c history.c ledger.c limits.c
+    main.c model.c overlap.c random.c recover.c restores.c rows.c site.c steps.c transfers.c
+    witnesses.c)
 target_compile_definitions(simulator-rounds PRIVATE
     MEMORY_FOLDER="$<TARGET_FILE_DIR:driver-memory>")
 target_link_libraries(simulator-rounds PUBLIC rules-calls)
@@ -16,7 +17,7 @@ target_link_libraries(simulator-commands PUBLIC seq-server)
 
 add_library(simulator-server OBJECT server.c world.c)
 target_link_libraries(simulator-server PUBLIC simulator-commands rules-calls)
-foreach(name g_get_monotonic_time g_get_real_time g_usleep pthread_cond_timedwait pthread_join fsync)
+foreach(name g_get_monotonic_time g_get_real_time g_usleep pthread_cond_timedwait pthread_join)
     target_link_options(simulator-server INTERFACE LINKER:--wrap=${name})
 endforeach()
 
@@ -48,7 +49,7 @@ function(seq_add_search name)
         PASS_REGULAR_EXPRESSION "FAILED: [^ ]+ was printed twice")
 endfunction()
 
-# A witness would cover for these mutants, and without one a restore repeats codes by itself.
+# A witness would cover for these mutants, and a restore could excuse their repeats.
 # Without isolation, the version guard still protects a row, but two servers can both create it.
 set(alone --no-witness --no-restores)
 seq_add_search(no-isolation simulator-no-isolation ${alone})
@@ -56,7 +57,7 @@ seq_add_search(neither-guard simulator-neither-guard ${alone})
 seq_add_search(early-reply simulator-early-reply ${alone})
 seq_add_simulation(passes-without-mutation simulator ${alone} --rounds 200)
 
-seq_add_search(no-witness simulator --no-witness)
+seq_add_search(no-witness simulator --no-witness --no-excuses)
 seq_add_search(no-overlap-guard simulator --no-overlap-guard)
 
 # Isolation is enough by itself.

@@ -19,22 +19,6 @@ static void send_draw(struct round *round, struct call *call, const struct draw 
     server_send(round->servers[draw->server], call->command, &call->reply);
 }
 
-static void record_codes(struct round *round, const struct draw *draw,
-                         const struct seq_value *codes)
-{
-    DEMAND(round, (int64_t)codes->count == draw->size, "%s got %zu codes", draw->target,
-           codes->count);
-    for (size_t i = 0; i < codes->count; i++) {
-        const char *entry = text("%d %s", draw->tenant, codes->items[i].text);
-        const char *code = strchr(entry, ' ') + 1;
-        if (!g_hash_table_add(round->seen, (char *)entry))
-            fail(round, text("%s was printed twice", code));
-        if (i == 0 || i == codes->count - 1)
-            g_ptr_array_add(round->codes, (char *)code);
-        round->tally->codes++;
-    }
-}
-
 static void keep_receipt(struct round *round, const struct call *call)
 {
     const struct draw *draw = &call->draw;
@@ -50,18 +34,20 @@ static void keep_receipt(struct round *round, const struct call *call)
                               .has_entry = draw->ledger ||
                                            (strstr(round->rules, "ledger") && !has_cache(round))};
     g_array_append_val(round->receipts, receipt);
-    round->wrote_since_backup[draw->server] |= !has_cache(round);
-    round->has_marks[draw->server] = true;
     if (receipt.has_entry)
         demand_entry(round, &receipt);
 }
 
-/* A stale series may lack a variable that the series has since dropped, or the reverse. */
+/*
+ * A stale series may lack a variable that the series has since dropped, or the reverse. Until a
+ * restore is repaired, a stored series may be stale on any server, or missing.
+ */
 static unsigned excuses_for(const struct round *round, const struct draw *draw)
 {
-    bool may_be_held = round->is_recovering && lists_several_witnesses(round);
+    bool may_be_lost = round->is_recovering && strstr(draw->target, "series=stored");
     return OR(SEQ_OVERLAP) | (draw->may_be_stale ? OR(SEQ_INVALID) : 0) |
-           (may_be_held ? OR(SEQ_WOULD_REPEAT) : 0);
+           (may_be_lost ? OR(SEQ_INVALID) | OR(SEQ_NOT_FOUND) : 0) |
+           (may_be_held(round) ? OR(SEQ_WOULD_REPEAT) : 0);
 }
 
 /* As a client should, this repeats a draw with a key that has met trouble. */
@@ -76,6 +62,7 @@ static void receive(struct round *round, struct call *call, bool was_disturbed)
     if (call->has_key && (OR(reply->status) & TROUBLE))
         *reply = ask(round, draw->server, call->command, excused);
     round->tally->holds += reply->status == SEQ_WOULD_REPEAT;
+    round->was_noticed |= reply->status == SEQ_WOULD_REPEAT;
     if (reply->value)
         record_codes(round, draw, reply->value);
 }
@@ -106,9 +93,7 @@ static void check_counter(struct round *round, const struct call *calls, int cou
         handed_out += call->reply.status == SEQ_OK ? call->draw.size : 0;
         in_doubt += call->reply.status == SEQ_UNCERTAIN ? call->draw.size : 0;
     }
-    /* A restore can lose the edit that explained an idle witness's higher mark. */
-    bool may_jump = round->was_restored && round->was_lowered;
-    DEMAND(round, may_jump || is->reached <= highest + handed_out + in_doubt,
+    DEMAND(round, is->reached <= highest + handed_out + in_doubt,
            "a gap: %s is at %" PRId64 " after %" PRId64 " codes from %" PRId64, is->prefix,
            is->reached, handed_out, highest);
     DEMAND(round, is->reached - handed_out >= lowest, "%s is only at %" PRId64, is->prefix,
@@ -211,6 +196,18 @@ void try_draws(struct round *round, const struct draw *draws, int count)
         reply_clear(&calls[i].reply);
 }
 
+enum seq_status draw_once(struct round *round, int server, unsigned excused)
+{
+    struct draw draw = plain_draw(round, 0, random_prefix(round));
+    draw.server = server;
+    draw.size = 1;
+    const char *command = text("generate %s %s size=1", draw.target, draw.extras);
+    AUTO_REPLY reply = ask(round, server, command, excused | OR(SEQ_OVERLAP));
+    if (reply.value)
+        record_codes(round, &draw, reply.value);
+    return reply.status;
+}
+
 void with_a_rival(struct round *round, int server, const struct row *row,
                   void (*work)(struct round *round, int server, const void *context),
                   const void *context)
@@ -238,9 +235,11 @@ void doubt_receipts(struct round *round)
 /* A key that is lost gets new codes, which must be new in truth. */
 static void replay_in_doubt(struct round *round, struct receipt *receipt, int server)
 {
-    AUTO_REPLY reply = ask(round, server, receipt->command, ~TROUBLE);
+    AUTO_REPLY reply = ask(round, server, receipt->command, ~(TROUBLE | OR(SEQ_WOULD_REPEAT)));
+    struct draw draw = receipt->draw;
+    draw.server = server;
     if (reply.value && pick(reply.value, "") != receipt->codes)
-        record_codes(round, &receipt->draw, reply.value);
+        record_codes(round, &draw, reply.value);
     receipt->has_key = false;
 }
 

@@ -5,13 +5,9 @@ static struct round *current;
 
 static const char *name_of(enum fake_call call)
 {
-    static const char *const names[] = {"a connect",
-                                        "a begin",
-                                        "a search",
-                                        "a listing",
-                                        "a write",
-                                        "a commit",
-                                        "the reply to a commit"};
+    static const char *const names[] = {
+        "a connect", "a begin",  "a search", "a listing",
+        "a write",   "a commit", "a flush",  "the reply to a commit"};
     return names[g_bit_nth_lsf(call, -1)];
 }
 
@@ -28,17 +24,32 @@ static void let_rivals_work(struct round *round)
     round->fault.is_rivals_turn = false;
 }
 
+void give_heartbeats(void)
+{
+    current->fault.is_rivals_turn = true;
+    int first = random_server(current);
+    for (int i = 0; i < current->server_count; i++) {
+        struct server *server = current->servers[(first + i) % current->server_count];
+        if (server)
+            server_heartbeat(server);
+    }
+    current->fault.is_rivals_turn = false;
+}
+
 static enum seq_outcome random_error(struct round *round, enum fake_call call)
 {
     static const enum seq_outcome errors[] = {SEQ_LOST, SEQ_REFUSED, SEQ_FAILED, SEQ_LOCKED,
                                               SEQ_CONFLICT};
     if (call == FAKE_COMMITTED || (call == FAKE_COMMIT && ONE_IN(round, 2)))
         return SEQ_UNKNOWN;
+    if (call == FAKE_FLUSH)
+        return SEQ_FAILED;
     return round->fault.kind == FAULT_ERROR && call != FAKE_CONNECT ? ANY_OF(round, errors)
                                                                     : SEQ_LOST;
 }
 
-static enum seq_outcome strike(struct round *round, enum fake_call call)
+static enum seq_outcome strike(struct round *round, const struct fake *database,
+                               enum fake_call call)
 {
     static const char *const kinds[] = {[FAULT_ERROR] = "an error",
                                         [FAULT_OUTAGE] = "an outage",
@@ -46,8 +57,11 @@ static enum seq_outcome strike(struct round *round, enum fake_call call)
                                         [FAULT_RIVAL] = "the other servers' turn"};
     struct fault *fault = &round->fault;
     enum seq_outcome outcome = fault->kind == FAULT_RIVAL ? SEQ_DONE : random_error(round, call);
-    tell(round, "%s comes at %s (outcome %d)", kinds[fault->kind], name_of(call), outcome);
-    fault->has_struck = true;
+    bool is_witness = database != fake_named("main");
+    tell(round, "%s comes at %s of the %s (outcome %d)", kinds[fault->kind], name_of(call),
+         is_witness ? "witness" : "database", outcome);
+    fault->struck = database;
+    round->tally->witness_faults += is_witness;
     round->tally->errors += fault->kind == FAULT_ERROR || fault->kind == FAULT_OUTAGE;
     round->tally->crashes += fault->kind == FAULT_CRASH;
     round->tally->rivals += fault->kind == FAULT_RIVAL;
@@ -64,18 +78,33 @@ static enum seq_outcome intercept(struct fake *database, enum fake_call call)
     world_wait(may_wait_for_lock ? SECONDS(2) : MILLISECONDS(1));
     if (fault->kind == FAULT_NONE || fault->is_rivals_turn)
         return SEQ_DONE;
-    if (fault->has_struck)
-        return fault->kind == FAULT_OUTAGE || fault->kind == FAULT_CRASH ? SEQ_LOST : SEQ_DONE;
-    return (fault->calls & call) && fault->countdown-- == 0 ? strike(current, call) : SEQ_DONE;
+    if (fault->struck) {
+        bool is_down = fault->kind == FAULT_OUTAGE && fault->struck == database;
+        return is_down || fault->kind == FAULT_CRASH ? SEQ_LOST : SEQ_DONE;
+    }
+    bool strikes = (fault->calls & call) && fault->countdown-- == 0;
+    return strikes ? strike(current, database, call) : SEQ_DONE;
 }
 
-void faults_attach(struct round *round, struct fake *database)
+void faults_attach(struct round *round)
 {
+    struct fake *database = fake_named("main");
     current = round;
     round->has_faults = !ONE_IN(round, 5);
     database->intercept = intercept;
     database->writers_queue = ONE_IN(round, 2);
     database->first_write_locks = true;
+    if (ONE_IN(round, 5))
+        database->fingerprint = NULL;
+    for (int i = 0; i < MOST_SERVERS; i++)
+        witness_database(i)->intercept = intercept;
+}
+
+void crash_server(struct round *round, int server)
+{
+    round->fault = (struct fault){FAULT_CRASH, server, .struck = fake_named("main")};
+    stop_server(round, server);
+    round->fault = (struct fault){0};
 }
 
 void fault_arm(struct round *round, int server, bool allows_rivals)
@@ -90,20 +119,23 @@ void fault_arm(struct round *round, int server, bool allows_rivals)
     fault->calls = at_a_commit ? FAKE_COMMIT | FAKE_COMMITTED : FAKE_ANY | FAKE_COMMITTED;
     /* A draw takes a few calls, and a repair or a command takes many. */
     int reach = ONE_IN(round, 4) || server == NO_SERVER ? 6 : 1;
-    fault->countdown = random_below(round, reach * (at_a_commit ? 2 : 8));
+    fault->countdown = random_below(round, reach * (at_a_commit ? 6 : 16));
 }
 
 bool fault_disarm(struct round *round)
 {
     const struct fault fault = round->fault;
-    bool restarts = fault.has_struck && fault.kind == FAULT_CRASH && fault.server != NO_SERVER &&
-                    round->servers[fault.server];
-    if (restarts)
-        stop_server(round, fault.server);
     round->fault = (struct fault){0};
-    if (restarts)
+    if (!fault.struck)
+        return false;
+    if (fault.kind == FAULT_CRASH && fault.server != NO_SERVER) {
+        crash_server(round, fault.server);
         start_server(round, fault.server);
-    return fault.has_struck;
+    } else if (fault.struck != fake_named("main")) {
+        /* A server may take a moment to find that its witness works again. */
+        pass_time(round, SECONDS(1));
+    }
+    return true;
 }
 
 struct reply insist(struct round *round, int server, const char *command, unsigned excused,

@@ -13,7 +13,9 @@ void demand_entry(struct round *round, const struct receipt *receipt)
     const char *code = receipt->last_code;
     AUTO_REPLY page = look(
         round, 0, text("ledger %s code=%s kind=draw", tenant_word(receipt->draw.tenant), code));
-    DEMAND(round, pick(page.value, "records.*.lastCode") == code || round->is_recovering,
+    DEMAND(round,
+           pick(page.value, "records.*.lastCode") == code || round->is_recovering ||
+               round->has_excused_repeats,
            "the ledger does not find the draw of %s", code);
 }
 

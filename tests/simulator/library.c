@@ -16,6 +16,10 @@ void world_wait(int64_t microseconds G_GNUC_UNUSED)
 {
 }
 
+void world_while_asleep(void (*work)(void) G_GNUC_UNUSED)
+{
+}
+
 struct sent {
     struct pending *pending;
     struct reply *reply;

@@ -1,9 +1,10 @@
 /*
  * The simulator. Each round does random things to a few servers on an empty database. It fails, and
  * prints its seed and its steps, if:
- * - a code is printed twice, unless a forced edit allows that;
+ * - a code is printed twice, unless a forced edit or a limit in the manual allows that (codes.c);
  * - a counter skips numbers, and no restore, cache or lost reply explains it;
  * - a key gets another answer, or the ledger disagrees with what clients were told;
+ * - a number leaves while its witness cannot be kept, or a restore undoes a limit or a series;
  * - a request is refused or held without a cause, or the advance that a refusal names is no help.
  */
 #include "round.h"
@@ -61,6 +62,8 @@ int main(int argc, char **argv)
         {"no-restores", 0, 0, G_OPTION_ARG_NONE, &options.without_restores, "Make none", NULL},
         {"no-overlap-guard", 0, 0, G_OPTION_ARG_NONE, &options.without_overlap_guard, "Turn it off",
          NULL},
+        {"no-excuses", 0, 0, G_OPTION_ARG_NONE, &options.without_excuses,
+         "Fail even for a repeat that the manual lists as a limit", NULL},
         {"only-repeats", 0, 0, G_OPTION_ARG_NONE, &options.only_repeats,
          "Fail only for a code that is printed twice", NULL},
         {"backend", 0, 0, G_OPTION_ARG_STRING, &options.backend,

@@ -6,7 +6,7 @@ static bool is_same_row(const struct row *one, const struct row *other)
     return one->tenant == other->tenant && g_strcmp0(one->prefix, other->prefix) == 0;
 }
 
-static bool covers(const struct row *row, int64_t reached, const char *code)
+bool row_covers(const struct row *row, int64_t reached, const char *code)
 {
     return strncmp(row->prefix, code, strcspn(row->prefix, "{")) == 0 &&
            model_covers(model_form_of_row(row->prefix), row->width, reached, code);
@@ -20,7 +20,7 @@ const char *find_rival(const struct round *round, const GArray *rows, const stru
         for (guint i = 0; i < lists[k]->len; i++) {
             const struct row *row = &g_array_index(lists[k], struct row, i);
             if (row->tenant == own->tenant && !is_same_row(row, own) &&
-                covers(row, row->reached, code) &&
+                row_covers(row, row->reached, code) &&
                 (!message || strstr(message, text(" %s ", row->prefix))))
                 return row->prefix;
         }
@@ -44,7 +44,8 @@ int64_t judge_overlap(struct round *round, const struct draw *draw, const char *
     const struct row new = {draw->tenant, prefix, draw->width, draw->start - 1};
     const struct row *was = rows_find(before, draw->tenant, prefix);
     const struct row *is = rows_find(after, draw->tenant, prefix);
-    int64_t clash = was ? 0 : find_clash(round, after, draw, &new, new.reached + draw->size, message);
+    int64_t clash =
+        was ? 0 : find_clash(round, after, draw, &new, new.reached + draw->size, message);
     if (!clash && is) {
         /* Another draw of the group may have made or moved the row, before this one or after it. */
         const struct row from = {is->tenant, prefix, is->width, was ? was->reached : 0};
@@ -56,25 +57,13 @@ int64_t judge_overlap(struct round *round, const struct draw *draw, const char *
     return clash;
 }
 
-static void forgive_at_width(struct round *round, const struct row *row, int64_t sequence)
-{
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, round->seen);
-    for (gpointer key; g_hash_table_iter_next(&iterator, &key, NULL);) {
-        const char *code = strchr(key, ' ') + 1;
-        if (*(const char *)key - '0' == row->tenant && covers(row, row->reached, code) &&
-            !covers(row, sequence, code))
-            g_hash_table_iter_remove(&iterator);
-    }
-}
-
 void forgive_above(struct round *round, const struct row *row, int64_t sequence)
 {
-    forgive_at_width(round, row, sequence);
+    forgive_range(round, row, sequence);
     for (guint i = 0; i < round->former_widths->len; i++) {
         const struct row *former = &g_array_index(round->former_widths, struct row, i);
         if (is_same_row(former, row))
-            forgive_at_width(round, former, sequence);
+            forgive_range(round, former, sequence);
     }
 }
 

@@ -1,19 +1,51 @@
-/* Backups and restores, exports and imports, and what the manual has the operator do then. */
+/* Backups and restores, and what the manual has the operator do then. */
 #include "round.h"
+
+/* What a restore does to one witness that is a file. */
+enum witness_fate {
+    WITNESS_KEPT,
+    WITNESS_LOST,
+    WITNESS_UNPACKED,    /* as it was at the backup, in a new file */
+    WITNESS_ROLLED_BACK, /* the same in place, by a disk snapshot that holds the database too */
+};
+
+struct restore {
+    enum witness_fate fate;
+    int witness; /* that meets the fate; NO_WITNESS if all are kept */
+    bool as_copy;
+};
+
+void drop_table(struct fake_table **table)
+{
+    if (*table)
+        fake_table_clear(*table);
+    g_clear_pointer(table, g_free);
+}
 
 void drop_backup(struct round *round)
 {
-    if (round->backup)
-        fake_table_clear(round->backup);
-    g_clear_pointer(&round->backup, g_free);
+    drop_table(&round->backup);
+    for (int i = 0; i < MOST_SERVERS; i++)
+        drop_table(&round->witnesses[i].backup);
+}
+
+static struct fake_table *copy_of(struct fake *database)
+{
+    struct fake_table *table = g_new(struct fake_table, 1);
+    *table = fake_copy(database);
+    return table;
 }
 
 static void back_up(struct round *round)
 {
     drop_backup(round);
-    round->backup = g_new(struct fake_table, 1);
-    *round->backup = fake_copy(fake_named("main"));
-    memset(round->wrote_since_backup, 0, sizeof round->wrote_since_backup);
+    round->backup = copy_of(fake_named("main"));
+    round->backup_fingerprint = fake_named("main")->fingerprint;
+    for (int i = 0; i < MOST_SERVERS; i++) {
+        bool is_used = count_servers_of(round, i) > 0;
+        round->witnesses[i] = (struct witness){is_used ? copy_of(witness_database(i)) : NULL};
+    }
+    round->backups++;
     round->stored_since_backup = false;
     tell(round, "a backup is made");
 }
@@ -31,121 +63,149 @@ static void draw_again(struct round *round)
     }
 }
 
-static bool run_recover(struct round *round, int server, const char *margin)
+bool may_be_held(const struct round *round)
 {
-    tell(round, "recover runs beside server %d, %s a margin", server, margin ? "with" : "without");
-    return server_recover(config_of(round, server), margin);
+    return round->is_recovering && (round->has_lost_a_witness || !all_have_one_witness(round));
 }
 
-/* The first run holds the backend, the servers add their marks, and the next run lifts the hold. */
-static void recover(struct round *round)
+/* Only the witness of server 0 is sure to know the stored series, and the round relies on them. */
+static bool would_lose_series(const struct round *round, int lost_witness)
+{
+    return round->stored_since_backup && round->witness_of[0] == lost_witness;
+}
+
+static struct restore plan_restore(struct round *round)
+{
+    static const enum witness_fate fates[] = {WITNESS_LOST, WITNESS_UNPACKED, WITNESS_ROLLED_BACK};
+    struct restore plan = {WITNESS_KEPT, NO_WITNESS};
+    int witness = round->witness_of[random_server(round)];
+    if (ONE_IN(round, 4) && witness != NO_WITNESS && !round->has_shared_witness &&
+        round->witnesses[witness].backup && !would_lose_series(round, witness))
+        plan = (struct restore){ANY_OF(round, fates), witness};
+    plan.as_copy =
+        fake_named("main")->fingerprint && plan.fate != WITNESS_ROLLED_BACK && ONE_IN(round, 2);
+    return plan;
+}
+
+static bool witnesses_know_all(const struct round *round, const struct restore *plan)
+{
+    return plan->fate == WITNESS_KEPT && count_servers_of(round, NO_WITNESS) == 0;
+}
+
+/* A cache that outlived such a restore would go on with numbers that nothing else remembers. */
+static bool must_stop_servers(const struct round *round, const struct restore *plan)
+{
+    bool is_safe =
+        witnesses_know_all(round, plan) && (plan->as_copy || all_have_one_witness(round));
+    return plan->fate != WITNESS_KEPT || (has_cache(round) && !is_safe);
+}
+
+static void lose_the_tables(struct round *round)
 {
     int server = random_server(round);
-    fault_arm(round, NO_SERVER, false);
-    bool is_done = run_recover(round, server, NULL);
-    fault_disarm(round);
-    if (is_done || run_recover(round, server, NULL))
+    if (!round->servers[server] || round->witness_of[server] == NO_WITNESS || has_cache(round))
         return;
-    pass_time(round, SECONDS(1));
-    if (run_recover(round, server, NULL))
-        return;
-    DEMAND(round, !round->has_marks[server] || round->has_lost_a_witness,
-           "recover fails though every witness was heard");
-    DEMAND(round, run_recover(round, server, "0"), "recover fails with a margin");
+    tell(round, "the tables are lost");
+    fake_remove(fake_named("main"));
+    enum seq_status status = draw_once(round, server, OR(SEQ_UNAVAILABLE));
+    DEMAND(round, status == SEQ_UNAVAILABLE && fake_named("main")->table.missing,
+           "tables were created though the witness knows some");
 }
 
-/* A server that has written nothing since the backup misses nothing, and so cannot know. */
-static bool will_be_noticed(const struct round *round)
+static void put_database_back(struct round *round, bool as_copy)
 {
-    bool all_wrote = true;
-    for (int i = 0; i < round->server_count; i++)
-        all_wrote &= round->wrote_since_backup[i];
-    return all_wrote || round->witness_of[0] == round->witness_of[1];
+    struct fake *database = fake_named("main");
+    if (as_copy && ONE_IN(round, 4))
+        lose_the_tables(round);
+    tell(round, "the backup is restored %s", as_copy ? "as a copy" : "in place");
+    (as_copy ? fake_restore_as_copy : fake_restore)(database, round->backup);
+    round->is_copy = database->fingerprint != round->backup_fingerprint;
+    round->is_recovering = round->was_restored = true;
+    round->was_noticed = false;
+}
+
+static void meet_fate(struct round *round, const struct restore *plan)
+{
+    struct witness *witness = &round->witnesses[plan->witness];
+    if (plan->fate == WITNESS_ROLLED_BACK) {
+        tell(round, "witness %d goes back with it, in place", plan->witness);
+        fake_restore(witness_database(plan->witness), witness->backup);
+        witness->has_drawn_since_backup = false;
+        forgive_lost_codes(round, plan->witness, NULL);
+        round->tally->snapshots++;
+    } else {
+        bool is_lost = plan->fate == WITNESS_LOST;
+        tell(round, "witness %d %s", plan->witness, is_lost ? "is lost" : "goes back, as a copy");
+        replace_witness(round, plan->witness, is_lost ? NULL : witness->backup);
+        mark_lost_codes(round, plan->witness);
+    }
+    doubt_limits_of(round, plan->witness);
+}
+
+static bool needs_no_command(const struct round *round)
+{
+    bool is_noticed = round->is_copy || round->was_noticed || all_have_one_witness(round);
+    for (int i = 0; i < MOST_SERVERS; i++)
+        is_noticed |= round->witnesses[i].has_drawn_since_backup;
+    return is_noticed && has_a_witness(round) && !round->has_lost_a_witness;
+}
+
+/* Returns the highest counter. The core may remember the rows' widths as former ones. */
+static int64_t note_rows_before_restore(struct round *round)
+{
+    g_autoptr(GArray) rows = rows_read(round);
+    round->widths_are_vague |= round->former_widths->len > 0 || round->was_lowered;
+    if (round->widths_are_vague)
+        g_array_append_vals(round->former_widths, rows->data, rows->len);
+    int64_t highest = 0;
+    for (guint i = 0; i < rows->len; i++)
+        highest = MAX(highest, g_array_index(rows, struct row, i).reached);
+    return highest;
 }
 
 static void restore(struct round *round)
 {
-    bool stops = ONE_IN(round, 2);
+    const struct restore plan = plan_restore(round);
+    int64_t highest = note_rows_before_restore(round);
+    bool stops = must_stop_servers(round, &plan) || ONE_IN(round, 2);
     for (int i = 0; stops && i < round->server_count; i++)
         stop_server(round, i);
-    round->widths_are_vague |= round->former_widths->len > 0 || round->was_lowered;
-    g_autoptr(GArray) lost = rows_read(round);
-    if (round->widths_are_vague)
-        g_array_append_vals(round->former_widths, lost->data, lost->len);
-    fake_restore(fake_named("main"), round->backup);
-    tell(round, "the backup is restored");
-    round->is_recovering = round->was_restored = true;
-    for (int i = 0; stops && i < round->server_count; i++)
-        start_server(round, i);
+    put_database_back(round, plan.as_copy);
+    g_autoptr(GArray) restored = rows_read(round);
 
-    if (will_be_noticed(round) || round->options->without_witness)
+    mark_lost_codes(round, NO_WITNESS);
+    doubt_limits_of(round, NO_WITNESS);
+    /* Where there are witnesses, a hold ends without a thought for the servers that have none. */
+    if (has_a_witness(round))
+        forgive_lost_codes(round, NO_WITNESS, NULL);
+    if (plan.fate != WITNESS_KEPT)
+        meet_fate(round, &plan);
+    start_stopped_servers(round);
+
+    if (!ONE_IN(round, 4))
         draw_again(round);
-    if (lists_several_witnesses(round) || ONE_IN(round, 4))
-        recover(round);
-    pass_time(round, SECONDS(2));
+    /* A server without a witness may remember a lost draw, and act on that at any later time. */
+    stop_servers_of(round, NO_WITNESS);
+    start_stopped_servers(round);
+    if (!needs_no_command(round) || ONE_IN(round, 4))
+        recover_from_restore(round, restored, highest);
+    /* One server notices, the others add their marks, and then all learn that the hold is over. */
+    for (int i = 0; i < 3; i++)
+        pass_time(round, SECONDS(1));
     round->is_recovering = false;
+
+    demand_limits_and_series(round);
     draw_again(round);
     doubt_receipts(round);
-    memset(round->wrote_since_backup, 0, sizeof round->wrote_since_backup);
+    if (!witnesses_know_all(round, &plan))
+        drop_backup(round);
     round->tally->restores++;
 }
 
-/* A restore would lose the series that were stored since the backup. */
 void step_back_up_or_restore(struct round *round)
 {
-    if (!round->backup || round->stored_since_backup || ONE_IN(round, 5))
+    if (!round->backup || would_lose_series(round, NO_WITNESS) || ONE_IN(round, 5))
         back_up(round);
     else if (!round->options->without_restores)
         restore(round);
-}
-
-static void import(struct round *round, int server, const void *lines)
-{
-    const char *file = text("%s/import.jsonl", round->folder);
-    write_file(round, file, lines);
-    fault_arm(round, NO_SERVER, true);
-    bool succeeded = server_import(config_of(round, server), file);
-    if (fault_disarm(round) && !succeeded)
-        succeeded = server_import(config_of(round, server), file);
-    /* After a restore, the ledger may have other entries for the export's numbers. */
-    DEMAND(round, succeeded || round->was_restored, "the import failed");
-    round->tally->imports += succeeded;
-}
-
-static void import_a_counter(struct round *round)
-{
-    struct row row = {0, random_prefix(round), 4, random_counter(round)};
-    const char *line = text("{\"type\":\"sequence\",\"prefix\":\"%s\",\"sequence\":%" PRId64 "}\n",
-                            row.prefix, row.reached);
-    tell(round, "an import of %s", line);
-    with_a_rival(round, random_server(round), &row, import, line);
-    g_autoptr(GArray) rows = rows_read(round);
-    const struct row *is = rows_find(rows, row.tenant, row.prefix);
-    DEMAND(round, is && is->reached >= row.reached, "the import did not raise %s", row.prefix);
-    if (is && is->width != row.width)
-        g_array_append_val(round->former_widths, row);
-}
-
-static void import_the_export(struct round *round)
-{
-    g_autoptr(GArray) before = rows_read(round);
-    tell(round, "the export is imported");
-    import(round, random_server(round), round->export);
-    g_clear_pointer(&round->export, g_free);
-    if (!round->was_lowered && !round->was_restored && !round->had_cache)
-        rows_demand_unmoved(round, before);
-    round->widths_are_vague |= round->was_lowered;
-}
-
-void step_export_or_import(struct round *round)
-{
-    if (ONE_IN(round, 3)) {
-        import_a_counter(round);
-    } else if (round->export) {
-        import_the_export(round);
-    } else {
-        tell(round, "an export is made");
-        round->export = server_export(config_of(round, random_server(round)));
-        DEMAND(round, round->export, "the export failed");
-    }
 }

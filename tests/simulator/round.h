@@ -12,17 +12,23 @@
 enum {
     MOST_SERVERS = 3,
     NO_SERVER = -1, /* a command of the operator's */
+    NO_WITNESS = -1,
+    LIMITED_ROWS = 2,
     LARGEST_GROUP = 6,
     TENANTS = 3, /* the first stands for none */
     SERIES = 3,  /* in the file, and at most as many stored for each tenant */
 };
+
+/* The rows that get limits start with this, and take no other part in a round. */
+#define LIMITED_PREFIX "Z"
 
 struct options {
     char *backend; /* an entry of `backends`, or NULL for the one in memory */
     gboolean without_witness;
     gboolean without_restores;
     gboolean without_overlap_guard;
-    gboolean only_repeats; /* nothing else fails a round */
+    gboolean without_excuses; /* the limits in the manual excuse no repeat */
+    gboolean only_repeats;    /* nothing else fails a round */
 };
 
 struct series {
@@ -68,31 +74,43 @@ struct row {
     int64_t version;
 };
 
+/* The limits that were last given to a row. */
+struct limit {
+    int64_t max; /* 0 if they are not known */
+    bool closed;
+    int witness; /* of the server that set them */
+    int backups; /* how many had been made by then */
+};
+
+struct witness {
+    struct fake_table *backup;   /* made with the database's; NULL if it has been replaced since */
+    bool has_drawn_since_backup; /* for certain, so that it must notice a restore */
+};
+
 /* What is to go wrong for the server or the command that is at work. */
 struct fault {
     enum fault_kind {
         FAULT_NONE,
         FAULT_ERROR,  /* one call fails */
-        FAULT_OUTAGE, /* that call fails, and all that follow */
-        FAULT_CRASH,  /* the same, and the server is started again afterwards */
+        FAULT_OUTAGE, /* that call fails, and all that follow on its database */
+        FAULT_CRASH,  /* all calls fail from then on, and the server is started again */
         FAULT_RIVAL,  /* the other servers work before the call */
     } kind;
     int server;
     unsigned calls; /* those that count */
     int countdown;
-    bool has_struck;
+    const struct fake *struck; /* the database or the witness; NULL until then */
     bool is_rivals_turn;
 };
 
 /* How often each thing has happened, which shows that the rounds reach it. */
+/* clang-format off */
 #define EVENTS(X)                                                                                 \
-    X(rounds)                                                                                     \
-    X(codes)                                                                                      \
-    X(refusals)                                                                                   \
-    X(advices)                                                                                    \
-    X(groups) X(replays) X(widths) X(forced) X(rewinds) X(notes) X(audits) X(edits) X(reopenings) \
-        X(imports) X(errors) X(crashes) X(uncertain) X(rivals) X(restores) X(holds) X(losses)     \
-            X(copies)
+    X(rounds) X(codes) X(refusals) X(advices) X(groups) X(replays) X(widths) X(forced) X(rewinds) \
+    X(notes) X(audits) X(edits) X(reopenings) X(imports) X(errors) X(crashes) X(uncertain)        \
+    X(rivals) X(restores) X(snapshots) X(holds) X(recoveries) X(margins) X(limits_kept)           \
+    X(witness_faults) X(losses) X(copies) X(power_cuts) X(joins) X(blocks)
+/* clang-format on */
 #define COUNTER(name) int64_t name;
 struct tally {
     EVENTS(COUNTER)
@@ -107,7 +125,9 @@ struct round {
 
     int server_count;
     struct server *servers[MOST_SERVERS];
-    int witness_of[MOST_SERVERS];
+    int witness_of[MOST_SERVERS]; /* an index of `witnesses`, or NO_WITNESS */
+    struct witness witnesses[MOST_SERVERS];
+    bool has_shared_witness; /* else they are files */
     const char *rules;
     struct series in_file[SERIES];
     struct series stored[TENANTS][SERIES];
@@ -115,25 +135,28 @@ struct round {
     struct fault fault;
 
     struct fake_table *backup;
-    bool wrote_since_backup[MOST_SERVERS];
-    bool has_marks[MOST_SERVERS]; /* in its witness, for certain */
-    bool stored_since_backup;     /* a series */
+    const char *backup_fingerprint;
+    int backups;              /* how many have been made */
+    bool stored_since_backup; /* a series */
     char *export;
-    const char *witness_copies[MOST_SERVERS]; /* the contents of each file at some earlier time */
 
-    GHashTable *seen;      /* of "TENANT CODE" */
+    struct limit limits[LIMITED_ROWS];
+    GHashTable *seen;      /* of struct sighting, by "TENANT CODE" */
     GPtrArray *codes;      /* some of those codes, in order and without their tenants */
     GArray *receipts;      /* of struct receipt */
     GHashTable *notes;     /* of struct note, by "TENANT CODE" */
     GArray *former_widths; /* of struct row */
 
-    bool is_recovering;      /* from a restore, so the rows say nothing yet */
-    bool was_restored;       /* so ledger entries may be lost */
-    bool has_lost_a_witness; /* so `recover` may need a margin */
-    bool was_lowered;        /* a counter, by force or by a rewind */
-    bool had_cache;          /* which lowers counters as it gives numbers back */
-    bool rules_changed;      /* so a ledger may have been off for a while */
-    bool widths_are_vague;   /* the core may know other former widths than `former_widths` */
+    bool is_recovering; /* from a restore, so the rows say nothing yet */
+    bool is_copy;       /* the latest restore has left the database with another fingerprint */
+    bool was_noticed;   /* the latest restore, for certain */
+    bool has_excused_repeats; /* so one code may belong to two draws */
+    bool was_restored;        /* so ledger entries may be lost */
+    bool has_lost_a_witness;  /* so `recover` may need a margin */
+    bool was_lowered;         /* a counter, by force or by a rewind */
+    bool had_cache;           /* which lowers counters as it gives numbers back */
+    bool rules_changed;       /* so a ledger may have been off for a while */
+    bool widths_are_vague;    /* the core may know other former widths than `former_widths` */
 };
 
 /* history.c */
@@ -152,6 +175,7 @@ void write_file(const struct round *round, const char *path, const char *content
 const char *config_of(const struct round *round, int server);
 void start_server(struct round *round, int server);
 void stop_server(struct round *round, int server);
+void start_stopped_servers(struct round *round);
 /* Lets that time pass, and gives each server that runs a heartbeat. */
 void pass_time(struct round *round, int64_t microseconds);
 /* Runs a command, and neither judges nor records it. */
@@ -177,7 +201,11 @@ const char *row_by_id(const struct row *row);
 
 /* faults.c */
 #define TROUBLE (OR(SEQ_UNAVAILABLE) | OR(SEQ_UNCERTAIN) | OR(SEQ_INTERNAL) | OR(SEQ_CONTENTION))
-void faults_attach(struct round *round, struct fake *database);
+void faults_attach(struct round *round);
+/* Stops the server while every driver call fails. */
+void crash_server(struct round *round, int server);
+/* Gives each server that runs a heartbeat, which meets no fault. */
+void give_heartbeats(void);
 /* Bracket work that may go wrong. The second says whether it did, and restarts what has crashed. */
 void fault_arm(struct round *round, int server, bool allows_rivals);
 bool fault_disarm(struct round *round);
@@ -204,7 +232,19 @@ struct receipt *random_receipt(struct round *round);
 /* Such as "tenant=a", or nothing. */
 const char *tenant_word(int tenant);
 
+/* codes.c */
+/* Fails the round if one of them was printed before, and nothing excuses that. */
+void record_codes(struct round *round, const struct draw *draw, const struct seq_value *codes);
+/* The row's codes above `sequence` may be printed again. */
+void forgive_range(struct round *round, const struct row *row, int64_t sequence);
+/* A restore has lost the codes since the backup. Those of the given witness now have none. */
+void mark_lost_codes(struct round *round, int destroyed_witness);
+/* This witness's lost codes may be printed again, but for those of the rows in `protected`. */
+void forgive_lost_codes(struct round *round, int witness, const GArray *protected);
+
 /* overlap.c: which row a code belongs to */
+/* Whether the row prints the code with some number up to `reached`. */
+bool row_covers(const struct row *row, int64_t reached, const char *code);
 /* Returns another row that counts as having printed the code, and that `message` names if given. */
 const char *find_rival(const struct round *round, const GArray *rows, const struct row *own,
                        const char *code, const char *message);
@@ -218,6 +258,8 @@ void cut_former_widths(struct round *round, const struct row *row, int64_t seque
 /* draws.c */
 /* Sends the draws, together if there are several, and judges what they get. */
 void try_draws(struct round *round, const struct draw *draws, int count);
+/* Draws one code without a fault. Only an overlap or a status in `excused` may refuse it. */
+enum seq_status draw_once(struct round *round, int server, unsigned excused);
 /* Runs `work`, which may arm a fault, while a draw on this row waits on another server. */
 void with_a_rival(struct round *round, int server, const struct row *row,
                   void (*work)(struct round *round, int server, const void *context),
@@ -239,14 +281,41 @@ void step_force(struct round *round);
 void step_rewind(struct round *round);
 void step_define(struct round *round);
 
-/* restores.c */
-void drop_backup(struct round *round);
-void step_back_up_or_restore(struct round *round);
+/* limits.c */
+void step_limit(struct round *round);
+/* A restore may have lost the limits that were set through this witness since the backup. */
+void doubt_limits_of(struct round *round, int witness);
+void demand_limits_and_series(struct round *round);
+
+/* transfers.c */
 void step_export_or_import(struct round *round);
 
+/* restores.c */
+/* Frees a table on the heap, if there is one, and clears the pointer. */
+void drop_table(struct fake_table **table);
+void drop_backup(struct round *round);
+/* Whether a draw has a cause to be `would_repeat` now. */
+bool may_be_held(const struct round *round);
+void step_back_up_or_restore(struct round *round);
+
+/* recover.c */
+/* `restored` are the backup's rows, and `highest` is the highest counter before the restore. */
+void recover_from_restore(struct round *round, const GArray *restored, int64_t highest);
+void step_recover_needlessly(struct round *round);
+
 /* witnesses.c */
-bool lists_several_witnesses(const struct round *round);
-void step_lose_or_copy_a_witness(struct round *round);
+struct fake *witness_database(int witness);
+void choose_witnesses(struct round *round);
+/* The value of `witness` in the server's configuration. */
+const char *witness_setting(const struct round *round, int server);
+int count_servers_of(const struct round *round, int witness);
+bool has_a_witness(const struct round *round);
+bool all_have_one_witness(const struct round *round);
+void stop_servers_of(struct round *round, int witness);
+/* The witness is gone for good. A copy of `contents` takes its place, or nothing for NULL. */
+void replace_witness(struct round *round, int witness, const struct fake_table *contents);
+void step_change_a_witness(struct round *round);
+void step_block_a_witness(struct round *round);
 
 /* steps.c */
 void round_step(struct round *round);

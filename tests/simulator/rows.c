@@ -20,7 +20,7 @@ static void read_table(GArray *rows)
     const struct fake_table *table = &fake_named("main")->table;
     for (size_t i = 0; i < table->count; i++) {
         struct row row = from_table(&table->rows[i]);
-        if (!table->rows[i].deleted)
+        if (!table->rows[i].deleted && !g_str_has_prefix(row.prefix, LIMITED_PREFIX))
             g_array_append_val(rows, row);
     }
 }

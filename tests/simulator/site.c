@@ -35,9 +35,7 @@ static void write_config(struct round *round, int server)
     g_string_append(yaml, "\nseries:");
     for (int i = 0; i < SERIES; i++)
         append_series(yaml, i, &round->in_file[i]);
-    g_string_append_printf(yaml, "\nwitness: %s",
-                           options->without_witness ? "off"
-                                                    : text("witness%d", round->witness_of[server]));
+    g_string_append_printf(yaml, "\nwitness: %s", witness_setting(round, server));
     tell(round, "server %d starts with:\n%s", server, yaml->str);
 
     g_string_append_printf(yaml, "\nbackends: [%s]\nlog_level: error\nmodule_dirs: ['%s']\n",
@@ -58,6 +56,16 @@ void start_server(struct round *round, int server)
         fail(round, error.message);
 }
 
+void start_stopped_servers(struct round *round)
+{
+    int first = random_server(round);
+    for (int i = 0; i < round->server_count; i++) {
+        int server = (first + i) % round->server_count;
+        if (!round->servers[server])
+            start_server(round, server);
+    }
+}
+
 void stop_server(struct round *round, int server)
 {
     tell(round, "server %d stops", server);
@@ -68,34 +76,28 @@ void pass_time(struct round *round, int64_t microseconds)
 {
     tell(round, "%" PRId64 " ms pass", microseconds / MILLISECONDS(1));
     world_wait(microseconds);
-    int first = random_server(round);
-    for (int i = 0; i < round->server_count; i++) {
-        struct server *server = round->servers[(first + i) % round->server_count];
-        if (server)
-            server_heartbeat(server);
-    }
+    if (world_is_simulated)
+        give_heartbeats();
 }
 
 void round_open(struct round *round)
 {
     round->folder = folder_new();
-    round->seen = g_hash_table_new(g_str_hash, g_str_equal);
+    round->seen = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     round->codes = g_ptr_array_new();
     round->receipts = g_array_new(FALSE, FALSE, sizeof(struct receipt));
     round->notes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     round->former_widths = g_array_new(FALSE, FALSE, sizeof(struct row));
 
     round->server_count = 2 + ONE_IN(round, 3);
-    int witnesses = 1 + random_below(round, round->server_count);
+    choose_witnesses(round);
     round->rules = random_rules(round);
     for (int i = 0; i < SERIES; i++)
         round->in_file[i] = random_series(round, &round->in_file[MAX(i - 1, 0)]);
     if (world_is_simulated)
-        faults_attach(round, fake_named("main"));
-    for (int i = 0; i < round->server_count; i++) {
-        round->witness_of[i] = i % witnesses;
-        start_server(round, i);
-    }
+        faults_attach(round);
+    start_stopped_servers(round);
+    pass_time(round, SECONDS(1));
 }
 
 void round_close(struct round *round)

@@ -46,8 +46,7 @@ static void reopen(struct round *round)
         round->rules = random_rules(round);
         round->rules_changed = true;
     }
-    for (int i = 0; i < round->server_count; i++)
-        start_server(round, i);
+    start_stopped_servers(round);
     round->tally->reopenings++;
 }
 
@@ -84,9 +83,9 @@ void round_step(struct round *round)
         int share; /* of 100 */
         bool only_simulated;
     } steps[] = {
-        {draw_alone, 19},
-        {draw_together, 15},
-        {aim_at_a_code, 11},
+        {draw_alone, 16},
+        {draw_together, 13},
+        {aim_at_a_code, 10},
         {step_replay, 6},
         {step_confirm_or_void, 6},
         {step_advance, 7},
@@ -98,7 +97,10 @@ void round_step(struct round *round)
         {edit_the_file, 2},
         {wait_or_restart, 4, true},
         {step_export_or_import, 3, true},
-        {step_lose_or_copy_a_witness, 3, true},
+        {step_limit, 3, true},
+        {step_change_a_witness, 3, true},
+        {step_block_a_witness, 2, true},
+        {step_recover_needlessly, 1, true},
         {step_back_up_or_restore, 8, true},
     };
     size_t i = 0;

@@ -17,6 +17,7 @@ const bool world_is_simulated = true;
 
 static int64_t now; /* on the monotonic clock and on the calendar alike */
 static FILE *real_stderr;
+static void (*while_asleep)(void);
 
 static ssize_t append_to_log(void *log, const char *bytes, size_t count)
 {
@@ -46,6 +47,21 @@ void world_wait(int64_t microseconds)
     fake_time = now / SECONDS(1);
 }
 
+void world_while_asleep(void (*work)(void))
+{
+    while_asleep = work;
+}
+
+static void sleep_for(int64_t microseconds)
+{
+    world_wait(microseconds);
+    void (*work)(void) = while_asleep;
+    while_asleep = NULL;
+    if (work)
+        work();
+    while_asleep = work;
+}
+
 WRAP(gint64, g_get_monotonic_time, void)
 {
     return now;
@@ -58,23 +74,18 @@ WRAP(gint64, g_get_real_time, void)
 
 WRAP(void, g_usleep, gulong microseconds)
 {
-    world_wait((int64_t)microseconds);
+    sleep_for((int64_t)microseconds);
 }
 
 /* There is no other thread to signal the condition. */
 WRAP(int, pthread_cond_timedwait, pthread_cond_t *cond G_GNUC_UNUSED,
      pthread_mutex_t *mutex G_GNUC_UNUSED, const struct timespec *until)
 {
-    world_wait(MAX(SECONDS(until->tv_sec) + until->tv_nsec / 1000 - now, 0));
+    sleep_for(MAX(SECONDS(until->tv_sec) + until->tv_nsec / 1000 - now, 0));
     return ETIMEDOUT;
 }
 
 WRAP(int, pthread_join, pthread_t thread G_GNUC_UNUSED, void **result G_GNUC_UNUSED)
-{
-    return 0;
-}
-
-WRAP(int, fsync, int fd G_GNUC_UNUSED)
 {
     return 0;
 }

@@ -1,0 +1,54 @@
+/* Exports and imports. */
+#include "round.h"
+
+static void import(struct round *round, int server, const void *lines)
+{
+    const char *file = text("%s/import.jsonl", round->folder);
+    write_file(round, file, lines);
+    fault_arm(round, NO_SERVER, true);
+    bool succeeded = server_import(config_of(round, server), file);
+    if (fault_disarm(round) && !succeeded)
+        succeeded = server_import(config_of(round, server), file);
+    /* After a restore, the ledger may have other entries for the export's numbers. */
+    DEMAND(round, succeeded || round->was_restored, "the import failed");
+    round->tally->imports += succeeded;
+}
+
+static void import_a_counter(struct round *round)
+{
+    struct row row = {0, random_prefix(round), 4, random_counter(round)};
+    const char *line = text("{\"type\":\"sequence\",\"prefix\":\"%s\",\"sequence\":%" PRId64 "}\n",
+                            row.prefix, row.reached);
+    tell(round, "an import of %s", line);
+    with_a_rival(round, random_server(round), &row, import, line);
+    g_autoptr(GArray) rows = rows_read(round);
+    const struct row *is = rows_find(rows, row.tenant, row.prefix);
+    DEMAND(round, is && is->reached >= row.reached, "the import did not raise %s", row.prefix);
+    if (is && is->width != row.width)
+        g_array_append_val(round->former_widths, row);
+}
+
+static void import_the_export(struct round *round)
+{
+    g_autoptr(GArray) before = rows_read(round);
+    tell(round, "the export is imported");
+    import(round, random_server(round), round->export);
+    g_clear_pointer(&round->export, g_free);
+    if (!round->was_lowered && !round->was_restored && !round->had_cache)
+        rows_demand_unmoved(round, before);
+    round->widths_are_vague |= round->was_lowered;
+    memset(round->limits, 0, sizeof round->limits);
+}
+
+void step_export_or_import(struct round *round)
+{
+    if (ONE_IN(round, 3)) {
+        import_a_counter(round);
+    } else if (round->export) {
+        import_the_export(round);
+    } else {
+        tell(round, "an export is made");
+        round->export = server_export(config_of(round, random_server(round)));
+        DEMAND(round, round->export, "the export failed");
+    }
+}
