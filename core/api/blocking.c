@@ -17,9 +17,10 @@ static void deliver(void *context, struct jobs *jobs)
 }
 
 void blocking_open(struct blocking *blocking, struct config *config, const char *caller,
-                   enum license license)
+                   enum open_mode mode)
 {
-    blocking->service = service_open(config, caller, license, (struct outlet){deliver, blocking});
+    blocking->service = service_open(
+        config, caller, (struct backend_commons){.mode = mode, .outlet = {deliver, blocking}});
 }
 
 void blocking_close(struct blocking *blocking)
@@ -44,12 +45,8 @@ enum seq_status blocking_call(struct blocking *blocking, const struct seq_op *op
 {
     struct waiter waiter = {.error = error};
     sem_init(&waiter.answered, 0, 0);
-    struct seq_call call = {.size = sizeof call,
-                            .op = op,
-                            .params = params,
-                            .param_count = count,
-                            .done = receive,
-                            .context = &waiter};
+    struct seq_call call = {
+        .op = op, .params = params, .param_count = count, .done = receive, .context = &waiter};
     service_submit(blocking->service, &call, clock_now());
     service_wake(blocking->service);
     while (sem_wait(&waiter.answered) != 0)

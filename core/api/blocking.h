@@ -11,7 +11,7 @@ struct blocking {
 
 /* As service_open(). */
 void blocking_open(struct blocking *blocking, struct config *config, const char *caller,
-                   enum license license);
+                   enum open_mode mode);
 void blocking_close(struct blocking *blocking);
 
 /* On success the result is one block, to release with free(); else it is NULL. */

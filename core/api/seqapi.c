@@ -64,7 +64,7 @@ enum seq_status seq_api_open(const char *config_path, const char *caller, struct
     *api = g_new0(struct seq_api, 1);
     opener = (*api)->owner = getpid();
     open_handles++;
-    blocking_open(&(*api)->blocking, config, caller, MAY_CREATE);
+    blocking_open(&(*api)->blocking, config, caller, OPEN_CREATE);
     return SEQ_OK;
 }
 

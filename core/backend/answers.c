@@ -119,3 +119,13 @@ void answers_set_state(struct backend *backend, enum seq_outcome outcome, const 
     else if (up && was_logged)
         log_write(LOG_WARN, "backend %s is up again", backend->config->name);
 }
+
+bool answers_await(struct backend *backend, const bool *flag, int64_t deadline)
+{
+    pthread_mutex_lock(&backend->lock);
+    while (!*flag && clock_now() < deadline)
+        clock_cond_wait(&backend->changed, &backend->lock, deadline);
+    bool raised = *flag;
+    pthread_mutex_unlock(&backend->lock);
+    return raised;
+}

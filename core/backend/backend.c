@@ -1,5 +1,6 @@
-#include "backend/threads.h"
+#include "backend/backend.h"
 
+#include "backend/threads.h"
 #include "backend/timing.h"
 #include "base/thread.h"
 
@@ -10,7 +11,8 @@ const int64_t group_size_bounds[HISTOGRAM_BOUNDS] = {1,  2,   4,   8,    16,   3
 
 bool backend_submit(struct backend *backend, struct job *job)
 {
-    bool cached = cache_applies(job);
+    bool cached = cache_applies(job) && !backend->database.is_held &&
+                  !backend->database.is_foreign && !backend->database.witness_is_down;
     if (cached && !job_writes(job) && cache_peek(&backend->cache, job))
         return true;
     if (backend->waiting++ >= backend->config->max_waiting) {
@@ -48,7 +50,7 @@ struct backend_status backend_status(struct backend *backend)
 {
     struct backend_status status = {.schema = backend->schema,
                                     .waiting = backend->waiting,
-                                    .engine = engine_figures(&backend->engine),
+                                    .database = &backend->database,
                                     .group_sizes = &backend->group_sizes};
     pthread_mutex_lock(&backend->lock);
     status.up = backend->up;
@@ -58,19 +60,9 @@ struct backend_status backend_status(struct backend *backend)
     return status;
 }
 
-static bool pause_until(struct backend *backend, const bool *flag, int64_t deadline)
-{
-    pthread_mutex_lock(&backend->lock);
-    while (!*flag && clock_now() < deadline)
-        clock_cond_wait(&backend->changed, &backend->lock, deadline);
-    bool raised = *flag;
-    pthread_mutex_unlock(&backend->lock);
-    return raised;
-}
-
 void backend_await(struct backend *backend, int64_t deadline)
 {
-    pause_until(backend, &backend->tried, deadline);
+    answers_await(backend, &backend->tried, deadline);
 }
 
 /* A slow read is no sign of trouble while the database answers the writer. */
@@ -78,7 +70,8 @@ static void *watchdog_main(void *context)
 {
     struct backend *backend = context;
     int64_t timeout = backend->config->timeout;
-    while (!pause_until(backend, &backend->closing, clock_now() + timing_watchdog_round(timeout))) {
+    while (
+        !answers_await(backend, &backend->closing, clock_now() + timing_watchdog_round(timeout))) {
         int64_t now = clock_now();
         bool answers = now < backend->last_answer + timing_patience(timeout);
         for (struct worker *worker = backend->workers; worker < backend->workers + WORKER_ROLES;
@@ -87,7 +80,20 @@ static void *watchdog_main(void *context)
                 worker, answers && worker_is_slow(worker) ? now - TIMING_SLOW_WORK : now);
             answers_expire(backend, &expired);
         }
+        worker_watch(&backend->routing, now);
     }
+    return NULL;
+}
+
+/* The writer may wait long for its database, and a mark must reach the disk within a second all the
+ * same. */
+static void *flusher_main(void *context)
+{
+    struct backend *backend = context;
+    while (
+        !answers_await(backend, &backend->closing,
+                       backend->commons->config->witness_path ? clock_now() + TIMING_FLUSH : NEVER))
+        engine_flush(&backend->workers[WORKER_WRITER].engine);
     return NULL;
 }
 
@@ -101,15 +107,17 @@ struct backend *backend_open(const struct backend_commons *commons, size_t index
                                 .trouble = SEQ_LOST,
                                 .problem = {"still connecting"}};
     clock_cond_init(&backend->changed);
-    engine_init(&backend->engine, commons->config, index, commons->misrouted, commons->witness);
+    database_init(&backend->database, commons->config, index);
     cache_init(&backend->cache, timing_patience(backend->config->timeout));
     for (enum worker_role role = 0; role < WORKER_ROLES; role++)
-        worker_init(&backend->workers[role], backend, backend->config, role);
+        worker_init(&backend->workers[role], backend, &backend->database, role);
+    worker_init(&backend->routing, backend, &backend->database, WORKER_WRITER);
     for (struct worker *worker = backend->workers; worker < backend->workers + WORKER_ROLES;
          worker++)
         thread_start(&worker->thread, worker->role == WORKER_WRITER ? writer_main : reader_main,
                      worker);
     thread_start(&backend->watchdog, watchdog_main, backend);
+    thread_start(&backend->flusher, flusher_main, backend);
     return backend;
 }
 
@@ -122,8 +130,12 @@ void backend_close(struct backend *backend)
     pthread_cond_broadcast(&backend->changed);
     pthread_mutex_unlock(&backend->lock);
     pthread_join(backend->watchdog, NULL);
+    pthread_join(backend->flusher, NULL);
 
+    for (size_t i = 0; i < WORKER_ROLES; i++)
+        engine_clear(&backend->workers[i].engine);
+    engine_clear(&backend->routing.engine);
     cache_clear(&backend->cache);
-    engine_clear(&backend->engine);
+    database_clear(&backend->database);
     g_free(backend);
 }

@@ -1,29 +1,19 @@
 /*
  * One configured database, as its callers see it: the cache, then a queue. Threads of its own do
- * the rest: a worker for each role, and a watchdog that keeps them to the timeout. Any thread may
- * call, and no call but backend_await() and backend_close() blocks.
+ * the rest: a worker for each role, a watchdog that keeps them to the timeout, and one that flushes
+ * the witness's file. Any thread may call, and no call but backend_await() and backend_close()
+ * blocks.
  */
 #ifndef SEQ_BACKEND_BACKEND_H
 #define SEQ_BACKEND_BACKEND_H
 
-#include "base/histogram.h"
-#include "engine/engine.h"
+#include "backend/commons.h"
+#include "txn/database.h"
 
-struct backend;
-
-/* Where answered jobs go. `deliver` runs on the backend's threads, and takes the jobs. */
-struct outlet {
-    void (*deliver)(void *context, struct jobs *jobs);
-    void *context;
-};
-
-/* What all backends of a service share. It must outlive them. */
-struct backend_commons {
+/* One for each that is configured. */
+struct backends {
     const struct config *config;
-    struct misrouted *misrouted;
-    struct witness *witness;
-    enum license license; /* the most that a writer may do as it connects */
-    struct outlet outlet;
+    struct backend *const *each;
 };
 
 /* Starts connecting. */
@@ -51,12 +41,10 @@ struct backend_status {
     struct seq_error problem;
     int64_t schema; /* 0 until it has connected */
     int64_t waiting;
-    struct engine_figures engine;
-    const struct histogram *group_sizes; /* lasts as long as the backend */
+    const struct database *database; /* these two last as long as the backend */
+    const struct histogram *group_sizes;
 };
 
 struct backend_status backend_status(struct backend *backend);
-
-extern const int64_t group_size_bounds[HISTOGRAM_BOUNDS];
 
 #endif

@@ -1,7 +1,7 @@
 #include "backend/cache.h"
 
 #include "base/scope.h"
-#include "engine/action.h"
+#include "sequence/actions.h"
 
 enum {
     CACHED_PREFIXES = 10000
@@ -40,7 +40,7 @@ void cache_clear(struct cache *cache)
 
 bool cache_applies(const struct job *job)
 {
-    return job->action->draws && job->rule.cache > 0 && job->cacheable && job->ask.count > 0;
+    return job->action->draws && job->rule.cache > 0 && job->cacheable && job->ask.draw.count > 0;
 }
 
 static struct job *new_job(const struct cache *cache, const struct stock *stock,
@@ -63,23 +63,21 @@ static void order_block(const struct cache *cache, struct stock *stock, const st
 {
     int64_t wanted = 0;
     FOR_EACH_JOB (job, &stock->waiting)
-        wanted += job->ask.count;
+        wanted += job->ask.draw.count;
 
     struct job *job = new_job(cache, stock, &action_reserve, moves);
     struct arena *arena = &job->arena;
-    job->ask.count = MAX(stock->rule.cache, wanted);
+    job->ask.draw.count = MAX(stock->rule.cache, wanted);
     job->ask.seq_name = arena_strdup(arena, cause->ask.seq_name);
     job->caller.name = arena_strdup(arena, cause->caller.name);
     job->caller.tenant = arena_strdup(arena, cause->caller.tenant);
-    job->novelty = cause->novelty;
-    job->excludes_1_0 = cause->excludes_1_0;
     job->terms.form = code_form_of(arena, job->ask.prefix, cause->terms.form.width);
     job->terms.start = cause->terms.start;
     job->terms.prefix_as_seen = arena_strdup(arena, cause->terms.prefix_as_seen);
 
     /* A block too short for the first in line would only be spent for nothing. */
     const struct job *first = stock->waiting.first;
-    job->errand.fewest = first ? MAX(first->ask.count - stock->current.count, 1) : 1;
+    job->ask.draw.fewest = first ? MAX(first->ask.draw.count - stock->current.count, 1) : 1;
     job->deadline = first ? first->deadline : job->deadline;
     stock->ordered = true;
 }
@@ -97,21 +95,21 @@ static void answer_from(const struct block *block, struct job *job)
     job->answer =
         (struct answer){.form = {job->terms.form.head, job->terms.form.tail, block->width},
                         .first = block->after + 1,
-                        .count = job->ask.count};
+                        .count = job->ask.draw.count};
 }
 
 /* Codes must rise and be consecutive, so a remainder that is too short is skipped. */
 static bool take(struct stock *stock, struct job *job)
 {
-    if (stock->current.count < job->ask.count && stock->spare.count > 0) {
+    if (stock->current.count < job->ask.draw.count && stock->spare.count > 0) {
         stock->current = stock->spare;
         stock->spare.count = 0;
     }
-    if (stock->current.count < job->ask.count)
+    if (stock->current.count < job->ask.draw.count)
         return false;
     answer_from(&stock->current, job);
-    stock->current.after += job->ask.count;
-    stock->current.count -= job->ask.count;
+    stock->current.after += job->ask.draw.count;
+    stock->current.count -= job->ask.draw.count;
     return true;
 }
 
@@ -121,9 +119,9 @@ static void remove_stock(struct cache *cache, struct stock *stock, struct cache_
     if (top->count > 0) {
         struct job *job = new_job(cache, stock, &action_give_back, moves);
         job->ask.id = stock->id;
-        job->ask.version = stock->version;
-        job->ask.sequence = top->after + top->count;
-        job->errand.unused = top->count;
+        job->ask.edit.version = stock->version;
+        job->ask.edit.sequence = top->after + top->count;
+        job->ask.edit.unused = top->count;
     }
     recent_remove(&cache->stocks, &stock->node);
 }
@@ -181,7 +179,8 @@ static void add_block(struct stock *stock, const struct answer *answer)
     struct block block = {answer->first - 1, answer->count, answer->form.width};
     const struct seq_row *row = &((const struct row_view *)answer->views)->row;
     struct block *current = &stock->current;
-    /* Whoever wrote the row between the two may have marked the first, which cannot go back now. */
+    /* Whoever wrote the row between the two may rely on the first being spent, so it must not go
+     * back. */
     if (current->after + current->count == block.after && current->width == block.width &&
         row->version - 1 == stock->version)
         current->count += block.count;
@@ -197,7 +196,7 @@ static void receive_block(struct cache *cache, const struct job *order, struct c
     struct stock *stock = recent_find(&cache->stocks, order->ask.prefix);
     bool failed = answer->status != SEQ_OK;
     stock->ordered = false;
-    stock->no_prefetch = failed || answer->count < order->ask.count;
+    stock->no_prefetch = failed || answer->count < order->ask.draw.count;
     stock->bypass = !failed && answer->count == 0;
     if (stock->bypass) {
         jobs_append(&moves->to_queue, &stock->waiting);

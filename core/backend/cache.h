@@ -6,7 +6,7 @@
 #define SEQ_BACKEND_CACHE_H
 
 #include "base/recent.h"
-#include "engine/job.h"
+#include "txn/job.h"
 
 #include <pthread.h>
 

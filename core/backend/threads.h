@@ -2,24 +2,27 @@
 #ifndef SEQ_BACKEND_THREADS_H
 #define SEQ_BACKEND_THREADS_H
 
-#include "backend/backend.h"
 #include "backend/cache.h"
+#include "backend/commons.h"
 #include "backend/worker.h"
 
 struct backend {
     const struct backend_config *config;
     const struct backend_commons *commons;
-    struct engine engine;
+    struct database database;
     struct cache cache;
     struct worker workers[WORKER_ROLES];
+    struct worker routing; /* has no thread or queue; the router uses its engine */
     pthread_t watchdog;
+    pthread_t flusher;
 
     _Atomic int64_t waiting;
     struct histogram group_sizes;
     _Atomic int64_t schema;
     _Atomic int64_t generation; /* rises when the writer has reconnected, perhaps to another host */
-    _Atomic int64_t last_answer; /* when the database last answered the writer */
-    _Atomic bool scan_due;       /* for misrouted rows */
+    _Atomic int64_t last_answer;  /* when the database last answered the writer */
+    _Atomic int64_t rounds_asked; /* the writer serves no job until the router has done as many */
+    _Atomic int64_t rounds_done;
     _Atomic bool up;
     struct log_throttle trouble_log;
 
@@ -47,6 +50,9 @@ static inline enum seq_outcome outcome_of_outage(enum seq_outcome outcome)
     return outcome == SEQ_REFUSED || outcome == SEQ_FAILED ? outcome : SEQ_LOST;
 }
 
+/* Waits until `flag`, which is one of the backend's, is raised. Returns false at the deadline. */
+bool answers_await(struct backend *backend, const bool *flag, int64_t deadline);
+
 /* Fails jobs for what became of their transaction. */
 void answers_fail(const struct backend *backend, const struct jobs *jobs, enum seq_outcome outcome,
                   const char *cause);
@@ -69,12 +75,18 @@ void answers_set_state(struct backend *backend, enum seq_outcome outcome, const 
 /* In serve.c. */
 
 /* Connects the worker, or returns the outcome that is to describe the backend. */
-enum seq_outcome serve_connect(struct worker *worker, enum license license);
+enum seq_outcome serve_connect(struct worker *worker, enum open_mode mode);
 
 /* Fails all that the worker has queued, for the error of its connection. */
 void serve_fail_queue(struct worker *worker, enum seq_outcome outcome);
 
-/* Serves the worker's next group, if there is one. Sets `must_catch_up` if its verdict is that. */
-enum seq_outcome serve_next(struct worker *worker, bool *must_catch_up);
+/* Empties the cache if a transaction has found that it must be. */
+void serve_drop_stale_cache(struct backend *backend);
+
+/* Has the router run a round, before which the writer serves no more jobs. */
+void serve_ask_for_round(struct backend *backend);
+
+/* Serves the worker's next group, if there is one. */
+enum seq_outcome serve_next(struct worker *worker);
 
 #endif

@@ -33,13 +33,16 @@ static inline int64_t timing_heartbeat(int64_t timeout)
     return MIN(timeout / 3, SECOND);
 }
 
-/* How long after the start a backend waits for another to connect and show its misrouted rows. */
+/* How long after the start the router waits for a backend to connect. */
 static inline int64_t timing_wait_for_others(int64_t timeout)
 {
     return timeout / 2;
 }
 
-/* The most that a search or an audit may take beyond the timeout, and a migration in all. */
+/* The most that a search or an audit may take beyond the timeout. */
 #define TIMING_SLOW_WORK (600 * SECOND)
+
+/* How often the witness's file is flushed. */
+#define TIMING_FLUSH (500 * MILLISECOND)
 
 #endif

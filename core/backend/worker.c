@@ -2,6 +2,7 @@
 
 #include "backend/timing.h"
 #include "base/error.h"
+#include "sequence/actions.h"
 
 #define CONNECT_INTERVAL (100 * MILLISECOND)
 
@@ -16,14 +17,14 @@ static void give_more_time(struct connection *connection)
     worker_begin_work((struct worker *)connection, clock_now() + connection->config->timeout);
 }
 
-void worker_init(struct worker *worker, struct backend *backend,
-                 const struct backend_config *config, enum worker_role role)
+void worker_init(struct worker *worker, struct backend *backend, struct database *database,
+                 enum worker_role role)
 {
     *worker = (struct worker){
         .backend = backend, .role = role, .lock = PTHREAD_MUTEX_INITIALIZER, .busy_until = NEVER};
     clock_cond_init(&worker->wake);
-    connection_init(&worker->connection, config);
-    worker->connection.on_progress = give_more_time;
+    engine_init(&worker->engine, database);
+    worker->engine.connection.on_progress = give_more_time;
 }
 
 void worker_push(struct worker *worker, struct job *job)
@@ -45,24 +46,26 @@ void worker_wake(struct worker *worker)
         pthread_cond_signal(&worker->wake);
 }
 
-static void raise_flag(struct worker *worker, bool *flag)
+static void interrupt(struct worker *worker)
 {
-    pthread_mutex_lock(&worker->lock);
-    *flag = true;
-    pthread_cond_signal(&worker->wake);
-    pthread_mutex_unlock(&worker->lock);
+    worker->interrupted = true;
+    engine_interrupt(&worker->engine);
 }
 
-void worker_poke(struct worker *worker)
+static bool is_abandoned(const struct worker *worker)
 {
-    raise_flag(worker, &worker->poked);
+    return worker->stopping && worker->starting && !worker->queue.first;
 }
 
 void worker_stop(struct worker *worker)
 {
-    raise_flag(worker, &worker->stopping);
+    pthread_mutex_lock(&worker->lock);
+    worker->stopping = true;
+    if (is_abandoned(worker))
+        interrupt(worker);
+    pthread_cond_signal(&worker->wake);
+    pthread_mutex_unlock(&worker->lock);
     pthread_join(worker->thread, NULL);
-    connection_close(&worker->connection);
 }
 
 struct jobs worker_watch(struct worker *worker, int64_t due_by)
@@ -73,10 +76,8 @@ struct jobs worker_watch(struct worker *worker, int64_t due_by)
     for (struct job *job; (job = jobs_pop(&worker->queue));)
         jobs_push(job->deadline <= due_by ? &expired : &waiting, job);
     worker->queue = waiting;
-    if (worker->busy_until <= due_by && !worker->interrupted) {
-        worker->interrupted = true;
-        connection_interrupt(&worker->connection);
-    }
+    if (worker->busy_until <= due_by || is_abandoned(worker))
+        interrupt(worker);
     pthread_mutex_unlock(&worker->lock);
     return expired;
 }
@@ -91,10 +92,9 @@ void worker_expect_back(struct worker *worker, int64_t group_size)
 bool worker_wait(struct worker *worker, int64_t deadline)
 {
     pthread_mutex_lock(&worker->lock);
-    while ((!worker->queue.first || worker->gathering) && !worker->poked && !worker->stopping &&
+    while ((!worker->queue.first || worker->gathering) && !worker->stopping &&
            clock_now() < deadline)
         clock_cond_wait(&worker->wake, &worker->lock, deadline);
-    worker->poked = false;
     bool goes_on = worker->queue.first || !worker->stopping;
     pthread_mutex_unlock(&worker->lock);
     return goes_on;
@@ -127,10 +127,9 @@ static bool take_one(struct batch *batch)
     struct jobs *queue = &batch->worker->queue;
     struct jobs *jobs = &batch->group.jobs;
     const struct job *job = queue->first;
-    int64_t weight = MAX(job->action == &action_draw ? job->ask.count : 0, LEAST_WEIGHT);
+    int64_t weight = MAX(job->action == &action_draw ? job->ask.draw.count : 0, LEAST_WEIGHT);
     if (jobs->first && (batch->weight + weight > DRAW_MAX || !may_join(jobs->first, job)))
         return false;
-    job_prefetch(job->next);
     batch->size++;
     batch->weight += weight;
     batch->concerns_cache |= job->action != &action_draw || job->rule.cache > 0;
@@ -199,25 +198,29 @@ void worker_put_last(struct worker *worker, struct jobs *jobs)
     pthread_mutex_unlock(&worker->lock);
 }
 
-enum seq_outcome worker_connect(struct worker *worker, enum license license)
+enum seq_outcome worker_connect(struct worker *worker, enum open_mode mode)
 {
     int64_t pause = worker->next_connect - clock_now();
     if (pause > 0)
         g_usleep((gulong)pause);
     worker->next_connect = clock_now() + CONNECT_INTERVAL;
-    TRY(connection_open(&worker->connection, license));
 
     /* A migration may take long, but so does a database that hangs. So each try gets more time. */
     int64_t allowed =
-        MAX(worker->time_to_connect, MAX(worker->connection.config->timeout, 5 * SECOND));
+        MAX(worker->time_to_connect, MAX(worker->engine.connection.config->timeout, 5 * SECOND));
     int64_t deadline = clock_now() + allowed;
     worker_begin_work(worker, deadline);
-    enum seq_outcome outcome = worker_end_work(worker, connection_inspect(&worker->connection));
-    bool cut_off = outcome != SEQ_DONE && clock_now() >= deadline && license >= MAY_MIGRATE;
-    worker->time_to_connect = cut_off ? MIN(8 * allowed, TIMING_SLOW_WORK) : 0;
-    if (outcome != SEQ_DONE)
-        connection_close(&worker->connection);
-    return outcome != SEQ_DONE || worker->connection.store ? outcome : SEQ_LOST;
+    enum seq_outcome outcome = worker_end_work(worker, engine_connect(&worker->engine, mode));
+    bool cut_off = outcome != SEQ_DONE && clock_now() >= deadline && mode >= OPEN_MIGRATE;
+    worker->time_to_connect = cut_off ? MIN(8 * allowed, DAY) : 0;
+    return outcome != SEQ_DONE || worker->engine.connection.store ? outcome : SEQ_LOST;
+}
+
+void worker_set_starting(struct worker *worker, bool starting)
+{
+    pthread_mutex_lock(&worker->lock);
+    worker->starting = starting;
+    pthread_mutex_unlock(&worker->lock);
 }
 
 void worker_begin_work(struct worker *worker, int64_t deadline)
@@ -236,11 +239,15 @@ enum seq_outcome worker_end_work(struct worker *worker, enum seq_outcome outcome
     pthread_mutex_unlock(&worker->lock);
 
     if (interrupted && outcome != SEQ_DONE) {
-        error_set(&worker->connection.error, "no answer from the database within the timeout");
+        bool of_witness = g_str_has_prefix(worker->engine.connection.error.message, "the witness ");
+        error_set(&worker->engine.connection.error, "no answer from the %s within the timeout",
+                  of_witness ? "witness" : "database");
         outcome = outcome == SEQ_UNKNOWN ? outcome : SEQ_LOST;
     }
     if (interrupted || outcome == SEQ_LOST || outcome == SEQ_UNKNOWN || outcome == SEQ_REFUSED ||
         outcome == SEQ_MISSING)
-        connection_close(&worker->connection);
+        connection_close(&worker->engine.connection);
+    if (interrupted)
+        engine_close_witness(&worker->engine);
     return outcome;
 }

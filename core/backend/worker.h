@@ -5,13 +5,12 @@
 #ifndef SEQ_BACKEND_WORKER_H
 #define SEQ_BACKEND_WORKER_H
 
-#include "engine/action.h"
-#include "engine/connection.h"
+#include "engine/serve.h"
 
 #include <pthread.h>
 
 struct worker {
-    struct connection connection; /* first, so that the two convert */
+    struct engine engine; /* first, so that the two convert */
     struct backend *backend;
     enum worker_role role;
     pthread_t thread;
@@ -23,7 +22,7 @@ struct worker {
     struct jobs queue;
     bool gathering;  /* the queue holds only the start of a burst, whose worker_wake() is to come */
     int64_t awaited; /* jobs that the clients of the last group have yet to send */
-    bool poked;
+    bool starting;   /* it connects or prepares the database, which stopping may cut short */
     bool stopping;
     int64_t busy_until; /* when the watchdog interrupts the connection; NEVER while it is idle */
     bool interrupted;
@@ -39,8 +38,8 @@ struct batch {
     bool concerns_cache; /* or may: it has more than draws from prefixes without one */
 };
 
-void worker_init(struct worker *worker, struct backend *backend,
-                 const struct backend_config *config, enum worker_role role);
+void worker_init(struct worker *worker, struct backend *backend, struct database *database,
+                 enum worker_role role);
 
 /* Whether its jobs may outlast the timeout. */
 static inline bool worker_is_slow(const struct worker *worker)
@@ -52,10 +51,7 @@ static inline bool worker_is_slow(const struct worker *worker)
 void worker_push(struct worker *worker, struct job *job);
 void worker_wake(struct worker *worker);
 
-/* Ends one worker_wait() even though there is no job. */
-void worker_poke(struct worker *worker);
-
-/* Waits for the worker to finish what is queued and to end. */
+/* Waits for the worker to finish what is queued and to end. Its engine is left to clear. */
 void worker_stop(struct worker *worker);
 
 /* For the watchdog: removes the jobs that were due by then, and interrupts such work. */
@@ -67,7 +63,7 @@ struct jobs worker_watch(struct worker *worker, int64_t due_by);
  */
 void worker_expect_back(struct worker *worker, int64_t group_size);
 
-/* Waits for a job, a poke or `deadline`. Returns false once the worker is stopped and empty. */
+/* Waits for a job or `deadline`. Returns false once the worker is stopped and empty. */
 bool worker_wait(struct worker *worker, int64_t deadline);
 
 bool worker_is_idle(struct worker *worker);
@@ -82,8 +78,11 @@ void worker_put_back(struct worker *worker, struct jobs *jobs);
 /* Puts one prefix's jobs, with those of it that are queued, behind all others. */
 void worker_put_last(struct worker *worker, struct jobs *jobs);
 
-/* Connects, but no sooner than a moment after the last try. On failure, see `connection.error`. */
-enum seq_outcome worker_connect(struct worker *worker, enum license license);
+/* Connects, but no sooner than a moment after the last try. On failure, see its connection's
+ * `error`. */
+enum seq_outcome worker_connect(struct worker *worker, enum open_mode mode);
+
+void worker_set_starting(struct worker *worker, bool starting);
 
 /* Bracket each use of the connection. The second closes a connection that is of no further use. */
 void worker_begin_work(struct worker *worker, int64_t deadline);

@@ -2,12 +2,13 @@
 #include "backend/threads.h"
 
 #include "backend/timing.h"
-#include "engine/guards/missing.h"
-#include "engine/guards/old_rows.h"
-#include "engine/guards/recovery.h"
+#include "engine/chores.h"
 
-/* A restore is noticed only by a server that has written since the copy was made. */
+/* A restore that makes no copy is noticed only by a witness that has written since the backup. */
 #define SIGN_OF_LIFE_INTERVAL (60 * SECOND)
+
+/* Between two stretches that the witness copies while requests are waiting. */
+#define COPY_PAUSE (50 * MILLISECOND)
 
 struct writer {
     struct backend *backend;
@@ -16,122 +17,81 @@ struct writer {
     struct connection *connection;
     bool only_reads; /* for a command that must change nothing */
 
-    /* What is to be done before the next job is served. */
-    bool must_catch_up;
-    bool must_register;
+    /* What is to be done before the next job is served, besides a sync that the engine asks for. */
+    bool must_start;
     bool must_prove; /* that the database takes writes */
 
-    bool scanned; /* for misrouted rows, since the last outage */
-    bool warned_of_durability;
-    bool warned_of_schema;
+    bool has_routed;
     guint last_warning; /* a hash of the driver's */
     int64_t next_heartbeat;
     int64_t next_sweep;
+    int64_t next_copy;
     int64_t next_sign_of_life;
 };
-
-/* True when a condition begins, so that it is logged once. */
-static bool begins(bool *known, bool condition)
-{
-    bool is_new = condition && !*known;
-    *known = condition;
-    return is_new;
-}
-
-static void take_traits(struct writer *writer)
-{
-    const struct seq_traits *traits = &writer->connection->traits;
-    const char *name = writer->backend->config->name;
-    if (begins(&writer->warned_of_durability, traits->durability != NULL))
-        log_write(LOG_WARN, "backend %s has weak durability, so a crash may repeat codes: %s", name,
-                  traits->durability);
-    guint warning = traits->warning ? g_str_hash(traits->warning) : 0;
-    if (warning && warning != writer->last_warning)
-        log_write(LOG_WARN, "backend %s: %s", name, traits->warning);
-    writer->last_warning = warning;
-    if (begins(&writer->warned_of_schema, !has_schema_2(traits) && !writer->only_reads)) {
-        struct seq_error advice;
-        connection_explain_schema(writer->connection,
-                                  "all that is new in release 1.1, the witness included,", &advice);
-        log_write(LOG_WARN, "%s%s%s", advice.message,
-                  traits->outdated ? "; it was not migrated: " : "",
-                  traits->outdated ? traits->outdated : "");
-    }
-    writer->backend->schema = traits->schema;
-    writer->backend->generation++;
-    writer->must_catch_up = writer->must_register = writer->must_prove = true;
-}
 
 static void report_trouble(struct writer *writer, enum seq_outcome outcome)
 {
     answers_set_state(writer->backend, outcome, writer->connection->error.message);
-    if (!writer->connection->store)
+    if (!writer->connection->store && outcome != SEQ_LOCKED)
         serve_fail_queue(writer->worker, outcome);
 }
 
 static bool reconnect(struct writer *writer)
 {
     struct backend *backend = writer->backend;
-    struct engine *engine = writer->engine;
-    bool has_peers = engine->config->backend_count > 1;
-    enum seq_outcome outcome =
-        serve_connect(writer->worker, MIN(backend->commons->license, missing_license(engine)));
+    enum open_mode mode =
+        MIN(backend->commons->mode, backend->config->create ? OPEN_CREATE : OPEN_MIGRATE);
+    enum seq_outcome outcome = serve_connect(writer->worker, mode);
     if (outcome != SEQ_DONE) {
-        writer->scanned = false;
         report_trouble(writer, outcome);
-        if (has_peers)
-            misrouted_give_up(engine->misrouted, engine->backend,
-                              writer->connection->error.message);
         return false;
     }
 
-    take_traits(writer);
-    if (begins(&writer->scanned, has_peers)) {
-        misrouted_expect(engine->misrouted, engine->backend);
-        backend->scan_due = true;
-        worker_poke(&backend->workers[WORKER_SEARCHER]);
-    }
+    const struct seq_traits *traits = &writer->connection->traits;
+    guint warning = traits->warning ? g_str_hash(traits->warning) : 0;
+    if (warning && warning != writer->last_warning)
+        log_write(LOG_WARN, "backend %s: %s", backend->config->name, traits->warning);
+    writer->last_warning = warning;
+    backend->schema = traits->schema;
+    backend->generation++;
+    writer->must_start = writer->must_prove = true;
     return true;
 }
 
 static enum seq_outcome prepare(struct writer *writer)
 {
+    const int stretches_at_once = 3; /* the rest is copied between requests */
     struct engine *engine = writer->engine;
-    if (writer->only_reads ||
-        !writer->connection->traits.serializable) /* which each write will say */
-        return recovery_recognise(engine, writer->connection);
-    if (writer->must_catch_up)
-        TRY(recovery_catch_up(engine, writer->connection));
-    if (writer->must_register)
-        TRY(old_rows_register_all(engine, writer->connection));
-    return writer->must_prove ? recovery_write_sign_of_life(engine, writer->connection) : SEQ_DONE;
+    if (writer->only_reads)
+        return engine_ping(engine);
+    if (writer->must_start)
+        TRY(engine_start(engine));
+    else if (!engine->is_synced)
+        TRY(engine_sync(engine, NULL, NULL));
+    writer->must_start = false;
+    for (int i = 0; i < stretches_at_once && engine_must_copy(engine); i++)
+        TRY(engine_copy_stretch(engine));
+    return writer->must_prove ? engine_prove(engine) : SEQ_DONE;
 }
 
 static enum seq_outcome heartbeat(struct writer *writer)
 {
-    struct connection *connection = writer->connection;
-    /* Somebody may have applied the schema by hand. */
-    if (!has_schema_2(&connection->traits) && driver_is_current(connection->driver)) {
-        TRY(connection_inspect(connection));
-        if (has_schema_2(&connection->traits))
-            take_traits(writer);
-    }
-    bool due = false;
-    TRY(recovery_is_due(writer->engine, connection, &due));
-    writer->must_catch_up |= due && !writer->only_reads;
-    return SEQ_DONE;
+    return writer->only_reads ? engine_ping(writer->engine) : engine_look(writer->engine);
 }
 
 static enum seq_outcome sweep(struct writer *writer)
 {
-    struct engine *engine = writer->engine;
-    bool more_keys = false;
-    bool more_rows = false;
-    enum seq_outcome outcome = engine_sweep(engine, writer->connection, &more_keys);
-    if (outcome == SEQ_DONE)
-        outcome = old_rows_register(engine, writer->connection, &more_rows);
-    int64_t usual = CLAMP(engine->config->key_ttl / 10, SECOND, 60 * SECOND);
-    writer->next_sweep = clock_now() + (more_keys || more_rows ? 10 * MILLISECOND : usual);
+    bool more = false;
+    enum seq_outcome outcome = engine_sweep(writer->engine, &more);
+    int64_t usual = CLAMP(writer->backend->commons->config->key_ttl / 10, SECOND, 60 * SECOND);
+    writer->next_sweep = clock_now() + (more ? 10 * MILLISECOND : usual);
+    return outcome;
+}
+
+static enum seq_outcome copy_stretch(struct writer *writer)
+{
+    enum seq_outcome outcome = engine_copy_stretch(writer->engine);
+    writer->next_copy = clock_now() + COPY_PAUSE;
     return outcome;
 }
 
@@ -141,9 +101,7 @@ static void note_outcome(struct writer *writer, enum seq_outcome outcome)
         writer->backend->last_answer = clock_now();
     /* It may be one row that is locked, or the whole database. A write of our own tells which. */
     writer->must_prove |= outcome == SEQ_LOCKED;
-    if (writer->engine->standing.cache_is_stale)
-        cache_drop(&writer->backend->cache, NULL);
-    writer->engine->standing.cache_is_stale = false;
+    serve_drop_stale_cache(writer->backend);
 }
 
 static enum seq_outcome do_chore(struct writer *writer, enum seq_outcome (*chore)(struct writer *))
@@ -161,43 +119,64 @@ static enum seq_outcome do_chore(struct writer *writer, enum seq_outcome (*chore
 
 static bool is_prepared(const struct writer *writer)
 {
-    return !writer->must_catch_up && !writer->must_register && !writer->must_prove;
+    return writer->connection->store && !writer->must_start && !writer->must_prove &&
+           (writer->engine->is_synced || writer->only_reads);
 }
 
-static bool get_prepared(struct writer *writer, bool has_just_connected)
+/* Only once, unless the territory is lost: servers with different rules would take it from each
+ * other. */
+static void consider_routing(struct writer *writer)
 {
+    const struct engine *engine = writer->engine;
+    const struct database *database = engine->database;
+    if (!writer->backend->commons->router || database->is_held || database->is_foreign)
+        return;
+    if (!engine->agrees_on_routing && (!writer->has_routed || !engine->has_territory))
+        serve_ask_for_round(writer->backend);
+    writer->has_routed = true;
+}
+
+static bool get_prepared(struct writer *writer)
+{
+    bool connects = !writer->connection->store;
+    if (connects && !reconnect(writer))
+        return false;
     enum seq_outcome outcome = do_chore(writer, prepare);
     if (outcome == SEQ_DONE && writer->connection->store) {
-        writer->must_catch_up = writer->must_register = writer->must_prove = false;
+        writer->must_start = writer->must_prove = false;
         answers_set_state(writer->backend, SEQ_DONE, NULL);
+        consider_routing(writer);
         return true;
     }
     /* A connection that was merely old is worth one more try; else the jobs would only wait. */
     if (outcome == SEQ_LOCKED)
         report_trouble(writer, outcome);
-    else if (has_just_connected && !writer->connection->store)
+    else if (connects && !writer->connection->store)
         serve_fail_queue(writer->worker, outcome_of_outage(outcome));
     return false;
 }
 
-static void serve_jobs(struct writer *writer, int64_t now)
+static void serve_jobs(struct writer *writer)
 {
-    const struct engine *engine = writer->engine;
-    int64_t patience = timing_wait_for_others(writer->backend->config->timeout);
-    if (misrouted_await(engine->misrouted, engine->backend, patience, now + 10 * MILLISECOND))
-        note_outcome(writer, serve_next(writer->worker, &writer->must_catch_up));
+    if (writer->backend->rounds_done < writer->backend->rounds_asked)
+        g_usleep(MILLISECOND);
+    else
+        note_outcome(writer, serve_next(writer->worker));
 }
 
 static void take_turn(struct writer *writer)
 {
-    bool connects = !writer->connection->store;
     if (clock_now() >= writer->next_sign_of_life) {
         writer->must_prove = true;
         writer->next_sign_of_life = clock_now() + SIGN_OF_LIFE_INTERVAL;
     }
     bool beats = clock_now() >= writer->next_heartbeat;
-    bool ready =
-        (!connects || reconnect(writer)) && (is_prepared(writer) || get_prepared(writer, connects));
+    bool ready = is_prepared(writer);
+    if (!ready) {
+        worker_set_starting(writer->worker, !writer->connection->store || writer->must_start);
+        ready = get_prepared(writer);
+        worker_set_starting(writer->worker, false);
+    }
     int64_t now = clock_now();
     writer->next_heartbeat =
         now + (ready ? timing_heartbeat(writer->backend->config->timeout) : SECOND);
@@ -206,27 +185,40 @@ static void take_turn(struct writer *writer)
         return;
     }
 
+    bool is_idle = worker_is_idle(writer->worker);
     if (now >= writer->next_sweep)
         do_chore(writer, sweep);
-    else if (!worker_is_idle(writer->worker))
-        serve_jobs(writer, now);
+    else if (engine_must_copy(writer->engine) && (is_idle || now >= writer->next_copy))
+        do_chore(writer, copy_stretch);
+    else if (!is_idle)
+        serve_jobs(writer);
     else if (beats)
         do_chore(writer, heartbeat);
-    if (!writer->connection->store || !is_prepared(writer))
+    if (!is_prepared(writer) || engine_must_copy(writer->engine))
         writer->next_heartbeat = now;
+}
+
+static struct writer writer_of(struct worker *worker)
+{
+    bool only_reads = worker->backend->commons->mode == OPEN_READ;
+    return (struct writer){.backend = worker->backend,
+                           .worker = worker,
+                           .engine = &worker->engine,
+                           .connection = &worker->engine.connection,
+                           .only_reads = only_reads,
+                           .next_sweep = only_reads ? NEVER : clock_now() + SECOND};
+}
+
+static enum seq_outcome copy_rest(struct writer *writer)
+{
+    return engine_copy_rest(writer->engine);
 }
 
 void *writer_main(void *context)
 {
     struct worker *worker = context;
     struct backend *backend = worker->backend;
-    bool only_reads = backend->commons->license == MAY_ONLY_READ;
-    struct writer writer = {.backend = backend,
-                            .worker = worker,
-                            .engine = &backend->engine,
-                            .connection = &worker->connection,
-                            .only_reads = only_reads,
-                            .next_sweep = only_reads ? NEVER : clock_now() + SECOND};
+    struct writer writer = writer_of(worker);
     while (worker_wait(worker, MIN(writer.next_heartbeat, writer.next_sweep)))
         take_turn(&writer);
 
@@ -235,5 +227,7 @@ void *writer_main(void *context)
     worker_put_back(worker, &moves.to_queue);
     while (worker_wait(worker, 0))
         take_turn(&writer);
+    if (!backend->commons->is_server && writer.connection->store && engine_must_copy(writer.engine))
+        do_chore(&writer, copy_rest);
     return NULL;
 }

@@ -1,4 +1,4 @@
-/* The JSON in which the core keeps its small records. Any thread. */
+/* The JSON in which the core keeps its metas. Any thread. */
 #ifndef SEQ_BASE_JSON_H
 #define SEQ_BASE_JSON_H
 

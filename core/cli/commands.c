@@ -7,9 +7,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+struct direct *invocation_backends(struct invocation *call)
+{
+    if (!call->backends)
+        call->backends = directs_new(call->config);
+    return call->backends;
+}
+
+void invocation_clear(struct invocation *call)
+{
+    g_clear_pointer(&call->backends, directs_free);
+    g_clear_pointer(&call->config, config_release);
+}
+
 int for_chosen_backends(struct invocation *call,
-                        int (*each)(struct invocation *call, size_t backend, void *context),
-                        void *context)
+                        int (*each)(struct invocation *call, struct direct *backend))
 {
     const struct config *config = call->config;
     size_t only = 0;
@@ -19,7 +31,8 @@ int for_chosen_backends(struct invocation *call,
     }
     int worst = EXIT_SUCCESS;
     for (size_t i = 0; i < config->backend_count; i++) {
-        int status = !call->backend || i == only ? each(call, i, context) : EXIT_SUCCESS;
+        int status =
+            !call->backend || i == only ? each(call, &invocation_backends(call)[i]) : EXIT_SUCCESS;
         worst = MAX(worst, status);
         print_error(call);
     }

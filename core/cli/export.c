@@ -1,11 +1,11 @@
 /* `micro-seq export`. */
+#include "transfer/export.h"
 #include "base/error.h"
 #include "base/scope.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/jsonl.h"
 #include "cli/progress.h"
-#include "engine/guards/recovery.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -36,38 +36,24 @@ static bool print_record(void *context, const struct record *stored)
     return fprintf(printing->spool, "%s\n", line) > 0;
 }
 
-/* An import would carry the old counters past every guard that stands in this database. */
-static enum seq_outcome check_standing(const struct config *config, size_t index,
-                                       struct connection *connection)
+static enum seq_outcome print_all(struct engine *engine, FILE *spool)
 {
-    struct witness *witness = witness_open(config->witness);
-    struct engine engine;
-    engine_init(&engine, config, index, NULL, witness);
-    bool lost = false;
-    enum seq_outcome outcome = recovery_has_lost(&engine, connection, &lost);
-    if (lost || engine.standing.held)
-        log_write(LOG_WARN,
-                  "backend %s has lost commits, or lacks one that was never confirmed; if it was "
-                  "restored, this export may repeat codes, so run micro-seq recover and export "
-                  "again",
-                  connection->config->name);
-    engine_clear(&engine);
-    witness_close(witness);
-    return outcome;
-}
-
-static enum seq_outcome print_all(const struct config *config, size_t index,
-                                  struct connection *connection, FILE *spool)
-{
+    struct connection *connection = &engine->connection;
     const char *name = connection->config->name;
-    TRY(connection_reopen(connection, MAY_ONLY_READ));
-    TRY(check_standing(config, index, connection));
+    struct seq_error objection;
+    TRY(engine_connect(engine, OPEN_READ));
+    /* An import would carry the old counters past every guard that stands in this database. */
+    TRY(engine_inspect(engine, (struct depth){DEPTH_ALL, NULL}, true, &objection));
+    if (*objection.message) {
+        connection->error = objection;
+        return SEQ_REFUSED;
+    }
     if (!connection->traits.exact)
         log_write(LOG_WARN,
                   "backend %s lets spellings such as ord and ORD share a row; elsewhere, all but "
                   "the stored spelling will start again",
                   name);
-    return engine_export(connection, print_record, &(struct printing){spool, name, 0});
+    return export_records(connection, print_record, &(struct printing){spool, name, 0});
 }
 
 static bool copy_to_output(FILE *spool)
@@ -84,24 +70,23 @@ static bool copy_to_output(FILE *spool)
  * The lines go to a temporary file first. A slow reader of the output would otherwise keep the
  * snapshot open, and the database's log would grow for as long.
  */
-static int export_one(struct invocation *call, size_t index, void *context G_GNUC_UNUSED)
+static int export_one(struct invocation *call, struct direct *backend)
 {
     FILE *spool = tmpfile();
     if (!spool) {
         error_set(&call->error, "cannot write a temporary file: %s", g_strerror(errno));
         return EXIT_FAILURE;
     }
-    struct connection connection;
-    connection_init(&connection, &call->config->backends[index]);
+    struct connection *connection = &backend->engine.connection;
     progress_start("exporting");
-    enum seq_outcome outcome = print_all(call->config, index, &connection, spool);
+    enum seq_outcome outcome = print_all(&backend->engine, spool);
     progress_stop();
     if (outcome != SEQ_DONE)
-        error_set(&call->error, "backend %s: %s", connection.config->name,
-                  connection.error.message);
+        error_set(&call->error, "backend %s: %s", connection->config->name,
+                  connection->error.message);
     else if (fflush(spool) != 0 || ferror(spool))
         error_set(&call->error, "cannot write a temporary file: %s", g_strerror(errno));
-    connection_close(&connection);
+    connection_close(connection);
     if (!*call->error.message && !copy_to_output(spool))
         error_set(&call->error, "cannot write the export: %s", g_strerror(errno));
     fclose(spool);
@@ -110,5 +95,5 @@ static int export_one(struct invocation *call, size_t index, void *context G_GNU
 
 int run_export(struct invocation *call)
 {
-    return for_chosen_backends(call, export_one, NULL);
+    return for_chosen_backends(call, export_one);
 }

@@ -67,7 +67,7 @@ static int ask(struct invocation *call, const struct frontend_config *frontend,
         length += more;
     BIO_free_all(stream);
     if (g_str_has_prefix(reply, probe->ready)) {
-        puts("ready");
+        puts(strstr(reply, "held") ? "held" : "ready");
         return EXIT_SUCCESS;
     }
 

@@ -2,6 +2,7 @@
  * The input is checked whole and sorted into a temporary file for each backend before any is
  * touched. So a bad line changes nothing, and a transaction can be retried.
  */
+#include "transfer/import.h"
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/jsonl.h"
@@ -107,30 +108,24 @@ static enum seq_outcome read_spool(void *context, struct arena *arena, struct re
     return jsonl_parse(json, strlen(json), arena, record, error) ? SEQ_DONE : SEQ_FAILED;
 }
 
-static enum seq_outcome apply_spool(struct engine *engine, struct connection *connection,
-                                    struct spool *spool, struct import_tally *tally)
+static enum seq_outcome apply_spool(struct direct *backend, struct spool *spool,
+                                    struct import_tally *tally)
 {
-    TRY(connection_reopen(connection, connection->config->create ? MAY_CREATE : MAY_MIGRATE));
-    return engine_import(engine, connection,
-                         &(struct record_source){rewind_spool, read_spool, spool}, tally);
+    TRY(direct_connect(backend));
+    return import_records(&backend->engine,
+                          &(struct record_source){rewind_spool, read_spool, spool}, tally);
 }
 
-static bool import_backend(struct invocation *call, struct witness *witness, size_t index,
-                           struct spool *spool)
+static bool import_backend(struct invocation *call, struct direct *backend, struct spool *spool)
 {
-    const char *name = call->config->backends[index].name;
+    const struct connection *connection = &backend->engine.connection;
+    const char *name = connection->config->name;
     struct import_tally tally = {0};
-    struct engine engine;
-    struct connection connection;
-    engine_init(&engine, call->config, index, NULL, witness);
-    connection_init(&connection, &call->config->backends[index]);
     progress_start("importing");
-    enum seq_outcome outcome = apply_spool(&engine, &connection, spool, &tally);
+    enum seq_outcome outcome = apply_spool(backend, spool, &tally);
     progress_stop();
-    connection_close(&connection);
-    engine_clear(&engine);
     if (outcome != SEQ_DONE)
-        return error_set(&call->error, "backend %s: %s; %s", name, connection.error.message,
+        return error_set(&call->error, "backend %s: %s; %s", name, connection->error.message,
                          tally.committed ? "the records are in, but the witness may not know them; "
                                            "it is safe to import again"
                          : outcome == SEQ_UNKNOWN
@@ -150,41 +145,59 @@ static bool import_backend(struct invocation *call, struct witness *witness, siz
     return true;
 }
 
-static bool spool_input(struct invocation *call, const char *path, const char *name,
-                        struct spool *spools)
+/* Frees the imported prefixes in their new backends, and stops them in their old ones. */
+static bool hand_over(struct invocation *call)
 {
-    FILE *input = path ? fopen(path, "re") : stdin;
-    if (!input)
-        return error_set(&call->error, "%s: %s", path, g_strerror(errno));
+    struct direct *backends = invocation_backends(call);
+    bool is_routed = false;
+    for (size_t i = 0; i < call->config->backend_count; i++)
+        is_routed |= backends[i].database.has_routing;
+    if (!is_routed)
+        return true;
+    struct round round = {0};
+    enum seq_outcome outcome = directs_route(backends, &round);
+    if (outcome != SEQ_DONE)
+        error_set(&call->error, "%s; the records are in, and micro-seq move does the rest",
+                  round.error.message);
+    else if (!round.is_complete)
+        log_write(
+            LOG_WARN,
+            "sequences that the rules have moved stay refused until micro-seq move has run: %s",
+            round.error.message);
+    round_clear(&round);
+    return outcome == SEQ_DONE;
+}
+
+bool import_stream(struct invocation *call, FILE *input, const char *name)
+{
+    g_autofree struct spool *spools = g_new0(struct spool, call->config->backend_count);
     if (!isatty(fileno(input)))
         progress_start("checking");
-    bool good = spool_all(call->config, input, spools, &call->error);
+    bool good = spool_all(call->config, input, spools, &call->error) ||
+                error_set(&call->error, "%s: %s", name, call->error.message);
     progress_stop();
-    if (path)
-        fclose(input);
-    return good || error_set(&call->error, "%s: %s", name, call->error.message);
+
+    bool empty = good;
+    for (size_t i = 0; i < call->config->backend_count; i++) {
+        if (!spools[i].file)
+            continue;
+        empty = false;
+        good = good && import_backend(call, &invocation_backends(call)[i], &spools[i]);
+        fclose(spools[i].file);
+        g_free(spools[i].line);
+    }
+    if (empty)
+        log_write(LOG_WARN, "%s holds no records; nothing was imported", name);
+    return empty || (good && hand_over(call));
 }
 
 int run_import(struct invocation *call)
 {
     const char *path = g_strcmp0(call->operands[0], "-") == 0 ? NULL : call->operands[0];
-    const char *name = path ? path : "standard input";
-    struct spool *spools = g_new0(struct spool, call->config->backend_count);
-    bool good = spool_input(call, path, name, spools);
-
-    bool empty = good;
-    struct witness *witness = witness_open(call->config->witness);
-    for (size_t i = 0; i < call->config->backend_count; i++) {
-        if (!spools[i].file)
-            continue;
-        empty = false;
-        good = good && import_backend(call, witness, i, &spools[i]);
-        fclose(spools[i].file);
-        g_free(spools[i].line);
-    }
-    g_free(spools);
-    witness_close(witness);
-    if (empty)
-        log_write(LOG_WARN, "%s holds no records; nothing was imported", name);
+    FILE *input = path ? fopen(path, "re") : stdin;
+    bool good = input ? import_stream(call, input, path ? path : "standard input")
+                      : error_set(&call->error, "%s: %s", path, g_strerror(errno));
+    if (path && input)
+        fclose(input);
     return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -4,10 +4,10 @@
 #include "base/scope.h"
 #include "base/text.h"
 #include "cli/print.h"
-#include "engine/details.h"
-#include "engine/keys.h"
-#include "engine/ledger/entries.h"
 #include "ops/records.h"
+#include "sequence/keys.h"
+#include "txn/details.h"
+#include "txn/entry.h"
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -51,7 +51,7 @@ static union any_view view_of(struct arena *arena, const struct record *record, 
         view.key.key.scope = scope;
     } else {
         view.entry = (struct entry_view){record->as.entry, tenant};
-        view.entry.entry.base.prefix = prefix;
+        view.entry.entry.prefix = prefix;
     }
     return view;
 }
@@ -73,6 +73,7 @@ char *jsonl_format(const struct record *record, const char *backend)
         if (record->type == RECORD_SERIES)
             json_object_set_new(object, "version", json_integer(meta->version));
         json_object_update_new(object, json_object_from(meta->value));
+        json_object_del(object, "cached"); /* which is true only of this database */
     }
     arena_clear(&arena);
     return json_dumps(object, JSON_COMPACT);
@@ -110,18 +111,17 @@ static bool read_member(const struct type *type, const char *name, const json_t 
     return field_read(field, text, into, arena, error);
 }
 
-static bool check_entry(const struct seq_ledger_entry *entry, struct seq_error *error)
+static bool check_entry(const struct seq_entry *entry, struct seq_error *error)
 {
-    const struct seq_entry *base = &entry->base;
     bool is_limit = entry_is(entry, "limit");
-    if (!g_strv_contains(entry_kinds, base->kind))
+    if (!g_strv_contains(entry_kinds, entry->kind))
         return error_set(error, "kind must be " ENTRY_KINDS);
-    if (is_limit ? base->first != 0 || base->last != 0 : base->first < 1)
+    if (is_limit ? entry->first != 0 || entry->last != 0 : entry->first < 1)
         return error_set(error, "first must be at least 1; or in a limit 0, and last too");
-    if (base->last < base->first)
+    if (entry->last < entry->first)
         return error_set(error, "last must not be below first");
     if (!is_limit &&
-        (!text_is_name(base->first_code, SIZE_MAX) || !text_is_name(base->last_code, SIZE_MAX)))
+        (!text_is_name(entry->first_code, SIZE_MAX) || !text_is_name(entry->last_code, SIZE_MAX)))
         return error_set(error, "firstCode and lastCode must be printable text");
     if (entry->date && !clock_parse_day(entry->date, &(GDate){0}))
         return error_set(error, "date must be a day such as 2026-12-31");
@@ -143,7 +143,7 @@ static bool take_view(struct arena *arena, const json_t *object, const union any
     }
     if (record->type == RECORD_ENTRY) {
         record->as.entry = view->entry.entry;
-        record->as.entry.base.prefix = scope_add(arena, scope, view->entry.entry.base.prefix);
+        record->as.entry.prefix = scope_add(arena, scope, view->entry.entry.prefix);
         return check_entry(&record->as.entry, error);
     }
     struct seq_key *key = &record->as.key;
@@ -164,8 +164,7 @@ static bool read_shaped(struct arena *arena, json_t *object, struct record *reco
     if (record->type == RECORD_SEQUENCE)
         view.row.row.code_length = CODE_DEFAULT_WIDTH;
     else if (record->type == RECORD_ENTRY)
-        view.entry.entry =
-            (struct seq_ledger_entry){.size = sizeof view.entry.entry, .open = ABSENT};
+        view.entry.entry = (struct seq_entry){.open = ABSENT};
 
     const char *name = NULL;
     json_t *value = NULL;

@@ -2,7 +2,8 @@
 #ifndef SEQ_CLI_JSONL_H
 #define SEQ_CLI_JSONL_H
 
-#include "engine/transfer.h"
+#include "base/arena.h"
+#include "transfer/record.h"
 
 /* Returns the line without its end. Free it with free(). */
 char *jsonl_format(const struct record *record, const char *backend);

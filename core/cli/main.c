@@ -5,10 +5,12 @@
 #include "config/module.h"
 #include "net/server.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static int run_serve(struct invocation *call)
 {
@@ -19,9 +21,19 @@ static int run_serve(struct invocation *call)
                : EXIT_FAILURE;
 }
 
+/* The file's folder takes the witness's log as well. */
+static bool check_witness_file(const char *path, struct seq_error *error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return (access(folder, W_OK) == 0 && (access(path, W_OK) == 0 || errno == ENOENT)) ||
+           error_set(error, "this user cannot write the witness %s: %s", path, g_strerror(errno));
+}
+
 static int run_check(struct invocation *call)
 {
     if (!server_check(call->config, &call->error))
+        return EXIT_USAGE;
+    if (call->config->witness_path && !check_witness_file(call->config->witness_path, &call->error))
         return EXIT_USAGE;
     printf("%s: ok\n", config_name(call->config));
     return EXIT_SUCCESS;
@@ -70,10 +82,14 @@ static const struct command commands[] = {
      "c", 0, 0},
     {"schema", "DRIVER", "print the SQL for the tables of sqlite, mysql or pgsql", run_schema,
      CONFIG_CHECK, "", 1, 1},
+    {"init", "[-c FILE] [--backend NAME]", "create the tables, for the very first start", run_init,
+     CONFIG_LIBRARY, "cb", 0, 0},
     {"export", "[-c FILE] [--backend NAME]", "print all that the backends hold, as JSON Lines",
      run_export, CONFIG_LIBRARY, "cb", 0, 0},
     {"import", "[-c FILE] [PATH]", "merge such lines, from PATH or standard input", run_import,
      CONFIG_LIBRARY, "c", 0, 1},
+    {"move", "[-c FILE] [--dry-run]", "carry sequences to the backends that the rules send them to",
+     run_move, CONFIG_LIBRARY, "cn", 0, 0},
     {"recover", "[-c FILE] [--backend NAME] [--margin N | --forget] [--dry-run]",
      "go on above every number given out, after a restore or a loss", run_recover, CONFIG_LIBRARY,
      "cbmnf", 0, 0},
@@ -89,7 +105,7 @@ static void print_options(const char *letters)
         "c                       which serves ./micro-seq.db on 127.0.0.1:8080 and :7070",
         "b      --backend NAME   this backend only",
         "m      --margin N       add N to every counter, for numbers that no witness knows",
-        "f      --forget         drop the marks instead, to start again on purpose",
+        "f      --forget         make it a database of its own, to which no mark applies",
         "n      --dry-run        say what would be done, and change nothing",
         "j      --json           print an operation's result as JSON",
         "h  -h, --help           print this text, or that of a command",
@@ -214,6 +230,6 @@ int main(int argc, char **argv)
     int status = run(command, &call);
     if (status != EXIT_SUCCESS)
         print_error(&call);
-    config_release(call.config);
+    invocation_clear(&call);
     return status;
 }

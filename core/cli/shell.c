@@ -2,6 +2,7 @@
 
 #include "cli/print.h"
 #include "cli/progress.h"
+#include "ledger/actions.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -175,14 +176,14 @@ int run_operation(struct invocation *call)
     /*
      * The built-in configuration means "in this folder", and a wrong folder must not start again.
      */
-    enum license license = !(op->flags & SEQ_OP_WRITES) ? MAY_ONLY_READ
-                           : call->config->path         ? MAY_CREATE
-                                                        : MAY_MIGRATE;
+    enum open_mode mode = !(op->flags & SEQ_OP_WRITES) ? OPEN_READ
+                          : call->config->path         ? OPEN_CREATE
+                                                       : OPEN_MIGRATE;
     for (size_t i = 0; i < call->config->backend_count; i++)
         if (!call->config->backends[i].has_timeout)
             call->config->backends[i].timeout = COMMAND_TIMEOUT;
     struct blocking blocking;
-    blocking_open(&blocking, config_hold(call->config), NULL, license);
+    blocking_open(&blocking, config_hold(call->config), NULL, mode);
     int status = op_of(op)->action == &action_audit ? shell_audit(call, &blocking, params)
                                                     : run_plainly(call, &blocking, op, params);
     blocking_close(&blocking);

@@ -218,8 +218,9 @@ static void visit(GHashTable *seen, GArray *to_do, struct position position)
 {
     uint64_t key = (uint64_t)GPOINTER_TO_UINT(position.one) << 33 |
                    (uint64_t)GPOINTER_TO_UINT(position.other) << 1 | position.parted;
-    key *=
-        UINT64_C(0x9E3779B97F4A7C15); /* odd, so keys stay distinct; it only spreads the hashes */
+    /* Both steps keep distinct keys distinct. They spread the low bits, which GLib hashes. */
+    key *= UINT64_C(0x9E3779B97F4A7C15);
+    key ^= key >> 32;
     if (g_hash_table_add(seen, g_memdup2(&key, sizeof key)))
         g_array_append_val(to_do, position);
 }

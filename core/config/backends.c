@@ -23,9 +23,6 @@ void read_backends(struct config *config, struct section root, const char *const
         backend->has_timeout = section_has(entries[i], "timeout");
         backend->max_waiting = section_integer(entries[i], "max_waiting", 1, 100000000, 100000);
         backend->create = section_boolean(entries[i], "create", true);
-        if (!backend->create && backend->driver && !driver_is_current(backend->driver))
-            section_fail(entries[i], "create",
-                         "expected a driver of release 1.1 or later; this one always creates");
     }
 }
 
@@ -106,17 +103,57 @@ static const char *default_witness(struct config *config, struct reader *reader)
                         (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name);
 }
 
-void read_witness(struct config *config, struct section root)
+static void read_witness_file(struct config *config, struct section root, const char *path)
+{
+    config->witness_path = path;
+    *config->witness = config_witness_file(config, path, &config->arena);
+    if (path && g_file_test(path, G_FILE_TEST_IS_DIR))
+        section_fail(root, "witness", "expected the path of a file, or off, but this is a folder");
+}
+
+static void read_witness_database(struct config *config, struct section entry,
+                                  const char *const *folders)
+{
+    static const char *const keys[] = {"driver", NULL};
+
+    struct backend_config *witness = config->witness;
+    witness->driver = (const struct seq_driver *)module_read(entry, MODULE_DRIVER, folders, keys,
+                                                             &witness->settings);
+    witness->driver_name = section_text(entry, "driver");
+    if (!entry.reader->failed)
+        witness->name = config_address(witness, &config->arena);
+}
+
+void read_witness(struct config *config, struct section root, const char *const *folders)
 {
     static const char *const offs[] = {"off", "false", "no", NULL};
     static const char *const ons[] = {"on", "true", "yes", NULL};
 
-    const char *text = section_text(root, "witness");
-    g_autofree char *word = g_ascii_strdown(text ? text : "on", -1);
-    if (g_strv_contains(ons, word))
-        config->witness = default_witness(config, root.reader);
-    else if (!g_strv_contains(offs, word))
-        config->witness = section_path(root, "witness");
-    if (text && config->witness && g_file_test(config->witness, G_FILE_TEST_IS_DIR))
-        section_fail(root, "witness", "expected the path of a file, or off, but this is a folder");
+    struct section entry;
+    struct seq_error error;
+    config->file_driver =
+        (const struct seq_driver *)module_load(MODULE_DRIVER, "sqlite", folders, &error);
+    config->witness = arena_new(&config->arena, struct backend_config, 1);
+    if (section_is_mapping(root, "witness") && section_child(root, "witness", &entry)) {
+        read_witness_database(config, entry, folders);
+    } else {
+        const char *text = section_text(root, "witness");
+        g_autofree char *word = g_ascii_strdown(text ? text : "on", -1);
+        if (g_strv_contains(offs, word))
+            config->witness = NULL;
+        else
+            read_witness_file(config, root,
+                              g_strv_contains(ons, word) ? default_witness(config, root.reader)
+                                                         : section_path(root, "witness"));
+    }
+
+    if (config->witness_path && !config->file_driver)
+        section_fail(root, "witness", "a witness's file needs the sqlite driver: %s",
+                     error.message);
+    for (size_t i = 0; config->witness && !root.reader->failed && i < config->backend_count; i++)
+        if (strcmp(config_address(config->witness, &config->arena),
+                   config_address(&config->backends[i], &config->arena)) == 0)
+            section_fail(root, "witness",
+                         "expected a database that is no backend, but this is that of backend %s",
+                         config->backends[i].name);
 }

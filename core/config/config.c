@@ -38,7 +38,7 @@ static void read_root(struct config *config, struct section root, enum config_us
     read_backends(config, root, folders);
     read_rules(config, root);
     read_tenants(config, root);
-    read_witness(config, root);
+    read_witness(config, root, folders);
     read_series(config, root);
     config->key_ttl = section_duration(root, "key_ttl", "1s", "36500d", DAY);
     config->chinese = section_choice(root, "language", languages, 0) == 1;

@@ -48,3 +48,21 @@ const struct series *config_find_series(const struct config *config, const char 
             return &config->series[i];
     return NULL;
 }
+
+const char *config_address(const struct backend_config *config, struct arena *arena)
+{
+    g_autofree char *address = config->driver->address(&config->settings);
+    g_autofree char *valid = g_utf8_make_valid(address, -1);
+    return arena_concat(arena, config->driver_name, ":", valid, NULL);
+}
+
+struct backend_config config_witness_file(const struct config *config, const char *path,
+                                          struct arena *arena)
+{
+    struct seq_param *setting = arena_new(arena, struct seq_param, 1);
+    *setting = (struct seq_param){"path", path};
+    return (struct backend_config){.name = path,
+                                   .driver_name = "sqlite",
+                                   .driver = config->file_driver,
+                                   .settings = {setting, 1}};
+}

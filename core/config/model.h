@@ -74,8 +74,11 @@ struct token {
 struct config {
     struct arena arena;
     _Atomic int holders;
-    const char *path;                /* NULL for the built-in configuration */
-    const char *witness;             /* the path of its file, or NULL if it is off */
+    const char *path;               /* NULL for the built-in configuration */
+    struct backend_config *witness; /* where it is stored, or NULL if it is off */
+    const char *witness_path;       /* if it is a file; else NULL */
+    const struct seq_driver
+        *file_driver;                /* of a witness that is a file; NULL if none is installed */
     struct backend_config *backends; /* at least one; the first is the default */
     size_t backend_count;
     struct frontend_config *frontends;
@@ -106,10 +109,11 @@ bool config_find_backend(const struct config *config, const char *name, size_t *
 /* NULL if the file has none of that name. */
 const struct series *config_find_series(const struct config *config, const char *name);
 
-/* Whether a driver has the slots that release 1.1 appended. */
-static inline bool driver_is_current(const struct seq_driver *driver)
-{
-    return SEQ_HAS(driver, driver->module.size, ledger_ends) && driver->connect;
-}
+/* Where a database is, in `arena`. */
+const char *config_address(const struct backend_config *config, struct arena *arena);
+
+/* The settings of the witness in this file. They borrow the path. */
+struct backend_config config_witness_file(const struct config *config, const char *path,
+                                          struct arena *arena);
 
 #endif

@@ -13,11 +13,9 @@ static const struct kind {
     const char *word;
     const char *symbol;
     uint32_t abi;
-    size_t size; /* of release 1.0's descriptor; later slots are optional */
 } kinds[] = {
-    [MODULE_DRIVER] = {"driver", "seq_driver", SEQ_DRIVER_ABI,
-                       offsetof(struct seq_driver, connect)},
-    [MODULE_PLUGIN] = {"plugin", "seq_plugin", SEQ_PLUGIN_ABI, sizeof(struct seq_plugin)},
+    [MODULE_DRIVER] = {"driver", "seq_driver", SEQ_DRIVER_ABI},
+    [MODULE_PLUGIN] = {"plugin", "seq_plugin", SEQ_PLUGIN_ABI},
 };
 
 static const struct seq_module *open_file(const struct kind *kind, const char *path,
@@ -34,9 +32,6 @@ static const struct seq_module *open_file(const struct kind *kind, const char *p
     else if (module->abi != kind->abi)
         error_set(error, "%s has ABI version %" PRIu32 "; expected ABI version %" PRIu32, path,
                   module->abi, kind->abi);
-    else if (module->size < kind->size)
-        error_set(error, "%s has a descriptor of %" PRIu32 " bytes; expected at least %zu", path,
-                  module->size, kind->size);
     else
         return module;
     dlclose(handle);

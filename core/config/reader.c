@@ -245,6 +245,12 @@ bool section_is_list(struct section section, const char *key)
     return node && node->type == YAML_SEQUENCE_NODE;
 }
 
+bool section_is_mapping(struct section section, const char *key)
+{
+    const yaml_node_t *node = find_value(section, key);
+    return node && node->type == YAML_MAPPING_NODE;
+}
+
 static size_t list_length(const yaml_node_t *list)
 {
     return (size_t)(list->data.sequence.items.top - list->data.sequence.items.start);

@@ -77,6 +77,7 @@ const char *section_own_name(const struct section *entries, size_t index, size_t
 /* One value or a list of them, then NULL. */
 const char **section_texts(struct section section, const char *key, size_t *count);
 bool section_is_list(struct section section, const char *key);
+bool section_is_mapping(struct section section, const char *key);
 
 /* The mapping under `key`; false if there is none. */
 bool section_child(struct section section, const char *key, struct section *child);

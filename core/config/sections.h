@@ -12,7 +12,7 @@ void read_backends(struct config *config, struct section root, const char *const
 void read_rules(struct config *config, struct section root);
 void read_tenants(struct config *config, struct section root);
 
-void read_witness(struct config *config, struct section root);
+void read_witness(struct config *config, struct section root, const char *const *folders);
 void read_series(struct config *config, struct section root);
 void read_tokens(struct config *config, struct section root);
 

@@ -1,179 +1,164 @@
-/* Reading a series' settings, from the `series` section or as they were stored. */
+/* What a series makes of dates and rows. */
+#include "config/series.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "config/sections.h"
-#include "config/zone.h"
 
-enum {
-    VALUES_MAX = 10000 /* of one variable */
-};
-
-static bool is_variable_name(struct arena *arena, const char *name)
+GDate series_day_at(const struct series *series, int64_t unix_time, int *hour)
 {
-    const struct date_field *field = date_field_at(arena_printf(arena, "{%s}", name));
-    return *name && !name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-")] &&
-           strcmp(name, "n") != 0 && (!field || field->since_1_1);
+    int interval = g_time_zone_find_interval(series->zone, G_TIME_TYPE_UNIVERSAL, unix_time);
+    return clock_day(unix_time + g_time_zone_get_offset(series->zone, interval), hour);
 }
 
-static void read_variable(struct section vars, const char *name, struct variable *variable)
+/* Its Thursday decides which year a week belongs to. */
+static int week_year(const GDate *day)
 {
-    if (!is_variable_name(vars.reader->arena, name))
-        section_fail(vars, name,
-                     "expected a name of letters, digits, _ and -, other than a built-in field's");
-    if (!section_is_list(vars, name)) {
-        variable->glob = section_text(vars, name);
-        return;
-    }
-    size_t count = 0;
-    variable->values = section_texts(vars, name, &count);
-    if (count == 0)
-        section_fail(vars, name, "expected at least one value, or a glob");
-    if (count > VALUES_MAX)
-        section_fail(vars, name, "expected at most %d values, not %zu; a glob allows any number",
-                     VALUES_MAX, count);
-    for (size_t i = 0; i < count; i++)
-        if (text_is_blank(variable->values[i]) || text_has_control(variable->values[i]) ||
-            strstr(variable->values[i], CODE_COUNTER))
-            section_fail(vars, name, "expected printable values without {n}");
+    GDate thursday = *day;
+    g_date_set_julian(&thursday,
+                      g_date_get_julian(day) + G_DATE_THURSDAY - g_date_get_weekday(day));
+    return g_date_get_year(&thursday);
 }
 
-static void read_variables(struct section entry, struct series *series)
+void series_date_parts(const struct series *series, const GDate *day, int hour,
+                       int parts[DATE_PARTS])
 {
-    struct section vars;
-    if (!section_child(entry, "vars", &vars))
-        return;
-    const char **names = section_keys(vars, &series->variable_count);
-    series->variable_names = names;
-    series->variables = arena_new(entry.reader->arena, struct variable, series->variable_count);
-    for (size_t i = 0; names[i]; i++) {
-        read_variable(vars, names[i], &series->variables[i]);
-        for (size_t j = 0; j < i; j++)
-            if (g_ascii_strcasecmp(names[i], names[j]) == 0)
-                section_fail(vars, names[i], "expected names that differ by more than case");
-    }
+    parts[DATE_YEAR] = g_date_get_year(day);
+    parts[DATE_MONTH] = (int)g_date_get_month(day);
+    parts[DATE_DAY] = g_date_get_day(day);
+    parts[DATE_HOUR] = hour;
+    parts[DATE_DAY_OF_YEAR] = (int)g_date_get_day_of_year(day);
+    parts[DATE_WEEK] = (int)g_date_get_iso8601_week_of_year(day);
+    parts[DATE_WEEK_YEAR] = week_year(day);
+
+    int months = parts[DATE_MONTH] - series->year_starts / 100 -
+                 (parts[DATE_DAY] < series->year_starts % 100);
+    parts[DATE_QUARTER] = (months + 12) % 12 / 3 + 1;
+    parts[DATE_FISCAL_START] = parts[DATE_YEAR] - (months < 0);
+    parts[DATE_FISCAL_END] = parts[DATE_FISCAL_START] + (series->year_starts != 101);
 }
 
-static GTimeZone *read_zone(struct section entry, const char *name)
+const char *const *series_sample_values(struct arena *arena, const struct series *series,
+                                        const char *const *given)
 {
-    GTimeZone *zone = zone_open(name ? name : "UTC");
-    if (!zone)
-        section_fail(entry, "timezone",
-                     "unknown time zone \"%s\"; expected a name such as Europe/Berlin, or an "
-                     "offset such as +08:00",
-                     name);
-    return zone;
-}
-
-static int read_year_start(struct section entry, const char *key, const char *text)
-{
-    const GDateYear not_a_leap_year = 2001;
-    if (!text)
-        return 101;
-    if (g_regex_match_simple("^[0-9]{2}-[0-9]{2}$", text, 0, 0)) {
-        int month = (int)g_ascii_strtoll(text, NULL, 10);
-        int day = (int)g_ascii_strtoll(text + 3, NULL, 10);
-        if (g_date_valid_dmy((GDateDay)day, (GDateMonth)month, not_a_leap_year))
-            return month * 100 + day;
-    }
-    section_fail(entry, key, "expected a month and day that every year has, such as 04-01");
-    return 101;
-}
-
-/* A pattern that is too long with the shortest values could never be drawn from. */
-static bool can_fit(struct arena *arena, const struct series *series)
-{
-    const int date[DATE_PARTS] = {0};
     const char **values = arena_new(arena, const char *, series->variable_count);
-    for (size_t i = 0; i < series->variable_count; i++)
-        values[i] = "x";
-    struct code_form form;
-    return !text_is_longer(pattern_render(arena, &series->pattern, date, values, &form),
-                           PREFIX_MAX);
+    for (size_t i = 0; i < series->variable_count; i++) {
+        const struct variable *variable = &series->variables[i];
+        values[i] = given && given[i] ? given[i]
+                    : variable->values
+                        ? variable->values[0]
+                        : g_strdelimit(arena_strdup(arena, variable->glob), "*?", 'X');
+    }
+    return values;
 }
 
-static void read_pattern(struct section entry, struct series *series)
+const char *series_example(struct arena *arena, const struct series *series)
 {
-    static const char *const restarts[] = {"yearly",    "monthly", "daily", "never",
-                                           "quarterly", "weekly",  NULL};
-
-    struct arena *arena = entry.reader->arena;
-    section_require(entry, "pattern");
-    int restart = section_choice(entry, "restart", restarts, -1);
-    series->texts.restart = restart >= 0 ? restarts[restart] : NULL;
-    const char *text = series->texts.pattern = section_text(entry, "pattern");
-    if (!text)
-        return;
-
-    struct seq_error error;
-    if (!pattern_parse(arena, text, series->variable_names, series->variable_count,
-                       &series->pattern, &error))
-        section_fail(entry, "pattern", "%s", error.message);
-    else if (restart >= 0 && !pattern_restart(&series->pattern, (enum restart)restart, &error))
-        section_fail(entry, "restart", "%s", error.message);
-    else if (!can_fit(arena, series))
-        section_fail(entry, "pattern", "expected it to give a prefix of at most %d characters",
-                     PREFIX_MAX);
+    const char *const *values = series_sample_values(arena, series, NULL);
+    int hour = 0;
+    int date[DATE_PARTS];
+    GDate today = series_day_at(series, clock_unix(), &hour);
+    series_date_parts(series, &today, hour, date);
+    struct code_form form;
+    pattern_render(arena, &series->pattern, date, values, &form);
+    return code_format(arena, &form, series->start);
 }
 
-/* The keys that the file writes with an underscore, and the API in camel case. */
-struct spellings {
-    const char *year_starts;
-    const char *max_length;
-    const char *max_past;
-    const char *max_future;
+static const char *variable_at(const struct series *series, size_t index)
+{
+    const struct piece *piece = &series->pattern.pieces[index];
+    return piece->kind == PIECE_VARIABLE ? series->variable_names[piece->variable] : NULL;
+}
+
+/* The index of the first piece that prints the variable, or -1. */
+static int64_t place_of(const struct series *series, const char *name)
+{
+    for (size_t i = 0; name && i < series->pattern.count; i++)
+        if (g_strcmp0(variable_at(series, i), name) == 0)
+            return (int64_t)i;
+    return -1;
+}
+
+const char *series_reorders(struct arena *arena, const struct series *before,
+                            const struct series *after)
+{
+    const char *const *names = after->variable_names;
+    for (size_t i = 0; i < after->variable_count; i++)
+        for (size_t j = 0; j < after->variable_count; j++)
+            if (place_of(after, names[i]) < place_of(after, names[j]) &&
+                place_of(before, names[j]) >= 0 &&
+                place_of(before, names[j]) < place_of(before, names[i]))
+                return arena_printf(arena,
+                                    "the new pattern of series %s prints {%s} before {%s}, so a "
+                                    "key from before could replay the code of other values; give "
+                                    "the series a new name",
+                                    after->name, names[i], names[j]);
+    return NULL;
+}
+
+struct ownership {
+    const struct series *series;
+    const int *date;
+    const char *const *values;
+    const char *prefix;
+    /* Variables can split a prefix in very many ways, so no piece is tried twice at one place. */
+    bool *tried;
 };
 
-static void read_settings(struct section entry, const struct spellings *keys, struct series *series)
+static bool matches_from(const struct ownership *test, size_t index, const char *rest);
+
+static bool matches_variable(const struct ownership *test, size_t index, const char *rest)
 {
-    struct series_texts *texts = &series->texts;
-    read_variables(entry, series);
-    read_pattern(entry, series);
-    texts->timezone = section_text(entry, "timezone");
-    series->zone = read_zone(entry, texts->timezone);
-    texts->year_starts = section_text(entry, keys->year_starts);
-    series->year_starts = read_year_start(entry, keys->year_starts, texts->year_starts);
-
-    int overflow = section_choice(entry, "overflow", OVERFLOW_NAMES, -1);
-    texts->overflow = overflow >= 0 ? OVERFLOW_NAMES[overflow] : NULL;
-    series->refuse_overflow = overflow == 1;
-    series->ledger = section_boolean(entry, "ledger", false);
-    series->start = section_integer(entry, "start", 1, INT64_MAX, 1);
-    series->max_length = section_integer(entry, keys->max_length, 1, 1000, 0);
-    texts->max_past = section_text(entry, keys->max_past);
-    series->max_past = section_duration(entry, keys->max_past, "0d", "36500d", NEVER);
-    texts->max_future = section_text(entry, keys->max_future);
-    series->max_future = section_duration(entry, keys->max_future, "0d", "36500d", NEVER);
-}
-
-void read_series(struct config *config, struct section root)
-{
-    static const struct spellings in_file = {"year_starts", "max_length", "max_past", "max_future"};
-    static const char *const keys[] = {
-        "name",     "pattern", "vars",       "timezone", "restart",    "year_starts", "ledger",
-        "overflow", "start",   "max_length", "max_past", "max_future", NULL};
-
-    struct section *entries = section_children(root, "series", &config->series_count);
-    config->series = arena_new(&config->arena, struct series, config->series_count);
-    for (size_t i = 0; i < config->series_count; i++) {
-        section_allow(entries[i], keys, NULL);
-        config->series[i].name = section_own_name(entries, i, PREFIX_MAX);
-        read_settings(entries[i], &in_file, &config->series[i]);
+    size_t which = test->series->pattern.pieces[index].variable;
+    const struct variable *variable = &test->series->variables[which];
+    for (const char *end = rest; *end;) {
+        end = g_utf8_next_char(end);
+        g_autofree char *value = g_strndup(rest, (size_t)(end - rest));
+        bool allowed = test->values[which] ? strcmp(value, test->values[which]) == 0
+                       : variable->values  ? g_strv_contains(variable->values, value)
+                                           : text_matches(variable->glob, value);
+        if (allowed && !strstr(value, CODE_COUNTER) && matches_from(test, index + 1, end))
+            return true;
     }
+    return false;
 }
 
-bool series_from_json(struct arena *arena, const char *name, json_t *settings,
-                      struct series *series, struct seq_error *error)
+static bool matches_date(const struct ownership *test, const struct date_field *field,
+                         const char *rest)
 {
-    static const struct spellings in_api = {"yearStarts", "maxLength", "maxPast", "maxFuture"};
-
-    *series = (struct series){.name = arena_strdup(arena, name)};
-    struct reader reader;
-    read_settings(reader_open_json(&reader, settings, arena, error), &in_api, series);
-    reader_close(&reader);
-    return !reader.failed;
+    if (strspn(rest, G_CSET_DIGITS) < field->digits)
+        return false;
+    int number = 0;
+    for (size_t i = 0; i < field->digits; i++)
+        number = number * 10 + (rest[i] - '0');
+    return test->date
+               ? number == test->date[field->part] % (code_largest((int64_t)field->digits) + 1)
+               : number >= field->min && number <= field->max;
 }
 
-void series_clear(struct series *series)
+static bool matches_from(const struct ownership *test, size_t index, const char *rest)
 {
-    g_clear_pointer(&series->zone, g_time_zone_unref);
+    const struct pattern *pattern = &test->series->pattern;
+    if (index == pattern->count)
+        return !*rest;
+    bool *tried = &test->tried[(size_t)(rest - test->prefix) * pattern->count + index];
+    if (*tried)
+        return false;
+    *tried = true;
+
+    const struct piece *piece = &pattern->pieces[index];
+    if (piece->kind == PIECE_VARIABLE)
+        return matches_variable(test, index, rest);
+    if (piece->kind == PIECE_DATE && !pattern_leaves_open(pattern, piece))
+        return matches_date(test, piece->field, rest) &&
+               matches_from(test, index + 1, rest + piece->field->digits);
+    const char *text = piece->kind == PIECE_COUNTER && pattern_is_plain(pattern) ? "" : piece->text;
+    return g_str_has_prefix(rest, text) && matches_from(test, index + 1, rest + strlen(text));
+}
+
+bool series_owns(const struct series *series, const int *date_or_null, const char *const *values,
+                 const char *prefix)
+{
+    g_autofree bool *tried = g_new0(bool, (strlen(prefix) + 1) * series->pattern.count);
+    return g_utf8_validate(prefix, -1, NULL) &&
+           matches_from(&(struct ownership){series, date_or_null, values, prefix, tried}, 0,
+                        prefix);
 }

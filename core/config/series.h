@@ -5,7 +5,7 @@
 #define SEQ_CONFIG_SERIES_H
 
 #include "base/json.h"
-#include "config/pattern.h"
+#include "code/pattern.h"
 
 struct variable {
     const char *const *values; /* ends with NULL; or NULL, and then `glob` says what is allowed */

@@ -1,286 +1,448 @@
-/* Group commit: load, decide, save, commit, publish. */
 #include "engine/engine.h"
 
 #include "base/error.h"
-#include "engine/action.h"
-#include "engine/guards/database_state.h"
-#include "engine/guards/standing.h"
-#include "engine/load.h"
-#include "engine/publish.h"
-#include "engine/rules.h"
-#include "engine/save.h"
+#include "txn/save.h"
+#include "txn/state.h"
+#include "txn/territory.h"
+#include "witness/convert.h"
+#include "witness/marks.h"
 
-enum {
-    SWEEP_SIZE = 1000
-};
+#include <inttypes.h>
 
-void engine_init(struct engine *engine, const struct config *config, size_t backend,
-                 struct misrouted *misrouted, struct witness *witness)
+void engine_init(struct engine *engine, struct database *database)
 {
-    *engine = (struct engine){.config = config,
-                              .backend = backend,
-                              .misrouted = misrouted,
-                              .witness = witness,
-                              .gate = {.mutex = PTHREAD_MUTEX_INITIALIZER}};
-    recent_rows_init(&engine->recent);
+    const struct config *config = database->config;
+    *engine = (struct engine){.database = database};
+    connection_init(&engine->connection, database_backend(database));
+    if (config->witness)
+        engine->post.witness = witness_new(database, config->witness, config->witness_path);
 }
 
 void engine_clear(struct engine *engine)
 {
-    recent_rows_clear(&engine->recent);
-    g_free(engine->standing.identity);
-    g_free(engine->standing.state);
-    g_free(engine->standing.suspect);
-    g_free(engine->standing.witness_id);
+    connection_close(&engine->connection);
+    post_clear(&engine->post);
+    witness_free(engine->post.witness);
+    g_free(engine->stamp);
+    g_free(engine->identity);
 }
 
-/* The one place where a job is refused for what its tables lack. */
-static bool check_tables(const struct loader *loader, struct job *job)
+enum seq_outcome engine_open_witness(struct engine *engine, enum open_mode mode)
 {
-    const struct sheet *sheet = &loader->sheet;
-    size_t home = 0;
-    config_tenant_backend(sheet->config, job->scope, &home);
-    if (*job->scope && !sheet->traits.exact && (!job->action->on_series || home == sheet->backend))
-        return job_fail(
-            job, SEQ_INVALID,
-            "tenant cannot be used on backend %s, which has the original module's table; "
-            "send tenants to another backend",
-            sheet_backend_name(sheet));
-    if (!job->novelty || has_schema_2(&sheet->traits))
-        return true;
-    struct seq_error error;
-    connection_explain_schema(loader->connection, job->novelty, &error);
-    return job_fail(job, SEQ_UNAVAILABLE, "%s", error.message);
+    struct witness *witness = engine->post.witness;
+    return witness ? witness_open_converting(witness, mode, &engine->connection.error) : SEQ_DONE;
 }
 
-/* Gives a job that names its row by id that row's prefix, which the actions go by. */
-static bool resolve_id(struct sheet *sheet, struct job *job)
+void engine_close_witness(struct engine *engine)
 {
-    if (job->ask.id == ABSENT || job->action->renames || job->action->by_cache)
-        return true;
-    const struct row_state *row = find_existing(sheet, job);
-    if (row)
-        job->ask.prefix = arena_strdup(&job->arena, row->row.prefix);
-    return row != NULL;
+    if (engine->post.witness)
+        witness_close(engine->post.witness);
+    engine->is_synced = false;
 }
 
-static enum seq_outcome decide(struct loader *loader, struct job *job)
+static enum seq_outcome judge_absent(struct engine *engine, enum open_mode mode,
+                                     enum verdict *verdict)
 {
-    struct sheet *sheet = &loader->sheet;
-    sheet->at_hand.prefix = job->action->draws ? job->ask.prefix : NULL;
-    job->answer = (struct answer){.status = SEQ_OK};
-    if (check_tables(loader, job) && resolve_id(sheet, job) && job->action->load)
-        TRY(job->action->load(loader, job));
-    /* Loading may have shown that the job needs more than its parameters told. */
-    if (!job_failed(job) && check_tables(loader, job) && job->action->decide)
-        job->action->decide(sheet, job);
-    if (!job_failed(job) && job->excludes_1_0 && sheet->dirty)
-        database_exclude_1_0(sheet);
-    sheet->has_refusals |= job_failed(job);
+    AUTO_TXN txn;
+    GPtrArray *watches = NULL;
+    txn_init(&txn, engine->database, &engine->connection);
+    TRY(engine_open_witness(engine, MIN(mode, OPEN_MIGRATE)));
+    TRY(watches_read(&txn, engine->post.witness, &watches));
+    struct facts facts = assess_absent(&txn, watches);
+    *verdict = verdict_of(&facts);
     return SEQ_DONE;
 }
 
-static enum seq_outcome decide_all(struct loader *loader)
+bool engine_may_have_existed(const struct config *config, size_t backend)
 {
-    for (const struct bunch *bunch = loader->bunches; bunch; bunch = bunch->next) {
-        FOR_EACH_IN_BUNCH (job, bunch)
-            TRY(decide(loader, job));
-        loader->sheet.at_hand = (struct at_hand){0};
-    }
-    return SEQ_DONE;
+    struct database database;
+    struct engine engine;
+    enum verdict verdict = VERDICT_MISSING;
+    database_init(&database, config, backend);
+    engine_init(&engine, &database);
+    judge_absent(&engine, OPEN_READ, &verdict);
+    engine_clear(&engine);
+    database_clear(&database);
+    return verdict == VERDICT_MISSING;
 }
 
-static enum seq_outcome answer_all(struct loader *loader)
+enum seq_outcome engine_connect(struct engine *engine, enum open_mode mode)
 {
-    for (const struct bunch *bunch = loader->bunches; bunch; bunch = bunch->next) {
-        if (!bunch->first->action->answer)
-            continue;
-        FOR_EACH_IN_BUNCH (job, bunch)
-            if (!job_failed(job))
-                TRY(job->action->answer(loader, job));
-    }
-    return SEQ_DONE;
-}
+    struct connection *connection = &engine->connection;
+    engine->is_synced = false;
+    engine->depth.extent = MAX(engine->depth.extent, DEPTH_FIRST_STRETCH);
+    enum seq_outcome outcome = connection_open(connection, MIN(mode, OPEN_MIGRATE));
+    if (outcome != SEQ_MISSING)
+        return outcome;
 
-/* Only the database knows whether it holds two spellings equal, so it must see each in turn. */
-static bool may_create_twins(const struct sheet *sheet, const struct jobs *jobs)
-{
-    if (sheet->traits.exact)
-        return false;
-    const struct row_state *first_new = NULL;
-    FOR_EACH_JOB (job, jobs) {
-        const struct row_state *row =
-            job->ask.prefix ? sheet_find_row(sheet, job->ask.prefix) : NULL;
-        if (!row || row->is_stored)
-            continue;
-        if (first_new && row != first_new)
-            return true;
-        first_new = row;
-    }
-    return false;
-}
-
-struct writing {
-    struct engine *engine;
-    struct group *group;
-    struct loader loader;
-    int64_t commits; /* the witness's count, with this transaction if that is counted */
-};
-
-static enum seq_outcome attempt(void *context, struct connection *connection, bool *wrote)
-{
-    struct writing *writing = context;
-    struct loader *loader = &writing->loader;
-    struct group *group = writing->group;
-    loader_clear(loader);
-    loader_init(loader, writing->engine, connection);
-
-    int64_t expected = standing_ask(loader, group->must_write);
-    TRY(load_named_rows(loader, group->jobs.first));
-    group->verdict =
-        group->catching_up || standing_holds(loader, expected) ? GROUP_SERVED : GROUP_MUST_CATCH_UP;
-    if (group->verdict != GROUP_SERVED)
-        return SEQ_DONE;
-    TRY(load_rest(loader, group));
-    TRY(decide_all(loader));
-    if (loader->sheet.damage && group->jobs.first) {
-        if (group->jobs.first->next && !group->jobs.first->alone)
-            group->verdict = GROUP_MUST_SPLIT;
-        else
-            FOR_EACH_JOB (job, &group->jobs)
-                job_fail(job, SEQ_INTERNAL, "%s", loader->sheet.damage);
-        return SEQ_DONE;
-    }
-    if (!group->catching_up && standing_finds_suspect(loader))
-        group->verdict = GROUP_MUST_CATCH_UP;
-    else if (may_create_twins(&loader->sheet, &group->jobs))
-        group->verdict = GROUP_MUST_SPLIT;
-    if (group->verdict != GROUP_SERVED)
-        return SEQ_DONE;
-
-    bool counts = group->must_write || (loader->sheet.dirty && !group->catching_up);
-    int64_t counted = counts ? standing_count_commit(loader, group->must_write) : 0;
-    writing->commits = MAX(counted, expected);
-    publish_give_backs(writing->engine, &loader->sheet, writing->commits);
-    TRY(save(connection, &loader->sheet));
-    *wrote = loader->sheet.dirty;
-    TRY(answer_all(loader));
-    if (counted > 0 && !group->catching_up) {
-        publish_intents(writing->engine, &loader->sheet, writing->commits);
-        writing->engine->standing.failed_commit = counted; /* until end_writing() knows better */
-    }
-    return SEQ_DONE;
-}
-
-static void publish(void *context)
-{
-    struct writing *writing = context;
-    if (writing->group->verdict == GROUP_SERVED && !writing->loader.sheet.damage)
-        publish_commit(writing->engine, &writing->loader.sheet, writing->group, writing->commits);
-}
-
-static enum seq_outcome end_writing(struct writing *writing, enum seq_outcome outcome)
-{
-    bool committed = outcome == SEQ_DONE && writing->group->verdict == GROUP_SERVED &&
-                     writing->loader.sheet.dirty;
-    if (committed || outcome == SEQ_UNKNOWN)
-        writing->engine->standing.failed_commit = 0;
-    loader_clear(&writing->loader);
+    /* Another process may create it meanwhile and tell the witness, so it is opened again either
+     * way. */
+    enum verdict verdict = VERDICT_MISSING;
+    TRY(judge_absent(engine, mode, &verdict));
+    outcome = connection_open(connection, verdict == VERDICT_NEW ? mode : MIN(mode, OPEN_MIGRATE));
+    if (outcome == SEQ_DONE && connection->traits.created)
+        log_write(LOG_WARN, "backend %s had no tables, so they were created",
+                  connection->config->name);
+    else if (outcome == SEQ_MISSING && verdict == VERDICT_MISSING)
+        error_set(
+            &connection->error,
+            "%s, though the witness has seen this backend in use; put it back, or run micro-seq "
+            "recover to go on above the numbers given out, or recover --forget to start again",
+            connection->error.message);
+    else if (outcome == SEQ_MISSING && !connection->config->create)
+        error_set(&connection->error,
+                  "%s, and create is false; mount or restore the volume or database that has it. "
+                  "Only for the very first start, run micro-seq init",
+                  connection->error.message);
     return outcome;
 }
 
-enum seq_outcome engine_write(struct engine *engine, struct connection *connection,
-                              struct group *group, int64_t deadline)
+void engine_interrupt(struct engine *engine)
 {
-    struct writing writing = {.engine = engine, .group = group};
-    group->verdict = GROUP_SERVED;
-    return end_writing(&writing, txn_run(&engine->gate, connection, deadline,
-                                         &(struct txn_work){attempt, publish, &writing}));
+    connection_interrupt(&engine->connection);
+    if (engine->post.witness)
+        connection_interrupt(&engine->post.witness->connection);
 }
 
-enum seq_outcome engine_write_patiently(struct engine *engine, struct connection *connection,
-                                        struct group *group)
+void engine_flush(struct engine *engine)
 {
-    struct writing writing = {.engine = engine, .group = group};
-    return end_writing(&writing, txn_run_patiently(&engine->gate, connection,
-                                                   &(struct txn_work){attempt, publish, &writing}));
-}
-
-/* Reads use no write transaction, and so hold up no draw. */
-static enum seq_outcome read_job(struct loader *loader, struct job *job)
-{
-    struct group group = {.jobs = {job, job}};
-    job->next = NULL;
-    if (job->action->draws)
-        database_state_ask(&loader->sheet);
-    TRY(load_named_rows(loader, job));
-    TRY(load_rest(loader, &group));
-    TRY(decide_all(loader));
-    return answer_all(loader);
-}
-
-enum seq_outcome engine_read(struct engine *engine, struct connection *connection, struct job *job)
-{
-    struct loader loader;
-    loader_init(&loader, engine, connection);
-    enum seq_outcome outcome = read_job(&loader, job);
-    if (loader.sheet.damage)
-        job_fail(job, SEQ_INTERNAL, "%s", loader.sheet.damage);
-    loader_clear(&loader);
-    return outcome;
+    if (engine->post.witness)
+        witness_flush(engine->post.witness);
 }
 
 struct transaction {
     struct engine *engine;
-    enum seq_outcome (*work)(struct loader *loader, void *context);
-    void *context;
+    const struct work *work;
+    enum {
+        WITNESSED,
+        SYNCING,
+        UNWITNESSED,
+    } kind;
+    struct txn txn;
+    struct commit commit;
 };
 
-static enum seq_outcome attempt_work(void *context, struct connection *connection, bool *wrote)
+/* Checks the rows against what this process remembers, which needs no witness. */
+static enum seq_outcome check_recent(struct txn *txn, struct commit *commit)
 {
-    const struct transaction *transaction = context;
-    struct loader loader;
-    loader_init(&loader, transaction->engine, connection);
-    enum seq_outcome outcome = transaction->work(&loader, transaction->context);
-    if (outcome == SEQ_DONE)
-        outcome = save(connection, &loader.sheet);
-    *wrote = loader.sheet.dirty;
-    loader_clear(&loader);
-    return outcome;
-}
-
-enum seq_outcome engine_transact(struct engine *engine, struct connection *connection,
-                                 enum seq_outcome (*work)(struct loader *loader, void *context),
-                                 void *context)
-{
-    struct transaction transaction = {engine, work, context};
-    return txn_run_patiently(&engine->gate, connection,
-                             &(struct txn_work){attempt_work, NULL, &transaction});
-}
-
-static enum seq_outcome sweep(void *context, struct connection *connection, bool *wrote)
-{
-    size_t *removed = context;
-    TRY(DRIVER_CALL(connection, keys_expire, clock_unix(), SWEEP_SIZE, removed));
-    *wrote = *removed > 0;
+    g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
+    struct mark mark;
+    for (guint i = 0; i < txn->prefixes->len; i++)
+        if (mark_from_recent(txn->database, txn->prefixes->pdata[i], &mark))
+            g_array_append_val(marks, mark);
+    int64_t above = 0;
+    TRY(marks_count_above(txn, marks, &above));
+    commit->finding = above > 0 ? FOUND_LOW_COUNTER : FOUND_NOTHING;
     return SEQ_DONE;
 }
 
-enum seq_outcome engine_sweep(struct engine *engine, struct connection *connection, bool *more)
+static enum seq_outcome pass_witness(struct transaction *transaction)
 {
-    size_t removed = 0;
-    enum seq_outcome outcome =
-        txn_run(&engine->gate, connection, 0, &(struct txn_work){sweep, NULL, &removed});
-    *more = outcome == SEQ_DONE && removed == SWEEP_SIZE;
+    struct engine *engine = transaction->engine;
+    struct txn *txn = &transaction->txn;
+    struct commit *commit = &transaction->commit;
+    if (transaction->kind == WITNESSED)
+        TRY(check_recent(txn, commit));
+    if (commit->finding == FOUND_NOTHING && engine->post.id)
+        TRY(commit_prepare(&engine->post, txn, commit));
+    if (commit->finding == FOUND_LOW_COUNTER)
+        engine->depth.extent = DEPTH_ALL;
+    if (commit->finding != FOUND_NOTHING) {
+        engine->is_synced = false;
+        txn->discarded = true;
+    }
+    return SEQ_DONE;
+}
+
+/* A commit waits for the replicas only if it writes something. A witness's count does that too. */
+static void write_something(struct txn *txn)
+{
+    bool writes = false;
+    for (guint i = 0; i < txn->metas->len; i++)
+        writes |= ((const struct meta_state *)txn->metas->pdata[i])->changed;
+    for (guint i = 0; i < txn->rows->len; i++)
+        writes |= ((const struct row_state *)txn->rows->pdata[i])->outcome.changed;
+    if (!writes)
+        state_touch(txn);
+}
+
+static enum seq_outcome attempt(void *context, struct connection *connection, bool *wrote)
+{
+    struct transaction *transaction = context;
+    struct engine *engine = transaction->engine;
+    const struct work *work = transaction->work;
+    struct txn *txn = &transaction->txn;
+    txn_clear(txn);
+    txn_init(txn, engine->database, connection);
+    transaction->commit = (struct commit){0};
+
+    state_ask(txn);
+    if (transaction->kind == WITNESSED)
+        commit_ask(&engine->post, txn);
+    if (work->ask)
+        work->ask(txn, work->context);
+    TRY(txn_search(txn));
+    if (transaction->kind == WITNESSED && g_strcmp0(state_of(txn)->stamp, engine->stamp) != 0) {
+        engine->is_synced = false;
+        txn->discarded = true;
+        return SEQ_DONE;
+    }
+
+    TRY(work->decide(txn, &transaction->commit, work->context));
+    if (!txn->discarded && !txn->fault && transaction->kind != UNWITNESSED)
+        TRY(pass_witness(transaction));
+    if (txn->discarded)
+        return SEQ_DONE;
+    if (txn->dirty)
+        write_something(txn);
+    TRY(txn_save(txn));
+    *wrote = txn->dirty;
+    return work->answer ? work->answer(txn, work->context) : SEQ_DONE;
+}
+
+static void note_cache_epoch(struct engine *engine, struct txn *txn)
+{
+    if (state_of(txn)->cache_epoch != engine->cache_epoch)
+        engine->database->must_drop_cache = true;
+    engine->cache_epoch = state_of(txn)->cache_epoch;
+}
+
+/* Follows the gate, with its outcome. */
+static enum seq_outcome conclude(struct transaction *transaction, enum seq_outcome outcome)
+{
+    struct engine *engine = transaction->engine;
+    struct txn *txn = &transaction->txn;
+    const struct work *work = transaction->work;
+    if (outcome == SEQ_DONE && !txn->discarded && transaction->commit.number > 0)
+        outcome = commit_confirm(&engine->post, txn, &transaction->commit);
+    if (outcome == SEQ_DONE && !txn->discarded) {
+        note_cache_epoch(engine, txn);
+        if (work->publish)
+            work->publish(txn, work->context);
+    }
+    txn_clear(txn);
+    if (engine->post.witness && !witness_is_open(engine->post.witness))
+        engine->is_synced = false;
     return outcome;
 }
 
-struct engine_figures engine_figures(const struct engine *engine)
+static enum seq_outcome run_patiently(struct transaction *transaction)
 {
-    struct engine_figures figures = {.retries = engine->gate.retries,
-                                     .near_ceiling = engine->recent.near_ceiling,
-                                     .held = engine->standing.held};
-    for (size_t i = 0; i < GUARD_COUNT; i++)
-        figures.guard_events[i] = engine->guard_events[i];
-    return figures;
+    struct engine *engine = transaction->engine;
+    return conclude(transaction, gate_run_patiently(&engine->database->gate, &engine->connection,
+                                                    &(struct gate_work){attempt, transaction}));
+}
+
+enum seq_outcome engine_try(struct engine *engine, const struct work *work, int64_t deadline)
+{
+    struct transaction transaction = {.engine = engine, .work = work, .kind = WITNESSED};
+    if (!engine->is_synced)
+        return SEQ_DONE;
+    return conclude(&transaction, gate_run(&engine->database->gate, &engine->connection, deadline,
+                                           &(struct gate_work){attempt, &transaction}));
+}
+
+static enum seq_outcome fail_unsettled(struct engine *engine)
+{
+    error_set(&engine->connection.error,
+              "the database kept changing while it was compared with the witness");
+    return SEQ_CONFLICT;
+}
+
+enum seq_outcome engine_transact(struct engine *engine, const struct work *work)
+{
+    int64_t deadline = NEVER;
+    do {
+        if (clock_now() >= deadline)
+            return fail_unsettled(engine);
+        if (!engine->is_synced)
+            TRY(engine_sync(engine, NULL, NULL));
+        deadline = MIN(deadline, clock_now() + engine->connection.config->timeout);
+        TRY(run_patiently(
+            &(struct transaction){.engine = engine, .work = work, .kind = WITNESSED}));
+    } while (!engine->is_synced);
+    return SEQ_DONE;
+}
+
+enum seq_outcome engine_transact_unwitnessed(struct engine *engine, const struct work *work)
+{
+    return run_patiently(
+        &(struct transaction){.engine = engine, .work = work, .kind = UNWITNESSED});
+}
+
+struct syncing {
+    struct engine *engine;
+    struct sync_order order;
+    struct sync_result pass; /* of the last transaction */
+    struct sync_result *result;
+    int passes;
+};
+
+static void ask_territory(struct txn *txn, void *context G_GNUC_UNUSED)
+{
+    territory_meta(txn);
+}
+
+static enum seq_outcome decide_sync(struct txn *txn, struct commit *commit, void *context)
+{
+    struct syncing *syncing = context;
+    struct engine *engine = syncing->engine;
+    const struct database_state *state = state_of(txn);
+    if (state->started_anew && g_strcmp0(state->identity, engine->identity) != 0 &&
+        engine->identity)
+        recent_rows_forget(&txn->database->recent, NULL);
+    syncing->order.depth = engine->depth;
+    TRY(sync_database(txn, &engine->post, &syncing->order, commit, &syncing->pass));
+    txn->discarded = syncing->order.dry_run;
+    if (txn->discarded)
+        *syncing->result = syncing->pass;
+    return SEQ_DONE;
+}
+
+static void log_sync(struct txn *txn, const struct sync_result *pass, bool was_held,
+                     bool was_foreign)
+{
+    const struct hold *hold = &state_of(txn)->hold;
+    const struct facts *facts = &pass->facts;
+    const char *name = txn_backend_name(txn);
+    struct seq_error error;
+    if (pass->began_hold && pass->verdict == VERDICT_BEHIND)
+        log_write(LOG_WARN, "backend %s went back: its database %s", name,
+                  facts->is_copy      ? "is a copy"
+                  : facts->below_mark ? "has a counter below its mark"
+                                      : "lacks commits that the witness saw");
+    if (pass->raised > 0)
+        log_write(LOG_WARN, "backend %s: raised %" PRId64 " counters to their marks", name,
+                  pass->raised);
+    if (txn->database->is_foreign && !was_foreign) {
+        state_explain_foreign(txn, &error);
+        log_write(LOG_ERROR, "%s", error.message);
+    } else if (hold->name && (!was_held || pass->began_hold)) {
+        state_explain_hold(txn, hold, true, &error);
+        log_write(LOG_ERROR, "%s", error.message);
+    } else if (!hold->name && was_held) {
+        log_write(LOG_WARN, "backend %s is no longer held", name);
+    }
+}
+
+/* A pass that changed something is followed by another, which lets the witness remember the roster.
+ */
+static void publish_sync(struct txn *txn, void *context)
+{
+    struct syncing *syncing = context;
+    struct engine *engine = syncing->engine;
+    struct database *database = engine->database;
+    const struct database_state *state = state_of(txn);
+    struct sync_result *result = syncing->result;
+    int64_t raised = result->raised + syncing->pass.raised;
+    if (syncing->passes++ == 0)
+        *result = syncing->pass;
+    result->raised = raised;
+    result->hold = syncing->pass.hold;
+
+    bool was_held = atomic_exchange(&database->is_held, state->hold.name != NULL);
+    bool was_foreign =
+        atomic_exchange(&database->is_foreign,
+                        syncing->pass.verdict == VERDICT_FOREIGN && !syncing->order.recovers);
+    if (!syncing->order.recovers)
+        log_sync(txn, &syncing->pass, was_held, was_foreign);
+    database->guard_events[GUARD_WENT_BACK] += syncing->pass.raised;
+    database->has_routing = txn->config->backend_count > 1 || territory_meta(txn)->meta.value;
+    if (database->is_foreign)
+        database->must_drop_cache = true;
+
+    g_free(engine->stamp);
+    g_free(engine->identity);
+    engine->stamp = g_strdup(state->stamp);
+    engine->identity = g_strdup(state->identity);
+    engine->has_territory = territory_meta(txn)->meta.value != NULL;
+    engine->agrees_on_routing = territory_agrees(txn);
+    engine->depth = (struct depth){0};
+    engine->is_synced = !txn->dirty;
+    syncing->order.recovers = false;
+}
+
+enum seq_outcome engine_sync(struct engine *engine, const struct sync_order *order,
+                             struct sync_result *result)
+{
+    const int passes_max = 20;
+    struct sync_result unused;
+    struct syncing syncing = {.engine = engine,
+                              .order = order ? *order : (struct sync_order){.recovers = false},
+                              .result = result ? result : &unused};
+    struct work work = {
+        .ask = ask_territory, .decide = decide_sync, .publish = publish_sync, .context = &syncing};
+    *syncing.result = (struct sync_result){0};
+    engine->is_synced = false;
+    for (int tries = 0; !engine->is_synced; tries++) {
+        if (tries == passes_max)
+            return fail_unsettled(engine);
+        TRY(engine_open_witness(engine, syncing.order.dry_run ? OPEN_READ : OPEN_CREATE));
+        TRY(run_patiently(&(struct transaction){.engine = engine, .work = &work, .kind = SYNCING}));
+        if (syncing.order.dry_run)
+            break;
+    }
+    return SEQ_DONE;
+}
+
+bool engine_must_copy(const struct engine *engine)
+{
+    return engine->post.cursor && !engine->database->is_held;
+}
+
+static enum seq_outcome decide_copy(struct txn *txn, struct commit *commit, void *context)
+{
+    const struct engine *engine = context;
+    return engine->post.cursor && !state_of(txn)->hold.name
+               ? commit_copy_stretch(&engine->post, txn, commit)
+               : SEQ_DONE;
+}
+
+enum seq_outcome engine_copy_stretch(struct engine *engine)
+{
+    TRY(engine_transact(engine, &(struct work){.decide = decide_copy, .context = engine}));
+    return engine_must_copy(engine) ? SEQ_DONE : engine_sync(engine, NULL, NULL);
+}
+
+enum seq_outcome engine_copy_rest(struct engine *engine)
+{
+    while (engine_must_copy(engine))
+        TRY(engine_copy_stretch(engine));
+    return SEQ_DONE;
+}
+
+static enum seq_outcome inspect(struct engine *engine, struct depth depth, bool names_witnesses,
+                                struct seq_error *objection)
+{
+    AUTO_TXN txn;
+    GPtrArray *watches = NULL;
+    struct assessment found;
+    struct witness *witness = engine->post.witness;
+    txn_init(&txn, engine->database, &engine->connection);
+    TRY(engine_open_witness(engine, OPEN_READ));
+    TRY(watches_read(&txn, witness, &watches));
+    TRY(assess(&txn, witness, watches, depth, &found));
+
+    enum verdict verdict = verdict_of(&found.facts);
+    *objection->message = '\0';
+    if (verdict == VERDICT_FOREIGN)
+        state_explain_foreign(&txn, objection);
+    else if (found.facts.is_held)
+        state_explain_hold(&txn, &state_of(&txn)->hold, names_witnesses, objection);
+    else if (verdict == VERDICT_BEHIND)
+        error_set(objection,
+                  "the database of backend %s is a copy, or has lost commits; run micro-seq "
+                  "recover first",
+                  txn_backend_name(&txn));
+    return txn_save(&txn); /* which has nothing to write, but reports a fault */
+}
+
+/* Only a write transaction notices that a file has been replaced, so the witness does not stay
+ * open. */
+enum seq_outcome engine_inspect(struct engine *engine, struct depth depth, bool names_witnesses,
+                                struct seq_error *objection)
+{
+    enum seq_outcome outcome = inspect(engine, depth, names_witnesses, objection);
+    engine_close_witness(engine);
+    return outcome;
 }

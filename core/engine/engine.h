@@ -1,94 +1,85 @@
 /*
- * The engine of one backend. It serves jobs over a connection that the calling thread owns, and
- * blocks while the database works. Any thread may read; one at a time writes.
+ * An engine runs one thread's transactions on a backend, over connections of its own to the
+ * database and the witness. Every call blocks, and a failure leaves its cause in
+ * `connection.error`. Only engine_interrupt() and engine_flush() are for other threads.
  */
 #ifndef SEQ_ENGINE_ENGINE_H
 #define SEQ_ENGINE_ENGINE_H
 
-#include "engine/guards/misrouted.h"
-#include "engine/guards/recent_rows.h"
-#include "engine/loader.h"
-#include "engine/txn.h"
-#include "witness/witness.h"
-
-enum guard {
-    GUARD_OVERLAP,
-    GUARD_WENT_BACK,
-    GUARD_REROUTED,
-    GUARD_COUNT,
-};
-
-/* How the database stood when recovery_catch_up() last looked. The texts are the writer's. */
-struct standing {
-    char *identity;
-    char *state; /* the text of the database's own record */
-    int64_t state_version;
-    char *witness_id;
-    _Atomic int64_t number; /* that the witness gives the database, or 0 */
-    _Atomic bool held;
-    _Atomic bool has_predecessor; /* the witness knows a database whose place this one has taken */
-    char *suspect; /* the last prefix that stood below its mark though no commit was missing */
-    int64_t suspect_mark;
-    int64_t cache_epoch;
-    _Atomic int64_t failed_commit; /* the count that our last would have had, had it not failed */
-    bool has_checked_import; /* an unfinished one is warned of only once, as the process starts */
-    bool cache_is_stale;     /* set here, and cleared by whoever empties the cache */
-};
+#include "witness/sync.h"
 
 struct engine {
-    const struct config *config;
-    size_t backend;
-    struct misrouted *misrouted; /* these two are borrowed, and may be NULL */
-    struct witness *witness;
-    struct txn_gate gate;
-    struct recent_rows recent;
-    struct standing standing;
-    _Atomic int64_t guard_events[GUARD_COUNT];
-    struct log_throttle went_back_log;
+    struct connection connection; /* first, so that the two convert */
+    struct database *database;
+    struct post post; /* its witness is NULL if that is off */
+
+    /* What engine_sync() last saw. While the stamp stays, there is nothing new to look at. */
+    bool is_synced;
+    char *stamp;
+    char *identity;
+    int64_t cache_epoch;
+    bool has_territory; /* see txn/territory.h */
+    bool agrees_on_routing;
+
+    struct depth depth; /* of the next engine_sync() */
 };
 
-void engine_init(struct engine *engine, const struct config *config, size_t backend,
-                 struct misrouted *misrouted, struct witness *witness);
+void engine_init(struct engine *engine, struct database *database);
 void engine_clear(struct engine *engine);
 
-static inline const struct backend_config *engine_backend(const struct engine *engine)
-{
-    return &engine->config->backends[engine->backend];
-}
+/* Connects to the database, but creates none that the witness knows to have existed. */
+enum seq_outcome engine_connect(struct engine *engine, enum open_mode mode);
 
-/*
- * Serves one job, or any number that share, in one transaction. Their answers count only after
- * SEQ_DONE, and only if the group's verdict is GROUP_SERVED.
+/* Syncing does this by itself. */
+enum seq_outcome engine_open_witness(struct engine *engine, enum open_mode mode);
+void engine_close_witness(struct engine *engine);
+
+/* Whether the witness has seen a backend in use, or cannot tell. It needs no connection to that. */
+bool engine_may_have_existed(const struct config *config, size_t backend);
+
+void engine_interrupt(struct engine *engine);
+void engine_flush(struct engine *engine);
+
+/* The steps of a write transaction, which run afresh at each attempt. All but `decide` may be NULL.
  */
-enum seq_outcome engine_write(struct engine *engine, struct connection *connection,
-                              struct group *group, int64_t deadline);
-
-/* The same for the core's own jobs, which have no queue to go back to; see txn_run_patiently(). */
-enum seq_outcome engine_write_patiently(struct engine *engine, struct connection *connection,
-                                        struct group *group);
-
-/* Serves one job that only reads. */
-enum seq_outcome engine_read(struct engine *engine, struct connection *connection, struct job *job);
-
-/*
- * For the core's own work: a transaction that runs `work` on an empty sheet, and then saves it. It
- * waits for locks as txn_run_patiently() does.
- */
-enum seq_outcome engine_transact(struct engine *engine, struct connection *connection,
-                                 enum seq_outcome (*work)(struct loader *loader, void *context),
-                                 void *context);
-
-/* Removes some expired keys, and says whether there may be more. */
-enum seq_outcome engine_sweep(struct engine *engine, struct connection *connection, bool *more);
-
-/* What a backend shows of its engine. */
-struct engine_figures {
-    int64_t retries;
-    int64_t guard_events[GUARD_COUNT];
-    int64_t near_ceiling;
-    bool held;
+struct work {
+    void (*ask)(struct txn *txn, void *context); /* for what the first search is to read */
+    enum seq_outcome (*decide)(struct txn *txn, struct commit *commit, void *context);
+    enum seq_outcome (*answer)(struct txn *txn, void *context); /* once all is saved */
+    void (*publish)(struct txn *txn, void *context);            /* once it has taken effect */
+    void *context;
 };
 
-struct engine_figures engine_figures(const struct engine *engine);
+/*
+ * A transaction through the witness. If it finds that engine_sync() is needed, it writes nothing
+ * and clears `is_synced`. It repeats after conflicts until `deadline`.
+ */
+enum seq_outcome engine_try(struct engine *engine, const struct work *work, int64_t deadline);
+
+/* The same for work that has no queue to go back to: it syncs, and waits for locks, as it needs to.
+ */
+enum seq_outcome engine_transact(struct engine *engine, const struct work *work);
+
+/*
+ * A transaction that does not pass through the witness. If it changes what the witness keeps, it
+ * must call state_note_bulk_change().
+ */
+enum seq_outcome engine_transact_unwitnessed(struct engine *engine, const struct work *work);
+
+/* Acts on the witness's verdict, until the two are in step. `order` and `result` may be NULL. */
+enum seq_outcome engine_sync(struct engine *engine, const struct sync_order *order,
+                             struct sync_result *result);
+
+/* Whether the witness has yet to copy some of the database, and may do so now. */
+bool engine_must_copy(const struct engine *engine);
+enum seq_outcome engine_copy_stretch(struct engine *engine);
+enum seq_outcome engine_copy_rest(struct engine *engine);
+
+/*
+ * For work that only reads: sets `objection` unless the database is known to be current, and else
+ * empties it. It writes nothing, and needs no engine_sync().
+ */
+enum seq_outcome engine_inspect(struct engine *engine, struct depth depth, bool names_witnesses,
+                                struct seq_error *objection);
 
 #endif

@@ -1,11 +1,27 @@
 #include "engine/load.h"
 
-#include "engine/action.h"
-#include "engine/guards/floors.h"
-#include "engine/guards/neighbours.h"
-#include "engine/guards/register.h"
-#include "engine/keys.h"
-#include "engine/rules.h"
+#include "overlap/neighbours.h"
+#include "overlap/register.h"
+#include "sequence/keys.h"
+#include "txn/row.h"
+#include "txn/territory.h"
+
+/* Consecutive jobs that need the same things read. With one busy prefix, that is the whole group.
+ */
+struct run {
+    const struct job *first;
+    int64_t demand; /* the numbers that they all draw */
+};
+
+/* The working copy's runs, in the group's order. */
+static GArray *runs_of(struct txn *txn)
+{
+    static const char owner;
+    GArray *runs = txn_scratch(txn, &owner);
+    return runs ? runs
+                : txn_keep(txn, &owner, g_array_new(FALSE, FALSE, sizeof(struct run)),
+                           (GDestroyNotify)g_array_unref);
+}
 
 static bool prints_as_spelt(const struct job *job)
 {
@@ -24,123 +40,101 @@ static bool draw_alike(const struct job *job, const struct job *other)
             (strcmp(a->form.head, b->form.head) == 0 && strcmp(a->form.tail, b->form.tail) == 0));
 }
 
-static void ask_for_bunch(struct loader *loader, const struct bunch *bunch)
+static void ask_for_run(struct txn *txn, const struct run *run)
 {
-    const struct job *job = bunch->first;
+    const struct job *job = run->first;
     if (job->ask.id != ABSENT)
-        loader_ask_id(loader, job->ask.id);
+        txn_ask_id(txn, job->ask.id);
     if (!job->ask.prefix)
         return;
-    loader_ask(loader, job->ask.prefix, NULL);
-    details_ask(&loader->sheet, job->ask.prefix);
-    shapes_ask(&loader->sheet, job->ask.prefix);
-    if (bunch->demand > 0)
-        neighbours_guess(loader, job, bunch->demand);
+    row_ask(txn, job->ask.prefix);
+    shapes_ask(txn, job->ask.prefix);
+    if (run->demand > 0)
+        neighbours_guess(txn, job, run->demand);
 }
 
-enum seq_outcome load_named_rows(struct loader *loader, struct job *first)
+void load_ask(struct txn *txn, struct job *first)
 {
-    struct bunch **end = &loader->bunches;
-    while (*end)
-        end = &(*end)->next;
-    for (struct job *job = first; job; end = &(*end)->next) {
-        struct bunch *bunch = *end = arena_new(&loader->sheet.arena, struct bunch, 1);
-        bunch->first = job;
+    for (const struct job *job = first; job;) {
+        struct run run = {.first = job};
         do {
-            bunch->demand += job->action->draws ? job->ask.count : 0;
-            bunch->has_keys |= job->action->draws && job->ask.key;
+            run.demand += job->action->draws ? job->ask.draw.count : 0;
             job = job->next;
-        } while (job && draw_alike(job, bunch->first));
-        ask_for_bunch(loader, bunch);
+        } while (job && draw_alike(job, run.first));
+        ask_for_run(txn, &run);
+        g_array_append_val(runs_of(txn), run);
     }
-    return loader_search(loader);
 }
 
 /*
  * The first search takes a round trip, and any wait for locks. In that time the clients that the
  * last commit answered have asked again, mostly for the same rows, so they cost no further search.
  */
-static enum seq_outcome admit_latecomers(struct loader *loader, struct group *group)
+static enum seq_outcome admit_latecomers(struct txn *txn, struct group *group)
 {
     const struct job *last = group->jobs.last;
     if (!last || !group->admit)
         return SEQ_DONE;
     group->admit(group);
-    return load_named_rows(loader, last->next);
+    load_ask(txn, last->next);
+    return txn_search(txn);
 }
 
-/* Runs `each` for the rows that each bunch names: by prefix, by id, or both in a rename. */
-static enum seq_outcome
-for_named_rows(struct loader *loader,
-               enum seq_outcome (*each)(struct loader *loader, const struct job *job,
-                                        struct row_state *row, int64_t demand, void *context),
-               void *context)
+/* A row that a run names: by prefix or by id. A rename names one in each way. */
+struct named {
+    const struct job *job;
+    struct row_state *row;
+    bool draws;
+};
+
+static GArray *find_named_rows(struct txn *txn)
 {
-    for (const struct bunch *bunch = loader->bunches; bunch; bunch = bunch->next) {
-        const struct job *job = bunch->first;
-        struct row_state *by_id =
-            job->ask.id == ABSENT ? NULL : sheet_row_by_id(&loader->sheet, job->ask.id);
-        if (by_id)
-            TRY(each(loader, job, by_id, 0, context));
-        if (job->ask.prefix)
-            TRY(each(loader, job, sheet_row(&loader->sheet, job->ask.prefix), bunch->demand,
-                     context));
+    const GArray *runs = runs_of(txn);
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct named));
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = &g_array_index(runs, struct run, i);
+        const struct request *ask = &run->first->ask;
+        struct named by_id = {run->first, ask->id == ABSENT ? NULL : txn_row_by_id(txn, ask->id),
+                              false};
+        if (by_id.row)
+            g_array_append_val(rows, by_id);
+        if (ask->prefix) {
+            struct named by_prefix = {run->first, txn_row(txn, ask->prefix), run->demand > 0};
+            by_prefix.row->demand += run->demand;
+            g_array_append_val(rows, by_prefix);
+        }
     }
-    return SEQ_DONE;
+    return rows;
 }
 
-/* A row that was found by id, or under another spelling, has only now shown its prefix. */
-static enum seq_outcome ask_records(struct loader *loader, const struct job *job,
-                                    struct row_state *row, int64_t demand,
-                                    void *context G_GNUC_UNUSED)
+enum seq_outcome load_rest(struct txn *txn, struct group *group)
 {
-    row->demand += demand;
-    details_ask(&loader->sheet, row->row.prefix);
-    if (!row->live)
-        alias_ask(loader, job->terms.prefix_as_seen, row->row.prefix);
-    return SEQ_DONE;
-}
+    TRY(admit_latecomers(txn, group));
+    g_autoptr(GArray) rows = find_named_rows(txn);
+    const struct named *first = (const void *)rows->data;
 
-static enum seq_outcome load_history(struct loader *loader, const struct job *job,
-                                     struct row_state *row, int64_t demand G_GNUC_UNUSED,
-                                     void *with_ledger)
-{
-    if (job->action->needs_ledger || row_rule(&loader->sheet, job, row).ledger)
-        g_ptr_array_add(with_ledger, row);
-    if (job->action->draws)
-        shapes_consider(&loader->sheet, row->row.prefix);
-    return floors_load(loader, row);
-}
+    /* A row that was found by id, or under another spelling, has only now shown its prefix. */
+    for (guint i = 0; i < rows->len; i++) {
+        const char *prefix = first[i].row->row.prefix;
+        details_ask(txn, prefix);
+        territory_ask(txn, prefix);
+        if (!first[i].row->live)
+            alias_ask(txn, first[i].job->terms.prefix_as_seen, prefix);
+    }
+    TRY(txn_search(txn));
 
-static enum seq_outcome ask_neighbours(struct loader *loader, const struct job *job,
-                                       struct row_state *row, int64_t demand,
-                                       void *context G_GNUC_UNUSED)
-{
-    if (demand > 0)
-        neighbours_ask(loader, job, row, row->demand);
-    return SEQ_DONE;
-}
-
-enum seq_outcome load_rest(struct loader *loader, struct group *group)
-{
     g_autoptr(GPtrArray) with_ledger = g_ptr_array_new();
-    TRY(admit_latecomers(loader, group));
-    TRY(for_named_rows(loader, ask_records, NULL));
-    TRY(loader_search(loader));
-    TRY(for_named_rows(loader, load_history, with_ledger));
-    TRY(loader_find_ledger_ends(loader, with_ledger));
-    TRY(for_named_rows(loader, ask_neighbours, NULL));
-    TRY(neighbours_load(loader));
-    return keys_load(loader);
-}
+    for (guint i = 0; i < rows->len; i++) {
+        if (first[i].job->action->needs_ledger || row_rule(txn, first[i].job, first[i].row).ledger)
+            g_ptr_array_add(with_ledger, first[i].row);
+        if (first[i].job->action->draws)
+            shapes_consider(txn, first[i].row->row.prefix);
+    }
+    TRY(txn_find_ledger_ends(txn, with_ledger));
 
-enum seq_outcome load_further_row(struct loader *loader, const char *prefix)
-{
-    loader_ask(loader, prefix, NULL);
-    details_ask(&loader->sheet, prefix);
-    TRY(loader_search(loader));
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    g_ptr_array_add(rows, sheet_row(&loader->sheet, prefix));
-    TRY(floors_load(loader, rows->pdata[0]));
-    return loader_find_ledger_ends(loader, rows);
+    for (guint i = 0; i < rows->len; i++)
+        if (first[i].draws)
+            neighbours_ask(txn, first[i].job, first[i].row, first[i].row->demand);
+    TRY(rows_load_details(txn));
+    return keys_load(txn, &group->jobs);
 }

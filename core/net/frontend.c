@@ -130,10 +130,9 @@ bool frontend_open(struct frontend *frontend, const struct frontend_config *conf
                    struct commons *commons, struct seq_error *error)
 {
     *frontend = (struct frontend){
-        .host = {sizeof frontend->host, SEQ_VERSION, commons->base, op_list(),
-                 config->certificate != NULL, submit, status_describe, admits, ready, metrics,
-                 stream_new, stream_finish, stream_closed, codes_next, codes_measure, codes_free,
-                 count_unsent},
+        .host = {SEQ_VERSION, commons->base, op_list(), config->certificate != NULL, submit,
+                 status_describe, admits, ready, metrics, stream_new, stream_finish, stream_closed,
+                 codes_next, codes_measure, codes_free, count_unsent},
         .config = config,
         .commons = commons,
         .retry = evtimer_new(commons->base, on_retry, frontend),

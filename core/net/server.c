@@ -13,7 +13,6 @@
 #define FAREWELL (2 * SECOND)
 
 #define REPLY_BYTES_MAX (INT64_C(128) * 1024 * 1024)
-#define SPARE_CALLS 1024 /* about 1 MB */
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
@@ -151,7 +150,7 @@ static int64_t claim_descriptors(const struct config *config)
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
     getrlimit(RLIMIT_NOFILE, &limit);
-    size_t reserved = 24 + 16 * config->backend_count + 2 * config->frontend_count;
+    size_t reserved = 24 + 32 * config->backend_count + 2 * config->frontend_count;
     return MAX((int64_t)MIN(limit.rlim_cur, INT32_MAX) - (int64_t)reserved, 1);
 }
 
@@ -217,9 +216,11 @@ bool server_run(struct config *config, const char *module_folder, struct seq_err
     bool opened = open_server(&server, error);
     if (opened) {
         struct relay *relay = &server.commons.relay;
-        relay->service = service_open(config, NULL, MAY_CREATE, relay_outlet(relay));
+        relay->service = service_open(config, NULL,
+                                      (struct backend_commons){.mode = OPEN_CREATE,
+                                                               .is_server = true,
+                                                               .outlet = relay_outlet(relay)});
         relay->service->reply_bytes_max = REPLY_BYTES_MAX;
-        relay->service->spare_room = SPARE_CALLS;
         for (size_t i = 0; i < config->frontend_count; i++)
             frontend_start(&server.frontends[i]);
         log_write(LOG_ALWAYS, "ready");

@@ -8,6 +8,8 @@
 #include "ops/params.h"
 #include "ops/series.h"
 #include "ops/service.h"
+#include "sequence/actions.h"
+#include "series/actions.h"
 
 enum {
     SMALL_REPLY = 16 * 1024 /* is never refused for want of memory */
@@ -27,14 +29,7 @@ struct call {
 static struct call *call_new(struct service *service, const struct op *op,
                              const struct action *action, int64_t started)
 {
-    struct call *call = (struct call *)service->spare_calls;
-    if (call) {
-        service->spare_calls = call->job.next;
-        service->spare_room++;
-        job_prefetch(service->spare_calls);
-    } else {
-        call = g_new(struct call, 1);
-    }
+    struct call *call = g_new(struct call, 1);
     job_init(&call->job, action);
     call->job.started = started;
     call->op = op;
@@ -44,29 +39,13 @@ static struct call *call_new(struct service *service, const struct op *op,
     return call;
 }
 
-/* Its end has stayed with this thread, but other calls have pushed that out of the cache. */
-static void call_prefetch(const struct job *job)
-{
-    job_prefetch(job);
-    if (job) {
-        __builtin_prefetch(&job->started);
-        __builtin_prefetch(&((const struct call *)job)->done);
-    }
-}
-
 static void call_free(struct service *service, struct call *call)
 {
     service->unanswered--;
     if (call->reserved > 0)
         service->reply_bytes -= call->reserved;
     job_clear(&call->job);
-    if (service->spare_room == 0) {
-        g_free(call);
-        return;
-    }
-    service->spare_room--;
-    call->job.next = service->spare_calls;
-    service->spare_calls = &call->job;
+    g_free(call);
 }
 
 static const char *message_for(const struct call *call)
@@ -83,7 +62,7 @@ static const char *message_for(const struct call *call)
 static bool prints_later(const struct call *call, int64_t count)
 {
     return call->takes_codes && count > CODES_AT_ONCE && call->op->action == &action_draw &&
-           call->op->face.result->kind == SEQ_LIST;
+           call->op->descriptor.result->kind == SEQ_LIST;
 }
 
 static void reply_to(struct service *service, struct call *call, int64_t now)
@@ -99,13 +78,14 @@ static void reply_to(struct service *service, struct call *call, int64_t now)
 
     if (job_failed(job)) {
         reply.message = message_for(call);
-        log_write(LOG_DEBUG, "%s refused as %s: %s", op->face.name,
+        log_write(LOG_DEBUG, "%s refused as %s: %s", op->descriptor.name,
                   status_describe(reply.status)->name, job->answer.message);
     } else if (prints_later(call, job->answer.count)) {
         reply.value = value_of_list(NULL, (size_t)job->answer.count);
         reply.codes = codes_new(&job->answer);
     } else {
-        reply.value = op->render(service, op->face.result, job);
+        reply.value = op->render(&(struct backends){service->config, service->backends},
+                                 op->descriptor.result, job);
         if (edits)
             edit_log(op, job, service->config->backends[call->backend].name);
     }
@@ -203,7 +183,6 @@ void service_answer(struct service *service, struct jobs *jobs)
     int64_t now = clock_now();
     for (struct job *job; (job = jobs_pop(jobs));) {
         struct call *call = (struct call *)job;
-        call_prefetch(jobs->first);
         if (job->action->on_series && job_writes(job))
             catalog_forget(&service->catalog, scope_add(&job->arena, job->scope, job->ask.name));
         if (!call->op)
@@ -219,8 +198,8 @@ static bool admit(const struct service *service, struct call *call, const char *
     struct job *job = &call->job;
     const struct token *token = NULL;
     struct seq_error error;
-    enum seq_status status =
-        access_check(service->with_tokens, credential, roles, call->op->face.name, &token, &error);
+    enum seq_status status = access_check(service->with_tokens, credential, roles,
+                                          call->op->descriptor.name, &token, &error);
     if (status != SEQ_OK)
         return job_fail(job, status, "%s", error.message);
     job->caller = (struct caller){.name = service->caller, .role = ROLE_ADMIN};
@@ -236,14 +215,9 @@ static bool read_call(const struct service *service, struct call *call,
 {
     const struct op *op = call->op;
     struct job *job = &call->job;
-    if (SEQ_HAS(request, request->size, key_as_sent))
-        job->terms.key_as_sent =
-            request->key_as_sent && g_utf8_validate(request->key_as_sent, -1, NULL)
-                ? arena_strdup(&job->arena, request->key_as_sent)
-                : NULL;
     return admit(service, call, request->credential, op->roles | op->roles_when_open) &&
            params_read(op, request->params, request->param_count, job) &&
-           (!op->roles_when_open || job->ask.open ||
+           (!op->roles_when_open || job->ask.list.open ||
             admit(service, call, request->credential, op->roles));
 }
 
@@ -254,9 +228,10 @@ static size_t reply_size(const struct job *job)
     const size_t record = 1024;
     if (job->action->draws)
         return envelope +
-               (size_t)job->ask.count *
+               (size_t)job->ask.draw.count *
                    ((job->ask.prefix ? strlen(job->ask.prefix) : PREFIX_MAX) + CODE_MAX_WIDTH);
-    return envelope + record * (size_t)MAX(job->ask.page_size, 1);
+    return envelope +
+           record * (size_t)(job->action->params == PARAMS_LIST ? job->ask.list.page_size : 1);
 }
 
 static bool reserve_memory(struct service *service, struct call *call, size_t size)
@@ -264,7 +239,8 @@ static bool reserve_memory(struct service *service, struct call *call, size_t si
     struct job *job = &call->job;
     if (size <= SMALL_REPLY)
         return true;
-    call->reserved = prints_later(call, job->ask.count) ? SMALL_REPLY : (int64_t)size;
+    call->reserved =
+        job->action->draws && prints_later(call, job->ask.draw.count) ? SMALL_REPLY : (int64_t)size;
     service->reply_bytes += call->reserved;
     return service->reply_bytes <= service->reply_bytes_max ||
            job_fail(job, SEQ_BUSY,
@@ -278,7 +254,7 @@ size_t service_submit(struct service *service, const struct seq_call *request, i
     struct call *call = call_new(service, op, op->action, arrived);
     struct job *job = &call->job;
     call->chinese = request->prefers_chinese || service->config->chinese;
-    call->takes_codes = SEQ_HAS(request, request->size, takes_codes) && request->takes_codes;
+    call->takes_codes = request->takes_codes;
     call->done = request->done;
     call->context = request->context;
     if (!read_call(service, call, request) || !op->action ||

@@ -2,8 +2,8 @@
 
 #include "base/scope.h"
 #include "config/zone.h"
-#include "engine/series/stored.h"
 #include "ops/series.h"
+#include "series/stored.h"
 
 /* Other servers' changes hold within two seconds. A busy series is fetched again before that. */
 #define REFRESH_AFTER SECOND

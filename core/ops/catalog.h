@@ -7,7 +7,7 @@
 #define SEQ_OPS_CATALOG_H
 
 #include "base/recent.h"
-#include "engine/job.h"
+#include "txn/job.h"
 
 struct catalog {
     pthread_mutex_t lock;

@@ -1,8 +1,8 @@
 #include "ops/checks.h"
 
 #include "base/text.h"
-#include "engine/action.h"
-#include "engine/ledger/entries.h"
+#include "txn/entry.h"
+#include "txn/job.h"
 
 enum {
     DEFAULT_PAGE_SIZE = 10
@@ -11,20 +11,20 @@ enum {
 bool check_draw(struct job *job)
 {
     struct request *ask = &job->ask;
-    ask->count = ask->count < 0 ? 1 : ask->count;
+    ask->draw.count = ask->draw.count < 0 ? 1 : ask->draw.count;
     return !job_writes(job) || !ask->prefix || !strstr(ask->prefix, CODE_COUNTER) ||
            job_fail(job, SEQ_INVALID, "prefix must not hold {n}; draw from its series instead");
 }
 
 bool check_advance(struct job *job)
 {
-    return job->ask.sequence != ABSENT ||
+    return job->ask.edit.sequence != ABSENT ||
            job_fail(job, SEQ_INVALID, "sequence is needed: the number to advance to");
 }
 
 bool check_rewind(struct job *job)
 {
-    if (job->ask.sequence == ABSENT)
+    if (job->ask.edit.sequence == ABSENT)
         return job_fail(job, SEQ_INVALID, "sequence is needed: the number to go back to");
     return (job->ask.reason && !text_is_blank(job->ask.reason)) ||
            job_fail(job, SEQ_INVALID, "reason is needed: why the jump was a mistake");
@@ -33,23 +33,23 @@ bool check_rewind(struct job *job)
 bool check_code_or_key(struct job *job)
 {
     const struct request *ask = &job->ask;
-    if (ask->key && (ask->code || ask->last_code))
+    if (ask->key && (ask->settle.code || ask->settle.last_code))
         return job_fail(job, SEQ_INVALID, "code and key exclude each other; give one of them");
-    return ask->code || ask->key ||
+    return ask->settle.code || ask->key ||
            job_fail(job, SEQ_INVALID, "code is needed, or the key of its draw");
 }
 
 bool check_audit(struct job *job)
 {
-    return !job->ask.head || entry_hash_is_well_formed(job->ask.head) ||
+    return !job->ask.audit.head || entry_hash_is_well_formed(job->ask.audit.head) ||
            job_fail(job, SEQ_INVALID, "head must be the 64 hexadecimal digits that an audit gave");
 }
 
 bool check_page(struct job *job)
 {
     struct request *ask = &job->ask;
-    ask->page = MAX(ask->page, 1);
-    ask->page_size = ask->page_size < 1 ? DEFAULT_PAGE_SIZE : ask->page_size;
+    ask->list.page = MAX(ask->list.page, 1);
+    ask->list.page_size = ask->list.page_size < 1 ? DEFAULT_PAGE_SIZE : ask->list.page_size;
     return true;
 }
 
@@ -63,16 +63,18 @@ static bool check_day(struct job *job, const char *name, const char *text)
 bool check_ledger(struct job *job)
 {
     const struct request *ask = &job->ask;
-    if (ask->kind && !g_strv_contains(entry_kinds, ask->kind))
-        return job_fail(job, SEQ_INVALID, "kind must be " ENTRY_KINDS ", not \"%s\"", ask->kind);
-    return check_day(job, "from", ask->from) && check_day(job, "to", ask->to) && check_page(job);
+    if (ask->list.kind && !g_strv_contains(entry_kinds, ask->list.kind))
+        return job_fail(job, SEQ_INVALID, "kind must be " ENTRY_KINDS ", not \"%s\"",
+                        ask->list.kind);
+    return check_day(job, "from", ask->list.from) && check_day(job, "to", ask->list.to) &&
+           check_page(job);
 }
 
 bool check_ledger_export(struct job *job)
 {
-    job->ask.page = 1;
-    job->ask.page_size = PAGE_MAX;
-    job->ask.after = given_or(job->ask.after, 0);
+    job->ask.list.page = 1;
+    job->ask.list.page_size = PAGE_MAX;
+    job->ask.list.after = given_or(job->ask.list.after, 0);
     return check_ledger(job);
 }
 

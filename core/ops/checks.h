@@ -2,7 +2,7 @@
 #ifndef SEQ_OPS_CHECKS_H
 #define SEQ_OPS_CHECKS_H
 
-#include "engine/job.h"
+#include "txn/job.h"
 
 typedef bool check_fn(struct job *job);
 

@@ -2,7 +2,7 @@
 #ifndef SEQ_OPS_CODES_H
 #define SEQ_OPS_CODES_H
 
-#include "engine/job.h"
+#include "txn/job.h"
 
 /* Shorter lists are printed at once. */
 enum {

@@ -1,6 +1,7 @@
 #include "ops/edit_log.h"
 
 #include "base/scope.h"
+#include "ledger/actions.h"
 #include "ops/records.h"
 
 #include <inttypes.h>
@@ -17,7 +18,7 @@ static void append_row(GString *line, const struct job *job)
 
 static void append_entry(GString *line, const struct job *job)
 {
-    const struct seq_entry *entry = &((const struct entry_view *)job->answer.views)->entry.base;
+    const struct seq_entry *entry = &((const struct entry_view *)job->answer.views)->entry;
     g_string_append(line, entry->first_code);
     if (entry->last > entry->first)
         g_string_append_printf(line, " to %s", entry->last_code);
@@ -35,20 +36,23 @@ void edit_log(const struct op *op, const struct job *job, const char *backend)
     /* A confirm follows every draw, and so is no more worth a line than that is. */
     if (ask->dry_run || op->action == &action_confirm)
         return;
-    bool of_row = !op->action->on_series && op->face.result != &entry_shape.shape;
+    bool of_row = !op->action->on_series && op->descriptor.result != &entry_shape.shape;
     g_autoptr(GString) line = g_string_new(op->action->on_series ? ask->name : NULL);
     if (!op->action->on_series)
         (of_row ? append_row : append_entry)(line, job);
 
     append_option(line, "backend", backend);
-    append_option(line, "force", ask->force ? "true" : NULL);
+    append_option(line, "force",
+                  op->action->params == PARAMS_EDIT && ask->edit.force ? "true" : NULL);
     if (of_row &&
         ((const struct row_view *)job->answer.views)->row.sequence != job->answer.former_sequence)
         g_string_append_printf(line, " formerSequence=%" PRId64, job->answer.former_sequence);
-    append_option(line, "max", ask->max);
-    append_option(line, "validUntil", ask->valid_until);
-    append_option(line, "closed", ask->closed);
+    if (op->action->params == PARAMS_LIMIT) {
+        append_option(line, "max", ask->limit.max);
+        append_option(line, "validUntil", ask->limit.valid_until);
+        append_option(line, "closed", ask->limit.closed);
+    }
     append_option(line, "tenant", ask->tenant);
     log_write(LOG_INFO, "edit by %s: %s %s", job->caller.name ? job->caller.name : "anonymous",
-              op->face.name, line->str);
+              op->descriptor.name, line->str);
 }

@@ -32,7 +32,6 @@ struct field {
 
     /* Of a parameter. */
     bool cacheable; /* a block from the cache can honour it; any other bypasses the cache */
-    bool needs_schema_2;
 };
 
 /* The start of a field's initialiser. More of its members may follow. */

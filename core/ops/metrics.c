@@ -67,7 +67,7 @@ static void put_group_sizes(struct collector *collector, const struct backend_st
 
 static void put_retries(struct collector *collector, const struct backend_status *status)
 {
-    put(collector, NULL, NULL, (double)status->engine.retries);
+    put(collector, NULL, NULL, (double)status->database->gate.retries);
 }
 
 static void put_queue_depth(struct collector *collector, const struct backend_status *status)
@@ -82,19 +82,19 @@ static void put_up(struct collector *collector, const struct backend_status *sta
 
 static void put_held(struct collector *collector, const struct backend_status *status)
 {
-    put(collector, NULL, NULL, status->engine.held);
+    put(collector, NULL, NULL, status->database->is_held || status->database->is_foreign);
 }
 
 static void put_guard_events(struct collector *collector, const struct backend_status *status)
 {
     static const char *const guards[GUARD_COUNT] = {"overlap", "went_back", "rerouted"};
     for (size_t i = 0; i < GUARD_COUNT; i++)
-        put(collector, "guard", guards[i], (double)status->engine.guard_events[i]);
+        put(collector, "guard", guards[i], (double)status->database->guard_events[i]);
 }
 
 static void put_near_ceiling(struct collector *collector, const struct backend_status *status)
 {
-    put(collector, NULL, NULL, (double)status->engine.near_ceiling);
+    put(collector, NULL, NULL, (double)status->database->recent.near_ceiling);
 }
 
 static void collect_backends(struct collector *collector, const struct service *service)
@@ -109,7 +109,8 @@ static void collect_backends(struct collector *collector, const struct service *
         {"micro_seq_retries_total", "counter", "Transactions tried again.", put_retries},
         {"micro_seq_queue_depth", "gauge", "Requests that wait for the backend.", put_queue_depth},
         {"micro_seq_backend_up", "gauge", "1 while the backend takes writes.", put_up},
-        {"micro_seq_backend_held", "gauge", "1 while draws wait for micro-seq recover.", put_held},
+        {"micro_seq_backend_held", "gauge",
+         "1 while draws are refused because the database may be behind.", put_held},
         {"micro_seq_guard_events_total", "counter", "Repeated codes prevented.", put_guard_events},
         {"micro_seq_sequences_near_ceiling", "gauge",
          "Recently used sequences at 90% or more of their limit.", put_near_ceiling},
@@ -132,9 +133,12 @@ static void put_unlabelled(struct collector *collector, double value)
 
 static void collect_process(struct collector *collector, const struct service *service)
 {
-    if (service->commons.witness) {
+    bool is_down = false;
+    for (size_t i = 0; i < service->config->backend_count; i++)
+        is_down |= backend_status(service->backends[i]).database->witness_is_down;
+    if (service->config->witness) {
         begin(collector, "micro_seq_witness_up", "gauge", "1 while the witness can be written.");
-        put_unlabelled(collector, witness_is_up(service->commons.witness));
+        put_unlabelled(collector, !is_down);
     }
     begin(collector, "micro_seq_log_lines_dropped_total", "counter",
           "Log lines that nobody read in time.");

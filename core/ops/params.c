@@ -2,7 +2,7 @@
 
 #include "base/scope.h"
 #include "base/text.h"
-#include "engine/guards/register.h"
+#include "overlap/register.h"
 
 enum {
     EXTRAS_MAX = 100 /* more than the longest pattern has room for */
@@ -11,10 +11,10 @@ enum {
 static bool fail_unknown(const struct op *op, const char *name, struct job *job)
 {
     g_autoptr(GString) known = g_string_new(NULL);
-    for (const struct seq_field *const *each = op->face.params; *each; each++)
+    for (const struct seq_field *const *each = op->descriptor.params; *each; each++)
         g_string_append_printf(known, "%s%s", known->len ? ", " : "", (*each)->name);
     return job_fail(job, SEQ_INVALID, "%.64s is no parameter of %s, which takes %s", name,
-                    op->face.name, known->str);
+                    op->descriptor.name, known->str);
 }
 
 /* Variables and settings are judged later, by the series. `room` is the most that there can be. */
@@ -53,18 +53,15 @@ static bool read_one(const struct op *op, const struct field *field, const struc
         return true;
 
     struct seq_error error;
-    if (!field_read(field, param->value, &job->ask, &job->arena, &error))
-        return job_fail(job, SEQ_INVALID, "%s", error.message);
-    if (field->needs_schema_2 && *param->value && (field->type != FIELD_FLAG || job->ask.open))
-        job->novelty = field->shape.name;
-    return true;
+    return field_read(field, param->value, &job->ask, &job->arena, &error) ||
+           job_fail(job, SEQ_INVALID, "%s", error.message);
 }
 
 /* A record that is posted back whole has a null tenant, but its id cannot reach another's row. */
 static bool names_id(const struct op *op, const struct seq_param *params, size_t count)
 {
     const char *id = seq_setting(&(struct seq_settings){params, count}, "id");
-    return id && *id && field_find(op->face.params, "id") >= 0;
+    return id && *id && field_find(op->descriptor.params, "id") >= 0;
 }
 
 static bool read_each(const struct op *op, const struct seq_param *params, size_t count,
@@ -74,7 +71,7 @@ static bool read_each(const struct op *op, const struct seq_param *params, size_
     job->cacheable = true;
     for (const struct seq_param *param = params; param < params + count; param++) {
         bool is_variable = names_variable(param);
-        int index = field_find(op->face.params, is_variable ? "vars" : param->name);
+        int index = field_find(op->descriptor.params, is_variable ? "vars" : param->name);
         if (index < 0)
             return fail_unknown(op, param->name, job);
         if (!param->value && strcmp(param->name, "tenant") == 0 && !names_id(op, params, count))
@@ -87,7 +84,7 @@ static bool read_each(const struct op *op, const struct seq_param *params, size_
             return job_fail(job, SEQ_INVALID, "%s is given twice", param->name);
         seen |= is_variable ? 0 : 1U << index;
 
-        const struct field *field = field_of(op->face.params[index]);
+        const struct field *field = field_of(op->descriptor.params[index]);
         job->cacheable &= field->cacheable;
         if (!read_one(op, field, param, count, job))
             return false;
@@ -103,7 +100,7 @@ static bool check_naming(const struct op *op, struct job *job)
         return job_fail(job, SEQ_INVALID, "prefix and series exclude each other; give one of them");
     if (op->action && !op->action->on_series && !ask->series && (ask->date || ask->extra_count > 0))
         return job_fail(job, SEQ_INVALID, "%s needs a series", ask->date ? "date" : "vars");
-    if (!named && (op->naming == BY_PREFIX || (op->naming == BY_PREFIX_OR_CODE && !ask->code)))
+    if (!named && (op->naming == BY_PREFIX || (op->naming == BY_PREFIX_OR_CODE && !ask->list.code)))
         return job_fail(job, SEQ_INVALID, NO_PREFIX);
     if ((op->naming == BY_ID && ask->id == ABSENT) || (op->naming == BY_EITHER && !named))
         return job_fail(job, SEQ_NO_ID, "id%s is needed to say which sequence",
@@ -115,7 +112,7 @@ static bool check_naming(const struct op *op, struct job *job)
 }
 
 /* The one place where a tenant becomes a scope. */
-static bool read_tenant(const struct op *op, struct job *job)
+static bool read_tenant(struct job *job)
 {
     struct request *ask = &job->ask;
     const struct caller *caller = &job->caller;
@@ -128,22 +125,19 @@ static bool read_tenant(const struct op *op, struct job *job)
     ask->tenant = caller->tenant ? caller->tenant : ask->tenant;
     job->scope = scope_of_tenant(&job->arena, ask->tenant);
     ask->prefix = scope_add(&job->arena, job->scope, ask->prefix);
-
-    job->excludes_1_0 = op->excludes_1_0 || ask->tenant;
-    if (op->needs_schema_2 || ask->tenant)
-        job->novelty = op->needs_schema_2 ? op->face.name : "tenant";
     return true;
 }
 
 bool params_read(const struct op *op, const struct seq_param *params, size_t count, struct job *job)
 {
     if (!read_each(op, params, count, job) || !check_naming(op, job) ||
-        (op->check && !op->check(job)) || !read_tenant(op, job))
+        (op->check && !op->check(job)) || !read_tenant(job))
         return false;
     job->terms.prints_no_code = op->prints_no_code;
     if (job->ask.prefix) {
+        int64_t width = op->action->draws ? job->ask.draw.length : 0;
         job->terms.form =
-            code_form_of(&job->arena, job->ask.prefix, MAX(job->ask.length, CODE_DEFAULT_WIDTH));
+            code_form_of(&job->arena, job->ask.prefix, MAX(width, CODE_DEFAULT_WIDTH));
         job->terms.prefix_as_seen = prefix_as_seen(&job->arena, job->ask.prefix);
     }
     return true;

@@ -1,7 +1,7 @@
 #include "ops/records.h"
 
-#include "base/code.h"
 #include "base/text.h"
+#include "code/code.h"
 
 enum {
     CODE_MAX = PREFIX_MAX + CODE_MAX_STORED_WIDTH,
@@ -111,17 +111,17 @@ const struct record_shape row_shape = RECORD("Sequence", "A sequence", STORED_RO
 
 #define OWNER struct entry_view
 const struct record_shape entry_shape = RECORD("Entry", "A ledger entry",
-    NUMBER(entry.base.id, "id", INT64_MIN, INT64_MAX, "Later entries have higher ids"),
-    TEXT(entry.base.kind, "kind", FIELD_FILLED, 8, "draw, jump, void, confirm, rewind or limit"),
-    TEXT(entry.base.prefix, "prefix", FIELD_PREFIX, PREFIX_MAX, "The sequence"),
-    NUMBER(entry.base.first, "first", 0, INT64_MAX, "The first number covered; 0 in a limit"),
-    NUMBER(entry.base.last, "last", 0, INT64_MAX, "The last number covered"),
-    TEXT(entry.base.first_code, "firstCode", FIELD_TEXT, CODE_MAX, "The first number as a code"),
-    TEXT(entry.base.last_code, "lastCode", FIELD_TEXT, CODE_MAX, "The last number as a code"),
-    TEXT_OR_NULL(entry.base.key, "key", FIELD_FILLED, KEY_MAX, "The draw's idempotency key"),
-    TEXT_OR_NULL(entry.base.by, "by", FIELD_TEXT, AUTHOR_MAX, "The token or program that caused it"),
-    TEXT_OR_NULL(entry.base.reason, "reason", FIELD_TEXT, REMARK_MAX, "Why"),
-    TEXT(entry.base.time, "time", FIELD_MOMENT, 40, "When, in RFC 3339"),
+    NUMBER(entry.id, "id", INT64_MIN, INT64_MAX, "Later entries have higher ids"),
+    TEXT(entry.kind, "kind", FIELD_FILLED, 8, "draw, jump, void, confirm, rewind or limit"),
+    TEXT(entry.prefix, "prefix", FIELD_PREFIX, PREFIX_MAX, "The sequence"),
+    NUMBER(entry.first, "first", 0, INT64_MAX, "The first number covered; 0 in a limit"),
+    NUMBER(entry.last, "last", 0, INT64_MAX, "The last number covered"),
+    TEXT(entry.first_code, "firstCode", FIELD_TEXT, CODE_MAX, "The first number as a code"),
+    TEXT(entry.last_code, "lastCode", FIELD_TEXT, CODE_MAX, "The last number as a code"),
+    TEXT_OR_NULL(entry.key, "key", FIELD_FILLED, KEY_MAX, "The draw's idempotency key"),
+    TEXT_OR_NULL(entry.by, "by", FIELD_TEXT, AUTHOR_MAX, "The token or program that caused it"),
+    TEXT_OR_NULL(entry.reason, "reason", FIELD_TEXT, REMARK_MAX, "Why"),
+    TEXT(entry.time, "time", FIELD_MOMENT, 40, "When, in RFC 3339"),
     TENANT,
     TEXT_OR_NULL(entry.date, "date", FIELD_PREFIX, 10, "The document's date"),
     TEXT_OR_NULL(entry.ref, "ref", FIELD_TEXT, REMARK_MAX, "The document that a confirm names"),
@@ -146,7 +146,7 @@ const struct record_shape key_shape = RECORD(NULL, "The receipt of a draw with a
 
 #define OWNER struct range_view
 static const struct record_shape range_shape = RECORD("Range", "Numbers in one state",
-    SAYS(state, "state", "voided, skipped or unaccounted"),
+    SAYS(state, "state", "voided, skipped, lost or unaccounted"),
     COUNTS(first, "first", "The first of them"),
     COUNTS(last, "last", "The last of them"),
     MAY_SAY(reason, "reason", "As its entry gives it"));
@@ -163,13 +163,14 @@ const struct record_shape audit_shape = RECORD("Audit", "What became of a sequen
     COUNTS(counts[NUMBER_VOIDED], "voided", "How many will not be used"),
     COUNTS(counts[NUMBER_SKIPPED], "skipped", "How many a jump passed over"),
     COUNTS(counts[NUMBER_UNACCOUNTED], "unaccounted", "How many are in no entry"),
-    SHOWN("ranges", SEQ_LIST, &range_shape.shape, show_ranges, "The first 100 of the last three states"),
+    SHOWN("ranges", SEQ_LIST, &range_shape.shape, show_ranges, "The first 100 that are neither confirmed nor open"),
     FLAG(more, "more", "Whether there are more such ranges"),
-    FLAG(complete, "complete", "Nothing is unaccounted for"),
+    FLAG(complete, "complete", "Nothing is lost or unaccounted for"),
     FLAG(intact, "intact", "No hashed entry was changed, removed, added or reordered"),
     MAY_SAY(problem, "problem", "The first place where one was"),
     MAY_SAY(head, "head", "The newest hash, to keep elsewhere"),
-    COUNTS(unsealed, "unsealed", "How many entries have no hash"));
+    COUNTS(unsealed, "unsealed", "How many entries have no hash"),
+    COUNTS(counts[NUMBER_LOST], "lost", "How many may be in use, though a restore lost their entries"));
 #undef OWNER
 
 #define OWNER struct series_view
@@ -207,7 +208,7 @@ const struct record_shape backend_shape = RECORD("Backend", "A backend",
     COUNTS(waiting, "waiting", "Requests that wait for it"),
     MAY_SAY(problem, "problem", "Why it is not up"),
     NUMBER_OR_NULL(schema, "schemaVersion", 0, 0, "Of its tables; null until it has connected"),
-    FLAG(held, "held", "Whether draws wait for micro-seq recover"));
+    FLAG(held, "held", "Whether it refuses draws because its database may be behind"));
 #undef OWNER
 
 #define OWNER struct token_view

@@ -2,8 +2,8 @@
 #ifndef SEQ_OPS_RECORDS_H
 #define SEQ_OPS_RECORDS_H
 
-#include "engine/views.h"
 #include "ops/field.h"
+#include "txn/views.h"
 
 struct token_view {
     const char *name;

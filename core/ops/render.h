@@ -2,9 +2,11 @@
 #ifndef SEQ_OPS_RENDER_H
 #define SEQ_OPS_RENDER_H
 
-#include "ops/table.h"
+#include "backend/backend.h"
 
-typedef struct seq_value render_fn(struct service *service, const struct seq_field *result,
+#include <micro-seq/operation.h>
+
+typedef struct seq_value render_fn(const struct backends *backends, const struct seq_field *result,
                                    struct job *job);
 
 render_fn render_code, render_codes, render_number, render_nothing;

@@ -2,7 +2,7 @@
 
 #include "base/scope.h"
 #include "base/text.h"
-#include "engine/action.h"
+#include "txn/job.h"
 
 static bool check_value(struct job *job, const char *name, const struct variable *variable,
                         const char *value)
@@ -142,10 +142,6 @@ static void take_settings(const struct series *series, struct job *job)
     job->terms.refuse_overflow = series->refuse_overflow;
     job->cacheable &= !series->ledger && !series->refuse_overflow && series->max_length == 0 &&
                       pattern->period == pattern->printed;
-    job->excludes_1_0 |= pattern->since_1_1;
-    if (!job->novelty && (pattern->since_1_1 || series->ledger || series->refuse_overflow))
-        job->novelty = pattern->since_1_1 ? "a field of this series' pattern"
-                                          : "a series' own ledger or overflow";
 }
 
 static bool resolve_row(const struct series *series, struct job *job, const int date[DATE_PARTS],

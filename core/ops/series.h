@@ -2,7 +2,7 @@
 #ifndef SEQ_OPS_SERIES_H
 #define SEQ_OPS_SERIES_H
 
-#include "engine/job.h"
+#include "txn/job.h"
 
 /*
  * Sets the job's prefix and terms from its `date` and variables, or for a page its selection; else

@@ -30,17 +30,16 @@ struct service {
     _Atomic int64_t reply_bytes; /* that large replies will take, and that unsent ones do */
     int64_t reply_bytes_max;     /* past this, a call with a large reply is `busy` */
     struct op_figures *figures;  /* by op_index() */
-
-    /* Answered calls, kept for the next ones. Only a service on one thread has room for any. */
-    struct job *spare_calls;
-    size_t spare_room;
 };
 
 extern const int64_t duration_bounds[HISTOGRAM_BOUNDS];
 
-/* Takes the configuration. Whoever receives jobs at the outlet passes them to service_answer(). */
-struct service *service_open(struct config *config, const char *caller, enum license license,
-                             struct outlet outlet);
+/*
+ * Takes the configuration. Of `commons`, the caller sets all but that and the router. Whoever
+ * receives jobs at the outlet passes them to service_answer().
+ */
+struct service *service_open(struct config *config, const char *caller,
+                             struct backend_commons commons);
 
 /* Every call must have been answered. */
 void service_close(struct service *service);

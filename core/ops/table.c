@@ -1,9 +1,12 @@
 #include "ops/table.h"
 
 #include "base/text.h"
+#include "ledger/actions.h"
 #include "ops/checks.h"
 #include "ops/records.h"
 #include "ops/render.h"
+#include "sequence/actions.h"
+#include "series/actions.h"
 
 #define TEXT(...) TEXT_FIELD(struct request, __VA_ARGS__)
 #define NUMBER(...) NUMBER_FIELD(struct request, __VA_ARGS__)
@@ -13,7 +16,6 @@
     FIELD_OF(struct request, member, name, kind, FIELD_FILTER, help), .shape.nullable = true, \
                                                                       .max = 40
 #define CACHEABLE .cacheable = true
-#define SCHEMA_2 .needs_schema_2 = true
 #define ANY (ABSENT + 1)
 
 /* clang-format off */
@@ -25,47 +27,49 @@ static const struct field
     vars = {SETTING("vars", SEQ_RECORD, "The values of a series' variables"), CACHEABLE},
     backend = {TEXT(backend, "backend", FIELD_FILTER, PREFIX_MAX, "The backend to ask")},
     id = {NUMBER(id, "id", ANY, INT64_MAX, "The record's id")},
-    version = {NUMBER(version, "version", ANY, INT64_MAX, "The version that you last read")},
+    version = {NUMBER(edit.version, "version", ANY, INT64_MAX, "The version that you last read")},
 
     seq_name = {TEXT(seq_name, "seqName", FIELD_TEXT, SEQ_NAME_MAX, "A name for people"), CACHEABLE},
-    length = {NUMBER(length, "length", ANY, CODE_MAX_WIDTH, "The width of a new sequence, from 4"), CACHEABLE},
+    length = {NUMBER(draw.length, "length", ANY, CODE_MAX_WIDTH, "The width of a new sequence, from 4"), CACHEABLE},
     key = {TEXT(key, "key", FIELD_FILLED, KEY_MAX, "The same key gets the same codes again")},
-    size = {NUMBER(count, "size", ANY, DRAW_MAX, "How many codes; 1 by default"), CACHEABLE},
-    step = {NUMBER(count, "size", 1, DRAW_MAX, "How many numbers; 1 by default"), CACHEABLE},
-    sequence = {NUMBER(sequence, "sequence", 0, INT64_MAX, "The last number that counts as used")},
-    code_length = {NUMBER(code_length, "codeLength", 1, CODE_MAX_WIDTH, "The least digits printed")},
-    sort = {NUMBER(sort, "sort", INT32_MIN, INT32_MAX, "A number for your own ordering")},
-    remark = {TEXT(remark, "remark", FIELD_TEXT, REMARK_MAX, "A note")},
-    force = {FLAG(force, "force", "Allow a change that could repeat codes")},
+    size = {NUMBER(draw.count, "size", ANY, DRAW_MAX, "How many codes; 1 by default"), CACHEABLE},
+    step = {NUMBER(draw.count, "size", 1, DRAW_MAX, "How many numbers; 1 by default"), CACHEABLE},
+    sequence = {NUMBER(edit.sequence, "sequence", 0, INT64_MAX, "The last number that counts as used")},
+    code_length = {NUMBER(edit.code_length, "codeLength", 1, CODE_MAX_WIDTH, "The least digits printed")},
+    sort = {NUMBER(edit.sort, "sort", INT32_MIN, INT32_MAX, "A number for your own ordering")},
+    remark = {TEXT(edit.remark, "remark", FIELD_TEXT, REMARK_MAX, "A note")},
+    force = {FLAG(edit.force, "force", "Allow a change that could repeat codes")},
 
     reason = {TEXT(reason, "reason", FIELD_FILTER, REMARK_MAX, "Why, for the ledger")},
-    code = {TEXT(code, "code", FIELD_FILTER, 512, "A whole code")},
-    last_code = {TEXT(last_code, "lastCode", FIELD_FILTER, 512, "The last code of a range")},
+    code = {TEXT(settle.code, "code", FIELD_FILTER, 512, "A whole code")},
+    last_code = {TEXT(settle.last_code, "lastCode", FIELD_FILTER, 512, "The last code of a range")},
     draw_key = {TEXT(key, "key", FIELD_FILTER, KEY_MAX, "The draw's key, in place of code")},
-    ref = {TEXT(ref, "ref", FIELD_FILTER, REMARK_MAX, "The document that has the number")},
-    head = {TEXT(head, "head", FIELD_FILTER, 100, "The head that an earlier audit gave")},
-    max = {OR_NONE(max, "max", SEQ_NUMBER, "The highest number to draw, or none")},
-    valid_until = {OR_NONE(valid_until, "validUntil", SEQ_TEXT, "The last day to draw on and for, or none")},
-    closed = {OR_NONE(closed, "closed", SEQ_BOOLEAN, "Whether it draws no more")},
+    ref = {TEXT(settle.ref, "ref", FIELD_FILTER, REMARK_MAX, "The document that has the number")},
+    head = {TEXT(audit.head, "head", FIELD_FILTER, 100, "The head that an earlier audit gave")},
+    max = {OR_NONE(limit.max, "max", SEQ_NUMBER, "The highest number to draw, or none")},
+    valid_until = {OR_NONE(limit.valid_until, "validUntil", SEQ_TEXT, "The last day to draw on and for, or none")},
+    closed = {OR_NONE(limit.closed, "closed", SEQ_BOOLEAN, "Whether it draws no more")},
 
-    current = {NUMBER(page, "current", ANY, INT64_MAX / PAGE_MAX, "The page, from 1")},
-    page_size = {NUMBER(page_size, "size", ANY, PAGE_MAX, "Records on a page; 10 by default")},
-    after = {NUMBER(after, "after", 0, INT64_MAX, "Only entries above this id, oldest first")},
-    prefix_has = {TEXT(prefix_has, "prefix", FIELD_FILTER, PREFIX_MAX, "The prefix contains this")},
+    current = {NUMBER(list.page, "current", ANY, INT64_MAX / PAGE_MAX, "The page, from 1")},
+    page_size = {NUMBER(list.page_size, "size", ANY, PAGE_MAX, "Records on a page; 10 by default")},
+    after = {NUMBER(list.after, "after", 0, INT64_MAX, "Only entries above this id, oldest first")},
+    prefix_has = {TEXT(list.prefix_has, "prefix", FIELD_FILTER, PREFIX_MAX, "The prefix contains this")},
     seq_name_has = {TEXT(seq_name, "seqName", FIELD_FILTER, SEQ_NAME_MAX, "The name contains this")},
-    sequence_is = {NUMBER(sequence, "sequence", ANY, INT64_MAX, "The counter equals this")},
-    width_is = {NUMBER(code_length, "codeLength", ANY, INT64_MAX, "The width equals this")},
-    min_fullness = {NUMBER(min_fullness, "minFullness", 0, INT32_MAX, "At least this many per cent are used")},
+    sequence_is = {NUMBER(list.sequence, "sequence", ANY, INT64_MAX, "The counter equals this")},
+    width_is = {NUMBER(list.code_length, "codeLength", ANY, INT64_MAX, "The width equals this")},
+    min_fullness = {NUMBER(list.min_fullness, "minFullness", 0, INT32_MAX, "At least this many per cent are used")},
+    code_is = {TEXT(list.code, "code", FIELD_FILTER, 512, "A whole code")},
     key_is = {TEXT(key, "key", FIELD_FILTER, KEY_MAX, "The draw had this key")},
-    number = {NUMBER(number, "number", 1, INT64_MAX, "The entry holds this number")},
-    kind = {TEXT(kind, "kind", FIELD_FILTER, 64, "draw, jump, void, confirm, rewind or limit"), SCHEMA_2},
-    from = {TEXT(from, "from", FIELD_FILTER, 64, "The first day, such as 2026-01-01"), SCHEMA_2},
-    to = {TEXT(to, "to", FIELD_FILTER, 64, "The last day"), SCHEMA_2},
-    open_only = {FLAG(open, "open", "Only draws with a number neither confirmed nor voided"), SCHEMA_2},
+    number = {NUMBER(list.number, "number", 1, INT64_MAX, "The entry holds this number")},
+    kind = {TEXT(list.kind, "kind", FIELD_FILTER, 64, "draw, jump, void, confirm, rewind or limit")},
+    from = {TEXT(list.from, "from", FIELD_FILTER, 64, "The first day, such as 2026-01-01")},
+    to = {TEXT(list.to, "to", FIELD_FILTER, 64, "The last day")},
+    open_only = {FLAG(list.open, "open", "Only draws with a number neither confirmed nor voided")},
 
     series_name = {TEXT(name, "name", FIELD_TRIMMED, PREFIX_MAX, "The series")},
     name_has = {TEXT(name, "name", FIELD_FILTER, PREFIX_MAX, "The name contains this")},
-    unset = {TEXT(unset, "unset", FIELD_FILTER, 1000, "Settings to restore, with commas between")},
+    series_version = {NUMBER(define.version, "version", ANY, INT64_MAX, "The version that you last read")},
+    unset = {TEXT(define.unset, "unset", FIELD_FILTER, 1000, "Settings to restore, with commas between")},
     dry_run = {FLAG(dry_run, "dryRun", "Only check, and store nothing")},
     pattern = {SETTING("pattern", SEQ_TEXT, "Such as INV-{yyyy}-{n:5}")},
     allowed = {.shape = {.name = "vars", .help = "What each variable may be: a list, or a glob",
@@ -96,7 +100,7 @@ static const struct seq_field
 #define SETTINGS &pattern.shape, &allowed.shape, &zone.shape, &restart.shape, &year_starts.shape, \
                  &ledger.shape, &overflow.shape, &start.shape, &max_length.shape, &max_past.shape, \
                  &max_future.shape
-#define ENTRY_FILTERS &prefix.shape, &code.shape, &key_is.shape, PAGING, &after.shape, &backend.shape, \
+#define ENTRY_FILTERS &prefix.shape, &code_is.shape, &key_is.shape, PAGING, &after.shape, &backend.shape, \
                       SERIES, &kind.shape, &number.shape, &from.shape, &to.shape, &open_only.shape, &id.shape
 #define WRITES SEQ_OP_WRITES
 #define DRAWS (SEQ_OP_WRITES | SEQ_OP_DRAWS)
@@ -104,7 +108,6 @@ static const struct seq_field
 #define READ (1U << ROLE_READ | ADMIN)
 #define GENERATE (1U << ROLE_GENERATE | ADMIN)
 #define ANYONE (1U << ROLE_READ | GENERATE)
-#define NEW_IN_1_1 .needs_schema_2 = true, .excludes_1_0 = true
 
 static const struct op ops[] = {
     {{"next", "Draw one code", "/sequence/next", "NEXT", DRAWS,
@@ -156,17 +159,17 @@ static const struct op ops[] = {
 
     {{"confirm", "Record that a code is on a document", "/ledger/confirm", "CONFIRM", WRITES,
       TAKES(&prefix.shape, &code.shape, &ref.shape, &draw_key.shape, SERIES_OR_ID), 2, &entry_shape.shape},
-     &action_confirm, BY_PREFIX, GENERATE, NEW_IN_1_1, .check = check_code_or_key, .render = render_record},
+     &action_confirm, BY_PREFIX, GENERATE, .check = check_code_or_key, .render = render_record},
     {{"rewind", "Take back a jump that was a mistake", "/ledger/rewind", "REWIND", WRITES,
       TAKES(&prefix.shape, &sequence.shape, &reason.shape, SERIES_OR_ID), 2, &entry_shape.shape},
-     &action_rewind, BY_PREFIX, ADMIN, NEW_IN_1_1, .check = check_rewind, .render = render_record},
+     &action_rewind, BY_PREFIX, ADMIN, .check = check_rewind, .render = render_record},
     {{"limit", "Set a sequence's highest number or last day, or close it", "/sequence/limit", "LIMIT", WRITES,
       TAKES(&prefix.shape, &max.shape, &valid_until.shape, &closed.shape, &reason.shape, SERIES_OR_ID), 1,
       &row_shape.shape},
-     &action_limit, BY_PREFIX, ADMIN, NEW_IN_1_1, .render = render_record},
+     &action_limit, BY_PREFIX, ADMIN, .render = render_record},
     {{"audit", "Account for every number of a sequence", "/ledger/audit", "AUDIT", 0,
       TAKES(&prefix.shape, &head.shape, SERIES_OR_ID), 1, &audit_shape.shape},
-     &action_audit, BY_PREFIX, READ, SCHEMA_2, .check = check_audit, .render = render_record},
+     &action_audit, BY_PREFIX, READ, .check = check_audit, .render = render_record},
 
     {{"series_page", "List series", "/series/page", "SERIES", 0,
       TAKES(&name_has.shape, PAGING), 0, &series_page_shape},
@@ -174,27 +177,27 @@ static const struct op ops[] = {
     {{"series_info", "Show a series", "/series/info", "DESCRIBE", 0, TAKES(&series_name.shape), 1, &series_shape.shape},
      &action_series_info, BY_NOTHING, ANYONE, .check = check_series_name, .render = render_record},
     {{"define", "Store a series, or change one", "/series/define", "DEFINE", WRITES,
-      TAKES(&series_name.shape, SETTINGS, &version.shape, &unset.shape, &dry_run.shape), 1, &series_shape.shape},
-     &action_define, BY_NOTHING, ADMIN, SCHEMA_2, .check = check_series_edit, .render = render_record},
+      TAKES(&series_name.shape, SETTINGS, &series_version.shape, &unset.shape, &dry_run.shape), 1, &series_shape.shape},
+     &action_define, BY_NOTHING, ADMIN, .check = check_series_edit, .render = render_record},
     {{"undefine", "Remove a stored series, but not its rows", "/series/undefine", "UNDEFINE", WRITES,
       TAKES(&series_name.shape), 1, &nothing},
-     &action_undefine, BY_NOTHING, ADMIN, SCHEMA_2, .check = check_series_edit, .render = render_nothing},
+     &action_undefine, BY_NOTHING, ADMIN, .check = check_series_edit, .render = render_nothing},
     {{"tenants", "List tenants", "/tenant/page", "TENANTS", 0, TAKES(&name_has.shape, PAGING), 0, &tenant_page_shape},
      &action_tenants, BY_NOTHING, READ, .check = check_page, .render = render_page},
 };
 /* clang-format on */
 
-static const struct seq_op *faces[G_N_ELEMENTS(ops) + 1];
+static const struct seq_op *descriptors[G_N_ELEMENTS(ops) + 1];
 
-__attribute__((constructor)) static void list_faces(void)
+__attribute__((constructor)) static void list_descriptors(void)
 {
     for (size_t i = 0; i < op_count(); i++)
-        faces[i] = &ops[i].face;
+        descriptors[i] = &ops[i].descriptor;
 }
 
 const struct seq_op *const *op_list(void)
 {
-    return faces;
+    return descriptors;
 }
 
 size_t op_count(void)
@@ -210,7 +213,7 @@ size_t op_index(const struct op *op)
 const struct seq_op *op_named(const char *name)
 {
     for (size_t i = 0; i < op_count(); i++)
-        if (strcmp(ops[i].face.name, name) == 0)
-            return &ops[i].face;
+        if (strcmp(ops[i].descriptor.name, name) == 0)
+            return &ops[i].descriptor;
     return NULL;
 }

@@ -2,8 +2,8 @@
 #ifndef SEQ_OPS_TABLE_H
 #define SEQ_OPS_TABLE_H
 
-#include "engine/action.h"
 #include "ops/field.h"
+#include "txn/job.h"
 
 /* How an operation says which row it means. */
 enum naming {
@@ -14,22 +14,20 @@ enum naming {
     BY_EITHER, /* by prefix or id, on a route of the original's, whose forms send empty fields */
 };
 
-struct service;
+struct backends;
 
 struct op {
-    struct seq_op face;          /* first, so that the two convert */
+    struct seq_op descriptor;    /* first, so that the two convert */
     const struct action *action; /* NULL if it is answered without a backend */
     enum naming naming;
     unsigned roles;           /* a bit for each that may use it */
     unsigned roles_when_open; /* further ones that may, with open=true */
     bool prints_no_code;
-    bool needs_schema_2;
-    bool excludes_1_0;
 
     /* Checks what no single parameter can tell, and fills in defaults. May be NULL. */
     bool (*check)(struct job *job);
     /* Turns the answer of a job that succeeded into a value of the `result`, in the job's arena. */
-    struct seq_value (*render)(struct service *service, const struct seq_field *result,
+    struct seq_value (*render)(const struct backends *backends, const struct seq_field *result,
                                struct job *job);
 };
 
@@ -37,9 +35,9 @@ struct op {
 const struct seq_op *const *op_list(void);
 size_t op_count(void);
 
-static inline const struct op *op_of(const struct seq_op *face)
+static inline const struct op *op_of(const struct seq_op *descriptor)
 {
-    return (const struct op *)face;
+    return (const struct op *)descriptor;
 }
 
 size_t op_index(const struct op *op);

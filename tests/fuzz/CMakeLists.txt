@@ -51,8 +51,8 @@ seq_add_fuzzer(query MAX_LENGTH 512
     SOURCES plugins/http/query.c
     SEEDS "prefix=%E8%AE%A2+A&size=2&&vars.branch=a=b&force")
 seq_add_fuzzer(pattern MAX_LENGTH 512
-    SOURCES core/config/pattern.c core/base/arena.c core/base/code.c core/base/date_field.c
-        core/base/check_digit.c core/base/error.c core/base/layout.c core/base/scope.c
+    SOURCES core/code/pattern.c core/base/arena.c core/code/code.c core/code/date_field.c
+        core/code/check_digit.c core/base/error.c core/code/layout.c core/base/scope.c
         core/base/text.c
     SEEDS "INV-{branch}-{yyyy}{MM}{dd}-{n:5}" "{n:3}/{fyy}-{fyy_end}"
         "L{wyyyy}W{ww}-{n:3}{check:mod97}")

@@ -1,7 +1,7 @@
 /* Series patterns: parsing loses nothing, and every code leads back to its row and its number. */
 #include "fuzz.h"
 
-#include "config/pattern.h"
+#include "code/pattern.h"
 
 static const char *const names[] = {"branch", "x"};
 static const char *const values[] = {"BER", "7"};

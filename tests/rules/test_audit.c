@@ -49,10 +49,8 @@ TEST(numbers_from_before_the_ledger_was_turned_on_become_a_jump)
 TEST(a_ledger_that_release_1_0_began_midway_covers_nothing_before)
 {
     struct seq_row row = {.id = 1, .prefix = "A", .sequence = 41, .code_length = 4};
-    struct seq_ledger_entry draw = {
-        .size = sizeof draw,
-        .base = {1, "draw", "A", 41, 41, "A0041", "A0041", .time = "2026-08-30T10:00:00Z"},
-        .open = 1};
+    struct seq_entry draw = {
+        1, "draw", "A", 41, 41, "A0041", "A0041", .time = "2026-08-30T10:00:00Z", .open = 1};
     RESTORE(&((struct fake_table){.rows = &row, .count = 1, .entries = &draw, .entry_count = 1}));
     start(LEDGER);
     DO("next A");
@@ -136,34 +134,28 @@ TEST(a_deleted_void_breaks_the_chain_at_the_next_entry)
 TEST(a_change_to_any_field_breaks_the_chain_there)
 {
     struct fake_table *table = start_with_four_entries();
-    struct seq_ledger_entry *entry = &table->entries[1];
-    const char **texts[] = {&entry->base.reason,
-                            &entry->base.by,
-                            &entry->base.key,
-                            &entry->base.time,
-                            &entry->base.first_code,
-                            &entry->base.last_code,
-                            &entry->date,
-                            &entry->ref,
-                            &entry->hash};
+    struct seq_entry *entry = &table->entries[1];
+    const char **texts[] = {&entry->reason, &entry->by,         &entry->key,
+                            &entry->time,   &entry->first_code, &entry->last_code,
+                            &entry->date,   &entry->ref,        &entry->hash};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         const char *original = *texts[i];
         *texts[i] = "rewritten";
         expect_broken_at(table, "2");
         *texts[i] = original;
     }
-    entry->base.first = 1;
+    entry->first = 1;
     expect_broken_at(table, "2");
 }
 
 TEST(reordered_entries_break_the_chain)
 {
     struct fake_table *table = start_with_four_entries();
-    struct seq_ledger_entry second = table->entries[1];
+    struct seq_entry second = table->entries[1];
     table->entries[1] = table->entries[2];
     table->entries[2] = second;
-    table->entries[1].base.id = 2;
-    table->entries[2].base.id = 3;
+    table->entries[1].id = 2;
+    table->entries[2].id = 3;
     expect_broken_at(table, "2");
 }
 
@@ -190,16 +182,13 @@ TEST(the_chain_still_passes_through_an_earlier_head)
 
 TEST(entries_that_release_1_0_wrote_are_unsealed_and_still_count)
 {
-    DB->stays_on_schema_1 = true;
     start(LEDGER);
     DO("generate A size=3 key=old");
     DO("void A code=A0002");
     stop();
-    /* A migration counts the open numbers of each draw. */
     struct fake_table *table = backup();
-    table->entries[0].open = 2;
+    table->entries[0].hash = table->entries[1].hash = NULL;
     RESTORE(table);
-    DB->stays_on_schema_1 = false;
     start(LEDGER);
     DO("next A");
     DO("confirm A code=A0001");
@@ -227,10 +216,10 @@ TEST(a_ledger_without_its_first_entries_is_incomplete)
 TEST(an_entry_that_is_slipped_in_before_the_first_is_noticed)
 {
     struct fake_table *table = start_with_four_entries();
-    struct seq_ledger_entry forged = table->entries[1];
-    forged.base.id = 0;
-    struct seq_ledger_entry entries[] = {forged, table->entries[0], table->entries[1],
-                                         table->entries[2], table->entries[3]};
+    struct seq_entry forged = table->entries[1];
+    forged.id = 0;
+    struct seq_entry entries[] = {forged, table->entries[0], table->entries[1], table->entries[2],
+                                  table->entries[3]};
     struct fake_table longer = *table;
     longer.entries = entries;
     longer.entry_count = G_N_ELEMENTS(entries);

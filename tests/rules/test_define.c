@@ -89,7 +89,6 @@ TEST(a_dry_run_shows_an_example_and_stores_nothing)
     SHOWS("define name=s pattern=A{n:3}{check:mod97} dryRun=true", "example=A00168");
     FAILS("series_info name=s", "not_found");
     FAILS("next series=s", "not_found");
-    assert_int_equal(backup()->oldest_reader, 0);
 }
 
 TEST(a_bad_setting_is_as_clear_as_in_the_file_and_stores_nothing)

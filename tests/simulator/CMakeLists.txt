@@ -16,6 +16,8 @@ add_library(simulator-commands STATIC)
 target_link_libraries(simulator-commands PUBLIC seq-server)
 
 add_library(simulator-server OBJECT server.c world.c)
+target_compile_definitions(simulator-server PRIVATE MODULE_FOLDER="$<TARGET_FILE_DIR:driver-sqlite>")
+add_dependencies(simulator-server driver-sqlite)
 target_link_libraries(simulator-server PUBLIC simulator-commands rules-calls)
 foreach(name g_get_monotonic_time g_get_real_time g_usleep pthread_cond_timedwait pthread_join)
     target_link_options(simulator-server INTERFACE LINKER:--wrap=${name})

@@ -9,6 +9,7 @@
 #include "backend/writer.c" /* NOLINT(bugprone-suspicious-include) */
 #include "base/thread.h"
 #include "cli/commands.h"
+#include "fake.h"
 #include "ops/service.h"
 
 #include <stdio.h>
@@ -22,7 +23,7 @@ struct server {
 };
 
 /* Takes the place of base/thread.c. */
-void thread_start(pthread_t *thread, void *(*run)(void *context) G_GNUC_UNUSED,
+void thread_start(pthread_t *thread, void *(*run)(void *context)G_GNUC_UNUSED,
                   void *context G_GNUC_UNUSED)
 {
     *thread = pthread_self();
@@ -33,20 +34,27 @@ static void deliver(void *context, struct jobs *jobs)
     service_answer(((const struct server *)context)->service, jobs);
 }
 
+/* A witness's file is kept in memory too. */
+static struct config *load_config(const char *path, struct seq_error *error)
+{
+    struct config *config = config_load(path, CONFIG_LIBRARY, MODULE_FOLDER, error);
+    if (config && config->witness_path)
+        config->witness->driver = &fake_driver;
+    return config;
+}
+
 struct server *server_start(const char *config_path, struct seq_error *error)
 {
-    struct config *config = config_load(config_path, CONFIG_LIBRARY, ".", error);
+    struct config *config = load_config(config_path, error);
     if (!config)
         return NULL;
     struct server *server = g_new0(struct server, 1);
-    server->service = service_open(config, "test", MAY_CREATE, (struct outlet){deliver, server});
+    server->service =
+        service_open(config, "test",
+                     (struct backend_commons){
+                         .mode = OPEN_CREATE, .is_server = true, .outlet = {deliver, server}});
     struct backend *backend = server->backend = server->service->backends[0];
-    struct worker *worker = &backend->workers[WORKER_WRITER];
-    server->writer = (struct writer){.backend = backend,
-                                     .worker = worker,
-                                     .engine = &backend->engine,
-                                     .connection = &worker->connection,
-                                     .next_sweep = clock_now() + SECOND};
+    server->writer = writer_of(&backend->workers[WORKER_WRITER]);
     take_turn(&server->writer);
     return server;
 }
@@ -94,7 +102,7 @@ static bool give_turn(struct server *server, struct worker *worker)
     if (worker->role == WORKER_WRITER)
         take_turn(&server->writer);
     else if (ensure_connected(worker, &server->generations[worker->role]))
-        serve_next(worker, &(bool){false});
+        serve_next(worker);
     return true;
 }
 
@@ -110,10 +118,11 @@ void server_serve(struct server *server)
 /* A sweep, a look at the database and what follows from that each take a turn. */
 void server_heartbeat(struct server *server)
 {
-    for (int turn = 0; turn < 3; turn++) {
+    for (int turn = 0; turn < 4; turn++) {
         server->writer.next_heartbeat = 0;
         take_turn(&server->writer);
     }
+    engine_flush(server->writer.engine);
 }
 
 /* Returns what the command has printed, or NULL if it fails. */
@@ -123,10 +132,10 @@ static char *run_command(int (*run)(struct invocation *call), struct invocation 
     size_t length = 0;
     FILE *real = stdout;
     stdout = open_memstream(&output, &length);
-    call->config = config_load(call->config_path, CONFIG_LIBRARY, ".", &call->error);
+    call->config = load_config(call->config_path, &call->error);
     bool succeeded = call->config && run(call) == EXIT_SUCCESS;
     print_error(call);
-    config_release(call->config);
+    invocation_clear(call);
     fclose(stdout);
     stdout = real;
     if (!succeeded)

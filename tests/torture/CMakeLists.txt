@@ -9,14 +9,14 @@ set(here ${CMAKE_CURRENT_BINARY_DIR})
 
 # The writes stay atomic, but other servers get in between them and the read.
 seq_mutate(${here}/no-isolation.c ${core}/engine/engine.c
-    "TRY(save(connection, &loader->sheet));"
+    "TRY(txn_save(txn));"
     "TRY(connection_rollback(connection, SEQ_DONE));
     TRY(connection_begin(connection, SEQ_WRITE));
-    TRY(save(connection, &loader->sheet));")
-seq_mutate(${here}/no-version-guard.c ${core}/engine/txn.c "written != count" "false")
+    TRY(txn_save(txn));")
+seq_mutate(${here}/no-version-guard.c ${core}/txn/gate.c "written != count" "false")
 
 # These two move COMMIT behind the replies.
-seq_mutate(${here}/no-commit.c ${core}/engine/txn.c
+seq_mutate(${here}/no-commit.c ${core}/txn/gate.c
     "connection_commit(connection)" "commits_late ? SEQ_DONE : connection_commit(connection)"
     "#include \"base/error.h\"" "#include \"base/error.h\"\n_Thread_local bool commits_late;")
 seq_mutate(${here}/late-commit.c ${core}/backend/serve.c
@@ -27,9 +27,9 @@ seq_mutate(${here}/late-commit.c ${core}/backend/serve.c
     commits_late = false;"
     "answers_hand_over(backend, group, batch.size);"
     "answers_hand_over(backend, group, batch.size);
-    if (outcome == SEQ_DONE && worker->role == WORKER_WRITER && worker->connection.store) {
+    if (outcome == SEQ_DONE && worker->role == WORKER_WRITER && worker->engine.connection.store) {
         worker_begin_work(worker, clock_now() + backend->config->timeout);
-        worker_end_work(worker, connection_commit(&worker->connection));
+        worker_end_work(worker, connection_commit(&worker->engine.connection));
     }")
 
 # A mutant lies beside the real program, to find the same modules. It is never installed.

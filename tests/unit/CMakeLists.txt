@@ -25,7 +25,7 @@ set_property(TEST unit-engine APPEND PROPERTY LABELS threads)
 # The engine without one of its guards must fail the test of that guard.
 function(seq_add_mutant guard failing_test from to)
     set(mutant ${CMAKE_CURRENT_BINARY_DIR}/without-${guard}.c)
-    seq_mutate(${mutant} ${PROJECT_SOURCE_DIR}/core/engine/txn.c "${from}" "${to}")
+    seq_mutate(${mutant} ${PROJECT_SOURCE_DIR}/core/txn/gate.c "${from}" "${to}")
     seq_add_unit(unit-without-${guard} test_engine.c ${mutant})
     set_tests_properties(unit-without-${guard} PROPERTIES
         PASS_REGULAR_EXPRESSION "FAILED  . ${failing_test}")

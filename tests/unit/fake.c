@@ -263,7 +263,7 @@ static const struct seq_option options[] = {{"name", SEQ_OPTION_TEXT, false},
                                             {NULL}};
 
 const struct seq_driver fake_driver = {
-    .module = {SEQ_DRIVER_ABI, sizeof fake_driver, options, NULL},
+    .module = {SEQ_DRIVER_ABI, options, NULL},
     .schema = schema,
     .address = address,
     .open = open_store,

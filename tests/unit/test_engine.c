@@ -3,12 +3,15 @@
 #include "unit.h"
 
 #include "base/clock.h"
-#include "engine/action.h"
-#include "engine/guards/recovery.h"
+#include "engine/chores.h"
+#include "engine/serve.h"
+#include "sequence/actions.h"
 
-static struct backend_config backend = {.name = "main", .driver = &fake_driver, .timeout = SECOND};
+static struct backend_config backend = {
+    .name = "main", .driver_name = "memory", .driver = &fake_driver, .timeout = SECOND};
 static struct config config = {.backends = &backend, .backend_count = 1};
-static struct engine engine;
+static struct database database;
+static char stamp[64]; /* each draw has an engine of its own, which need not sync again */
 
 /* How many of a group's last jobs come only after its first search, and those jobs. */
 static size_t late_count;
@@ -23,19 +26,20 @@ static int set_up(void **state G_GNUC_UNUSED)
 {
     late_count = 0;
     fake = (struct fake){0};
-    engine_init(&engine, &config, 0, NULL, NULL);
-    struct connection connection;
-    connection_init(&connection, &backend);
-    assert_int_equal(connection_reopen(&connection, MAY_CREATE), SEQ_DONE);
-    assert_int_equal(recovery_catch_up(&engine, &connection), SEQ_DONE);
-    connection_close(&connection);
+    database_init(&database, &config, 0);
+    struct engine engine;
+    engine_init(&engine, &database);
+    assert_int_equal(engine_connect(&engine, OPEN_CREATE), SEQ_DONE);
+    assert_int_equal(engine_start(&engine), SEQ_DONE);
+    g_strlcpy(stamp, engine.stamp, sizeof stamp);
+    engine_clear(&engine);
     fake.commits = fake.steps = 0;
     return 0;
 }
 
 static int tear_down(void **state G_GNUC_UNUSED)
 {
-    engine_clear(&engine);
+    database_clear(&database);
     return 0;
 }
 
@@ -48,16 +52,20 @@ static enum seq_outcome draw_group(const char *const *prefixes, size_t count, in
     for (size_t i = 0; i < count; i++) {
         job_init(&jobs[i], &action_draw);
         jobs[i].ask.prefix = prefixes[i];
-        jobs[i].ask.count = 1;
+        jobs[i].ask.draw.count = 1;
         jobs[i].terms.form = (struct code_form){prefixes[i], "", 4};
         jobs[i].rule = config_rule(&config, prefixes[i]);
         jobs_push(i + late_count < count ? &group.jobs : &latecomers, &jobs[i]);
     }
-    struct connection connection;
-    connection_init(&connection, &backend);
-    connection_reopen(&connection, MAY_CREATE);
-    enum seq_outcome outcome = engine_write(&engine, &connection, &group, clock_now() + patience);
-    connection_close(&connection);
+    struct engine engine;
+    engine_init(&engine, &database);
+    connection_open(&engine.connection, OPEN_CREATE);
+    engine.stamp = g_strdup(stamp);
+    engine.is_synced = true;
+    enum seq_outcome outcome = engine_write(&engine, &group, clock_now() + patience);
+    engine_clear(&engine);
+    if (outcome == SEQ_DONE && group.verdict != GROUP_SERVED)
+        outcome = SEQ_REFUSED;
     for (size_t i = 0; i < count; i++) {
         const struct answer *answer = &jobs[i].answer;
         numbers[i] = answer->status == SEQ_OK ? answer->first : -(int64_t)answer->status;
@@ -133,7 +141,7 @@ TEST(the_version_guard_stops_a_lost_update)
     fake.rival = rival_draws_once;
     assert_int_equal(draw("A"), 7);
     assert_int_equal(fake.table.rows[0].sequence, 7);
-    assert_int_equal(engine.gate.retries, 1);
+    assert_int_equal(database.gate.retries, 1);
 }
 
 static void rival_always_draws(void)
@@ -228,16 +236,16 @@ TEST(an_unknown_commit_is_not_repeated_and_its_number_is_not_reused)
     assert_int_equal(draw("A"), 4);
 }
 
-TEST(a_table_that_went_back_goes_on_above_what_was_given_out)
+TEST(a_table_that_went_back_is_noticed_without_a_witness)
 {
     assert_int_equal(draw("A"), 1);
     struct fake_table backup = fake.table;
     assert_int_equal(draw("A"), 2);
     assert_int_equal(draw("B"), 1);
     fake.table = backup;
-    assert_int_equal(draw("A"), 3);
-    assert_int_equal(draw("B"), 2);
-    assert_int_equal(engine.guard_events[GUARD_WENT_BACK], 2);
+    assert_int_equal(draw("A"), 0);
+    assert_int_equal(draw("B"), 0);
+    assert_int_equal(fake.table.count, 1);
 }
 
 int main(void)
@@ -253,7 +261,7 @@ int main(void)
         CASE(a_latecomer_cannot_draw_past_the_neighbours_that_were_read),
         CASE(a_failure_at_any_step_spends_nothing),
         CASE(an_unknown_commit_is_not_repeated_and_its_number_is_not_reused),
-        CASE(a_table_that_went_back_goes_on_above_what_was_given_out),
+        CASE(a_table_that_went_back_is_noticed_without_a_witness),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

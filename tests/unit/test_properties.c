@@ -1,9 +1,9 @@
 /* Seeded properties of code formatting, quoting and overlap. */
 #include "unit.h"
 
-#include "base/code.h"
+#include "code/code.h"
+#include "code/overlap.h"
 #include "common/words.h"
-#include "engine/guards/overlap.h"
 
 #include <inttypes.h>
 
@@ -94,7 +94,7 @@ struct other {
 };
 
 /* The definition of overlap, tried on one number. */
-static bool prints_alike(const struct run *own, int64_t number, const struct other *other)
+static bool prints_alike(const struct code_run *own, int64_t number, const struct other *other)
 {
     struct arena scratch = {0};
     const char *code = code_format(&scratch, &own->form, number);
@@ -118,18 +118,18 @@ static void note_ask(void *context, const char *low, const char *high)
         strcmp(search->prefix, low) >= 0 && strcmp(search->prefix, high ? high : low) <= 0;
 }
 
-static bool is_asked_for(const struct run *own, int64_t number, const char *prefix)
+static bool is_asked_for(const struct code_run *own, int64_t number, const char *prefix)
 {
     struct search search = {prefix, false};
-    struct run part = *own;
-    assert_true(run_narrow(&part, code_digits(number, own->form.width)));
+    struct code_run part = *own;
+    assert_true(code_run_narrow(&part, code_digits(number, own->form.width)));
     overlap_ask_plain(code_format(&arena, &part.form, part.first),
                       code_format(&arena, &part.form, part.last), note_ask, &search);
     return search.asked;
 }
 
 /* Returns whether they overlap. */
-static bool check_pair(const struct run *own, const struct other *other)
+static bool check_pair(const struct code_run *own, const struct other *other)
 {
     int64_t first = 0;
     for (int64_t back = 0; back <= own->last - own->first; back++)
@@ -159,10 +159,10 @@ TEST(overlap_is_found_exactly_and_its_row_is_asked_for)
         int64_t first = last - between(0, 30);
         const char *own_tail = tails[between(0, 5)];
         const char *tail = tails[between(0, 5)];
-        struct run own = {{arena_printf(&arena, "A%s", any_text(digits, 3, 2)), own_tail,
-                           between(1, huge ? 21 : 4)},
-                          MAX(first, 1),
-                          last};
+        struct code_run own = {{arena_printf(&arena, "A%s", any_text(digits, 3, 2)), own_tail,
+                                between(1, huge ? 21 : 4)},
+                               MAX(first, 1),
+                               last};
         struct other other = {
             arena_printf(&arena, "A%s%s%s", any_text(digits, 3, 2), *tail ? "{n}" : "", tail),
             between(1, huge ? 21 : 4), huge ? any_number() : between(0, 20000)};

@@ -1,0 +1,218 @@
+#include "overlap/register.h"
+
+#include "base/scope.h"
+#include "base/text.h"
+
+struct shape {
+    const char *text;
+    struct layout layout; /* of `text`, but with each stretch's length in characters */
+    bool stored;
+    struct shape *next;
+};
+
+struct shapes {
+    struct shape *first;
+};
+
+static const char *shape_of(struct arena *arena, const char *prefix)
+{
+    struct layout layout = layout_of(arena, unscoped(prefix));
+    g_autoptr(GString) shape = g_string_new(NULL);
+    for (const struct part *part = layout.parts; part < layout.parts + layout.count; part++) {
+        if (part->kind == PART_TEXT)
+            g_string_append_printf(shape, "%ld", g_utf8_strlen(part->text, -1));
+        else
+            g_string_append(shape, part->text);
+    }
+    return arena_strdup(arena, shape->str);
+}
+
+static struct shape *add_shape(struct arena *arena, struct shapes *shapes, const char *text)
+{
+    struct shape *shape = arena_new(arena, struct shape, 1);
+    *shape = (struct shape){.text = text, .layout = layout_of(arena, text), .next = shapes->first};
+    struct layout *layout = &shape->layout;
+    layout->fixed_length = 0;
+    for (struct part *part = layout->parts; part < layout->parts + layout->count; part++) {
+        if (part->kind == PART_TEXT)
+            part->length =
+                (size_t)MIN(g_ascii_strtoull(part->text, NULL, 10), CODE_MAX_STORED_WIDTH);
+        layout->fixed_length += part->length;
+    }
+    return shapes->first = shape;
+}
+
+/* The record holds one shape a line. */
+static struct shapes *shapes_of(struct txn *txn, const char *scope)
+{
+    struct meta_state *record = txn_meta(txn, META_SHAPES, scope);
+    if (record->parsed)
+        return record->parsed;
+    record->parsed = arena_new(&txn->arena, struct shapes, 1);
+    for (const char *line = record->meta.value, *end; line && (end = strchr(line, '\n'));
+         line = end + 1)
+        add_shape(&txn->arena, record->parsed,
+                  arena_strndup(&txn->arena, line, (size_t)(end - line)))
+            ->stored = true;
+    return record->parsed;
+}
+
+void shapes_ask(struct txn *txn, const char *prefix)
+{
+    txn_ask_meta(txn, META_SHAPES, scope_of(&txn->arena, prefix));
+}
+
+/* Returns NULL for a prefix without {n}. */
+static struct shape *find_or_add_shape(struct txn *txn, const char *prefix)
+{
+    if (!strstr(unscoped(prefix), CODE_COUNTER) || !g_utf8_validate(prefix, -1, NULL))
+        return NULL;
+    struct shapes *shapes = shapes_of(txn, scope_of(&txn->arena, prefix));
+    const char *text = shape_of(&txn->arena, prefix);
+    struct shape *shape = shapes->first;
+    while (shape && strcmp(shape->text, text) != 0)
+        shape = shape->next;
+    return shape ? shape : add_shape(&txn->arena, shapes, text);
+}
+
+void shapes_consider(struct txn *txn, const char *prefix)
+{
+    find_or_add_shape(txn, prefix);
+}
+
+static void shapes_keep(struct txn *txn, const char *prefix)
+{
+    struct shape *shape = find_or_add_shape(txn, prefix);
+    if (!shape || shape->stored)
+        return;
+    struct meta_state *record = txn_meta(txn, META_SHAPES, scope_of(&txn->arena, prefix));
+    txn_put_meta(txn, record,
+                 arena_concat(&txn->arena, record->meta.value ? record->meta.value : "",
+                              shape->text, "\n", NULL));
+    shape->stored = true;
+}
+
+void shapes_keep_tenant(struct txn *txn, const char *scope)
+{
+    struct meta_state *record = txn_meta(txn, META_SHAPES, scope);
+    if (*scope && !record->meta.value)
+        txn_put_meta(txn, record, "");
+}
+
+bool shapes_exist(struct txn *txn, const char *scope)
+{
+    return shapes_of(txn, scope)->first != NULL;
+}
+
+/* Makes `prefix` the one of this shape that prints the mask, or returns false. */
+static bool cut(const struct layout *shape, const char *mask, size_t characters, GString *prefix)
+{
+    if (characters <= shape->fixed_length)
+        return false;
+    g_string_truncate(prefix, 0);
+    for (const struct part *part = shape->parts; part < shape->parts + shape->count; part++) {
+        size_t length =
+            part->kind == PART_COUNTER ? characters - shape->fixed_length : part->length;
+        const char *end = g_utf8_offset_to_pointer(mask, (glong)length);
+        if (part->kind == PART_TEXT)
+            g_string_append_len(prefix, mask, end - mask);
+        else if (strspn(mask, (const char[]){'0', '1', '2', '3', '4', '5', '6', '7', '8', '9',
+                                             ANY_DIGIT, '\0'}) >= length)
+            g_string_append(prefix, part->text);
+        else
+            return false;
+        mask = end;
+    }
+    return true;
+}
+
+void shapes_ask_rows(struct txn *txn, const char *scope, const char *mask, overlap_ask_fn *ask,
+                     void *context)
+{
+    static const char any_digit[] = {ANY_DIGIT, '\0'};
+    size_t characters = (size_t)g_utf8_strlen(mask, -1);
+    g_autoptr(GString) prefix = g_string_new(NULL);
+    for (const struct shape *shape = shapes_of(txn, scope)->first; shape; shape = shape->next) {
+        if (!cut(&shape->layout, mask, characters, prefix))
+            continue;
+        g_autofree char *high = strchr(prefix->str, ANY_DIGIT)
+                                    ? g_strdelimit(g_strdup(prefix->str), any_digit, '9')
+                                    : NULL;
+        ask(context, g_strdelimit(prefix->str, any_digit, '0'), high);
+    }
+}
+
+const char *prefix_as_seen(struct arena *arena, const char *prefix)
+{
+    const char *own = unscoped(prefix);
+    if (g_str_is_ascii(own) || !g_utf8_validate(own, -1, NULL))
+        return NULL;
+    const char *seen = text_as_seen(arena, own);
+    if (strcmp(seen, own) == 0)
+        return NULL;
+    size_t length = 0;
+    seen = text_trim(seen, &length);
+    return scope_add(arena, scope_of(arena, prefix), arena_strndup(arena, seen, length));
+}
+
+static struct meta_state *alias_of(struct txn *txn, const char *as_seen, const char *prefix)
+{
+    return txn_meta(txn, META_ALIAS, as_seen ? as_seen : prefix);
+}
+
+void alias_ask(struct txn *txn, const char *as_seen, const char *prefix)
+{
+    txn_ask_meta(txn, META_ALIAS, as_seen ? as_seen : prefix);
+    if (as_seen)
+        txn_ask_row(txn, as_seen, NULL);
+}
+
+enum seq_outcome alias_load(struct txn *txn, const struct job *job)
+{
+    alias_ask(txn, job->terms.prefix_as_seen, job->ask.prefix);
+    TRY(txn_search(txn));
+    const char *spelt = alias_of(txn, job->terms.prefix_as_seen, job->ask.prefix)->meta.value;
+    if (spelt)
+        txn_ask_row(txn, spelt, NULL);
+    return txn_search(txn);
+}
+
+bool alias_check(struct txn *txn, struct job *job)
+{
+    const char *as_seen = job->terms.prefix_as_seen;
+    const char *const spellings[] = {as_seen, alias_of(txn, as_seen, job->ask.prefix)->meta.value};
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        const struct row_state *other = spellings[i] ? txn_find_row(txn, spellings[i]) : NULL;
+        if (other && other->live)
+            return job_fail(
+                job, SEQ_OVERLAP,
+                "%s exists, and this one differs from it only in invisible "
+                "characters, white space or how its accents are encoded; draw from that "
+                "one, or create this one first",
+                job_covers(job, other->row.prefix)
+                    ? arena_concat(&txn->arena, "prefix ", other->row.prefix, NULL)
+                    : "another prefix");
+    }
+    return true;
+}
+
+void register_row(struct txn *txn, const char *as_seen, const char *prefix)
+{
+    shapes_keep_tenant(txn, scope_of(&txn->arena, prefix));
+    shapes_keep(txn, prefix);
+    if (as_seen && g_strcmp0(alias_of(txn, as_seen, prefix)->meta.value, prefix) != 0)
+        txn_put_meta(txn, alias_of(txn, as_seen, prefix), prefix);
+}
+
+void register_ask(struct txn *txn, const char *prefix)
+{
+    const char *as_seen = prefix_as_seen(&txn->arena, prefix);
+    shapes_ask(txn, prefix);
+    if (as_seen)
+        txn_ask_meta(txn, META_ALIAS, as_seen);
+}
+
+void register_prefix(struct txn *txn, const char *prefix)
+{
+    register_row(txn, prefix_as_seen(&txn->arena, prefix), prefix);
+}

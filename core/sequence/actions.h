@@ -1,0 +1,12 @@
+/* The actions on sequences. */
+#ifndef SEQ_SEQUENCE_ACTIONS_H
+#define SEQ_SEQUENCE_ACTIONS_H
+
+#include "txn/action.h"
+
+extern const struct action action_draw, action_preview, action_reserve, action_give_back;
+extern const struct action action_create, action_update, action_advance, action_delete;
+extern const struct action action_limit;
+extern const struct action action_page, action_info;
+
+#endif

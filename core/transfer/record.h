@@ -1,0 +1,43 @@
+/* What export writes and import reads, one at a time. */
+#ifndef SEQ_TRANSFER_RECORD_H
+#define SEQ_TRANSFER_RECORD_H
+
+#include <micro-seq/driver.h>
+
+enum record_type {
+    RECORD_SEQUENCE,
+    RECORD_KEY,
+    RECORD_ENTRY,
+    RECORD_DETAILS,
+    RECORD_SERIES,
+    RECORD_TYPES,
+};
+
+/* Its prefixes, scopes and names are as they are stored: with their tenant's scope. */
+struct record {
+    enum record_type type;
+    int64_t line; /* of the input, for messages */
+    union {
+        struct seq_row row;
+        struct seq_key key;
+        struct seq_entry entry; /* `open` may be ABSENT */
+        struct seq_meta meta;   /* details, or a series */
+    } as;
+};
+
+/* The prefix that a record belongs to, or a series' name. */
+static inline const char *record_prefix(const struct record *record)
+{
+    switch (record->type) {
+    case RECORD_SEQUENCE:
+        return record->as.row.prefix;
+    case RECORD_KEY:
+        return record->as.key.prefix;
+    case RECORD_ENTRY:
+        return record->as.entry.prefix;
+    default:
+        return record->as.meta.name;
+    }
+}
+
+#endif

@@ -1,0 +1,181 @@
+#include "txn/details.h"
+
+#include "base/error.h"
+
+static void *one_longer(struct arena *arena, const void *items, size_t count, size_t size)
+{
+    void *longer = arena_alloc(arena, (count + 1) * size);
+    return count > 0 ? memcpy(longer, items, count * size) : longer;
+}
+
+bool details_add_width(struct arena *arena, struct details *details, struct former_width former)
+{
+    size_t i = 0;
+    while (i < details->width_count && details->widths[i].width != former.width)
+        i++;
+    if (former.reached <= (i < details->width_count ? details->widths[i].reached : 0))
+        return false;
+    if (i == details->width_count)
+        details->widths = one_longer(arena, details->widths, details->width_count++, sizeof former);
+    details->widths[i] = former;
+    return true;
+}
+
+bool details_add_key_scope(struct arena *arena, struct details *details, const char *scope)
+{
+    for (size_t i = 0; i < details->key_scope_count; i++)
+        if (strcmp(details->key_scopes[i], scope) == 0)
+            return false;
+    details->key_scopes =
+        one_longer(arena, details->key_scopes, details->key_scope_count, sizeof scope);
+    details->key_scopes[details->key_scope_count++] = arena_strdup(arena, scope);
+    return true;
+}
+
+void details_cut(struct details *details, int64_t sequence)
+{
+    details->start = MIN(details->start - 1, sequence) + 1;
+    details->kept = MIN(details->kept, sequence);
+    for (size_t i = 0; i < details->width_count; i++)
+        details->widths[i].reached = MIN(details->widths[i].reached, sequence);
+}
+
+void details_merge(struct arena *arena, struct details *details, const struct details *other)
+{
+    details->edits.known = MAX(details->edits.known, other->edits.known);
+    details->start = MAX(details->start, other->start);
+    details->kept = MAX(details->kept, other->kept);
+    details->cached |= other->cached;
+    details->ledger |= other->ledger;
+    details->refuse_overflow |= other->refuse_overflow;
+    if (other->limits.set_at > details->limits.set_at || details->limits.set_at == 0)
+        details->limits = other->limits;
+    for (size_t i = 0; i < other->width_count; i++)
+        details_add_width(arena, details, other->widths[i]);
+    for (size_t i = 0; i < other->key_scope_count; i++)
+        details_add_key_scope(arena, details, other->key_scopes[i]);
+}
+
+static json_t *number_unless(int64_t number, int64_t usual)
+{
+    return number == usual ? NULL : json_integer(number);
+}
+
+json_t *details_to_json(const struct details *details)
+{
+    json_t *widths = details->width_count > 0 ? json_array() : NULL;
+    for (size_t i = 0; i < details->width_count; i++)
+        json_array_append_new(widths, json_pack("[II]", (json_int_t)details->widths[i].width,
+                                                (json_int_t)details->widths[i].reached));
+    json_t *scopes = details->key_scope_count > 0 ? json_array() : NULL;
+    for (size_t i = 0; i < details->key_scope_count; i++)
+        json_array_append_new(scopes, json_string(details->key_scopes[i]));
+
+    const struct limits *limits = &details->limits;
+    /* clang-format off */
+    return json_pack("{so* so* so* so* so* so* so* so* ss* so* so* so* so*}",
+                     "edits", number_unless(details->edits.made, 0),
+                     "knownEdits", number_unless(details->edits.known, details->edits.made),
+                     "start", number_unless(details->start, 1),
+                     "kept", number_unless(details->kept, 0),
+                     "ledger", details->ledger ? json_true() : NULL,
+                     "refuseOverflow", details->refuse_overflow ? json_true() : NULL,
+                     "cached", details->cached ? json_true() : NULL,
+                     "max", number_unless(limits->max, ABSENT),
+                     "validUntil", limits->valid_until,
+                     "closed", limits->closed ? json_true() : NULL,
+                     "limitsSetAt", number_unless(limits->set_at, 0),
+                     "formerWidths", widths,
+                     "keyScopes", scopes);
+    /* clang-format on */
+}
+
+static bool read_lists(struct arena *arena, json_t *json, struct details *details,
+                       struct seq_error *error)
+{
+    const json_t *widths = json_object_get(json, "formerWidths");
+    for (size_t i = 0; i < json_array_size(widths); i++) {
+        json_int_t width = 0;
+        json_int_t reached = 0;
+        if (json_unpack(json_array_get(widths, i), "[II!]", &width, &reached) != 0 ||
+            width > CODE_MAX_STORED_WIDTH)
+            return error_set(error, "formerWidths must hold pairs of a width and a counter");
+        details_add_width(arena, details, (struct former_width){width, reached});
+    }
+    const json_t *scopes = json_object_get(json, "keyScopes");
+    for (size_t i = 0; i < json_array_size(scopes); i++) {
+        const char *scope = json_string_value(json_array_get(scopes, i));
+        if (!scope || *scope != '\t')
+            return error_set(error, "keyScopes must hold the scopes of series' keys");
+        details_add_key_scope(arena, details, scope);
+    }
+    return true;
+}
+
+bool details_from_json(struct arena *arena, json_t *json, struct details *details,
+                       struct seq_error *error)
+{
+    json_int_t edits = 0, known = 0, start = 1, kept = 0, max = ABSENT, set_at = 0;
+    int ledger = 0, refuses = 0, cached = 0, closed = 0;
+    const char *until = NULL;
+    json_error_t problem;
+    /* clang-format off */
+    int failed = json_unpack_ex(json, &problem, JSON_STRICT,
+                                "{s?I s?I s?I s?I s?b s?b s?b s?I s?s s?b s?I s?[*] s?[*]}",
+                                "edits", &edits, "knownEdits", &known, "start", &start,
+                                "kept", &kept, "ledger", &ledger,
+                                "refuseOverflow", &refuses, "cached", &cached,
+                                "max", &max, "validUntil", &until,
+                                "closed", &closed, "limitsSetAt", &set_at, "formerWidths",
+                                "keyScopes");
+    /* clang-format on */
+    *details = (struct details){.edits = {edits, MAX(edits, known), edits},
+                                .start = MAX(start, 1),
+                                .kept = kept,
+                                .ledger = ledger,
+                                .refuse_overflow = refuses,
+                                .cached = cached,
+                                .limits = {max, arena_strdup(arena, until), closed, set_at}};
+    if (!read_lists(arena, json, details, error))
+        return false;
+    if (until && !clock_parse_day(until, &(GDate){0}))
+        return error_set(error, "validUntil must be a day such as 2026-12-31");
+    return !failed || error_set(error, "details must be as export writes them: %s", problem.text);
+}
+
+void details_ask(struct txn *txn, const char *prefix)
+{
+    txn_ask_meta(txn, META_DETAILS, prefix);
+}
+
+struct details *details_of(struct txn *txn, const char *prefix)
+{
+    struct meta_state *state = txn_meta(txn, META_DETAILS, prefix);
+    if (state->parsed)
+        return state->parsed;
+    struct details *details = state->parsed = arena_new(&txn->arena, struct details, 1);
+    *details = NO_DETAILS;
+    if (state->meta.value) {
+        json_auto_t *json = json_loads(state->meta.value, 0, NULL);
+        struct seq_error ignored;
+        if (!json || !details_from_json(&txn->arena, json, details, &ignored))
+            txn_fault_damaged(txn, state);
+    }
+    return details;
+}
+
+struct details *row_details(struct txn *txn, struct row_state *row)
+{
+    if (!row->details)
+        row->details = details_of(txn, row->row.prefix);
+    return row->details;
+}
+
+void details_save(struct txn *txn, const char *prefix)
+{
+    struct meta_state *state = txn_meta(txn, META_DETAILS, prefix);
+    const char *value = json_take_text(&txn->arena, details_to_json(details_of(txn, prefix)));
+    value = g_strcmp0(value, "{}") == 0 ? NULL : value;
+    if (g_strcmp0(value, state->meta.value) != 0)
+        txn_put_meta(txn, state, value);
+}

@@ -1,0 +1,239 @@
+/*
+ * A request on its way down and its answer on the way up. A job belongs to whoever holds it: the
+ * submitter, then a queue, then one worker, then the submitter again.
+ */
+#ifndef SEQ_TXN_JOB_H
+#define SEQ_TXN_JOB_H
+
+#include "base/clock.h"
+#include "config/model.h"
+#include "txn/action.h"
+#include "txn/views.h"
+
+enum {
+    DRAW_MAX = 100000, /* codes in one draw, and in one transaction */
+    PAGE_MAX = 1000,
+};
+
+struct draw_params {
+    int64_t count;
+    int64_t length;
+    int64_t fewest; /* a block for the cache may be cut down to this many numbers */
+};
+
+struct edit_params {
+    int64_t version;
+    int64_t sequence;
+    int64_t code_length;
+    int64_t sort;
+    const char *remark;
+    bool force;
+    int64_t unused; /* how many numbers the cache gives back */
+};
+
+/* Of a confirm or a void. */
+struct settle_params {
+    const char *code;
+    const char *last_code;
+    const char *ref;
+};
+
+/* Each may be "none". */
+struct limit_params {
+    const char *max;
+    const char *valid_until;
+    const char *closed;
+};
+
+struct audit_params {
+    const char *head;
+};
+
+struct list_params {
+    int64_t page;
+    int64_t page_size;
+    int64_t after;
+
+    /* Filters of sequences. */
+    int64_t sequence;
+    int64_t code_length;
+    int64_t min_fullness;
+    const char *prefix_has;
+
+    /* Filters of ledger entries. */
+    int64_t number;
+    const char *code;
+    const char *kind;
+    const char *from;
+    const char *to;
+    bool open;
+};
+
+struct define_params {
+    int64_t version;
+    const char *unset;
+};
+
+/* The parameters, already checked. Those not given are NULL, ABSENT or false. */
+struct request {
+    const char *prefix; /* with its scope */
+    int64_t id;
+    const char *tenant;
+    const char *series;
+    const char *date;
+    const char *backend;
+    const char *key;
+    const char *seq_name;
+    const char *reason;
+    const char *name; /* of a series, or a part of the names to list */
+    bool dry_run;
+
+    /* The variables, as "vars.NAME", and the settings of a definition. */
+    struct seq_param *extras;
+    size_t extra_count;
+
+    union { /* the action's `params` says which */
+        struct draw_params draw;
+        struct edit_params edit;
+        struct settle_params settle;
+        struct limit_params limit;
+        struct audit_params audit;
+        struct list_params list;
+        struct define_params define;
+    };
+};
+
+/* What comes before a variable's name in a parameter's. */
+#define VARIABLE_MARK "vars."
+
+/* How a job's numbers print, and what its series asks of them. */
+struct terms {
+    struct code_form form;      /* its width is that of a new row */
+    int64_t start;              /* the first number of a new row */
+    int64_t max_length;         /* of a code, or 0 */
+    const char *prefix_as_seen; /* where the eye would take the prefix for another; else NULL */
+    const char *key_scope;      /* of a series and its values, without the tenant's; or NULL */
+    const char *date_objection; /* why only a replay is allowed, or NULL */
+    struct day_text day;        /* the document's, and today in the series' zone; or empty */
+    struct day_text today;
+    bool prints_no_code; /* the caller gets a bare number */
+    bool ledger;         /* these two stay with the row */
+    bool refuse_overflow;
+};
+
+/* The rows of a series that a page asks for. */
+struct selection {
+    const char *stored; /* the series' definition, or NULL if the file has it */
+    const char *sample; /* the prefix of one such row, by which the job is routed */
+    const int *date;    /* these two as for series_owns() */
+    const char *const *values;
+};
+
+/* Who asks. */
+struct caller {
+    const char *name;
+    enum role role;
+    const char *match;  /* the prefixes that it may use; NULL for all */
+    const char *tenant; /* the only one that it may know of, or NULL */
+};
+
+struct answer {
+    enum seq_status status;
+    const char *message;
+
+    /* Of a draw or a preview. */
+    struct code_form form;
+    int64_t first;
+    int64_t count; /* also of `views` */
+
+    void *views; /* an array of the kind that the operation answers with */
+    int64_t total;
+    bool asks_next_backend;    /* this one does not have the whole answer */
+    const char *former_prefix; /* of the row that an edit changed */
+    int64_t former_sequence;
+};
+
+struct job {
+    struct job *next;
+    const struct action *action;
+    int64_t started;
+    int64_t deadline;
+    bool alone;     /* it shares a transaction only with its own prefix */
+    bool cacheable; /* it has no parameter that a reserved block could not honour */
+
+    struct caller caller;
+    const char *scope; /* its tenant's */
+    struct request ask;
+    struct terms terms;
+    struct selection selection;
+    bool has_rule;
+    struct rule rule;    /* of ask.prefix, where that names one row */
+    struct config *file; /* held for a job that looks at the file's series; else NULL */
+
+    void *loaded; /* what the action's `load` leaves for its later steps, in the working copy */
+    struct answer answer;
+    struct answer *first_answer; /* while its action's `then` is being served; else NULL */
+    GPtrArray *tenants;          /* the names that the backends have given so far, or NULL */
+
+    struct arena arena; /* owns the strings and arrays above */
+    int64_t space[16];  /* enough of an arena for the usual draw */
+};
+
+/* Leaves every parameter absent. */
+void job_init(struct job *job, const struct action *action);
+void job_clear(struct job *job);
+
+/* Returns false, for `return job_fail(...)`. The message shows prefixes without their scope. */
+bool job_fail(struct job *job, enum seq_status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+static inline bool job_failed(const struct job *job)
+{
+    return job->answer.status != SEQ_OK;
+}
+
+/* Whether its token has a `match` that leaves out some prefixes. */
+static inline bool job_is_confined(const struct job *job)
+{
+    return job->caller.match && strcmp(job->caller.match, "*") != 0;
+}
+
+/* Whether its token may use this stored prefix. The second fails the job if not. */
+bool job_covers(const struct job *job, const char *prefix);
+bool job_may_use(struct job *job, const char *prefix);
+
+static inline bool job_writes(const struct job *job)
+{
+    return job->action->worker == WORKER_WRITER;
+}
+
+static inline int64_t given_or(int64_t number, int64_t fallback)
+{
+    return number == ABSENT ? fallback : number;
+}
+
+/* The stretch of the results that a page asks for. */
+struct seq_window job_window(const struct job *job);
+
+/*
+ * Counts one more result of a page that the core filters itself, and says whether the page has it.
+ */
+bool job_page_takes(struct job *job);
+
+/* First in, first out. Starts zeroed. */
+struct jobs {
+    struct job *first;
+    struct job *last;
+};
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the first argument is a name to declare */
+#define FOR_EACH_JOB(job, jobs) for (struct job *job = (jobs)->first; (job); (job) = (job)->next)
+
+void jobs_push(struct jobs *jobs, struct job *job);
+
+/* Returns NULL if there is none. */
+struct job *jobs_pop(struct jobs *jobs);
+
+/* Moves all of `more` to the end of `jobs`. */
+void jobs_append(struct jobs *jobs, struct jobs *more);
+
+#endif

@@ -1,0 +1,41 @@
+/*
+ * Which prefixes a database may serve, so that servers with different rules never both draw one.
+ * transfer/routing.h keeps these metas in step with the configuration. Pure.
+ *
+ * The *territory* says for which prefixes rows may be created. A *fence* stops one prefix, whose
+ * sequence is in another backend or may be.
+ */
+#ifndef SEQ_TXN_TERRITORY_H
+#define SEQ_TXN_TERRITORY_H
+
+#include "txn/txn.h"
+
+#define META_ROUTING "routing"
+#define META_FENCE "fence"
+
+/* The rules and tenants of a configuration, as far as they say which prefixes go to this backend.
+ */
+json_t *territory_table(const struct config *config, size_t backend);
+
+/*
+ * The meta is a JSON object. A prefix must pass each of its `tables`. It is `proven` once the other
+ * backends have given way to a table, and `peers` has those that then had a share.
+ */
+struct meta_state *territory_meta(struct txn *txn);
+
+/* Whether the territory is proven, and is just what this process's configuration says. */
+bool territory_agrees(struct txn *txn);
+
+/* Asks for what the functions below need to know of a prefix. */
+void territory_ask(struct txn *txn, const char *prefix);
+
+bool territory_has_fence(struct txn *txn, const char *prefix);
+void territory_set_fence(struct txn *txn, const char *prefix, bool stands);
+
+/* For an edit or import that creates a row: fences it unless its prefix is in the territory. */
+void territory_admit(struct txn *txn, const char *prefix);
+
+/* Fails the job if the row is fenced, or would have to be created outside the territory. */
+bool territory_check(struct txn *txn, const struct row_state *row, struct job *job);
+
+#endif

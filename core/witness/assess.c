@@ -1,0 +1,219 @@
+#include "witness/assess.h"
+
+#include "txn/state.h"
+#include "witness/scan.h"
+
+static bool same(const char *one, const char *other)
+{
+    return g_strcmp0(one, other) == 0;
+}
+
+int64_t watch_count(const struct txn *txn, const struct watch *watch)
+{
+    const struct member *member = roster_find(txn, watch->progress.id);
+    return member ? member->meta->meta.read_version : 0;
+}
+
+bool watch_is_original(const struct witness *witness, const struct watch *watch)
+{
+    return same(watch->fingerprint, witness->connection.traits.fingerprint);
+}
+
+/* A watch counts only from its first commit, which may have happened without being confirmed. */
+static bool has_begun(const struct txn *txn, const struct watch *watch)
+{
+    const struct progress *progress = &watch->progress;
+    return progress->used_at > 0 ||
+           (progress->batch && watch_count(txn, watch) == progress->prepared);
+}
+
+static bool is_later(const struct watch *watch, const struct watch *other)
+{
+    return !other || watch->progress.used_at > other->progress.used_at;
+}
+
+/* Whether the watch is of a database that this backend has had, rather than one of the others. */
+static bool was_this_backend(struct txn *txn, const struct watch *watch, bool or_a_removed_one)
+{
+    const struct config *config = txn->config;
+    for (size_t i = 0; i < config->backend_count; i++)
+        if (same(watch->address, config_address(&config->backends[i], &txn->arena)))
+            return i == txn->backend;
+    size_t index = 0;
+    return config_find_backend(config, watch->backend, &index) ? index == txn->backend
+                                                               : or_a_removed_one;
+}
+
+struct facts assess_absent(struct txn *txn, const GPtrArray *watches)
+{
+    struct facts facts = {.is_absent = true};
+    for (guint i = 0; i < watches->len; i++)
+        facts.has_former |= was_this_backend(txn, watches->pdata[i], false);
+    return facts;
+}
+
+/* Tables without an identity are a backup from before there was one, or what is left after a loss.
+ */
+static const char *find_identity(struct txn *txn, const GPtrArray *watches, const char *address)
+{
+    const struct watch *last = NULL;
+    for (guint i = 0; i < watches->len; i++) {
+        const struct watch *watch = watches->pdata[i];
+        if (same(watch->address, address) && is_later(watch, last))
+            last = watch;
+    }
+    return state_of(txn)->identity || !last ? state_of(txn)->identity : last->identity;
+}
+
+static bool is_here(const struct assessment *found, const struct watch *watch)
+{
+    return same(watch->identity, found->identity) && same(watch->address, found->address);
+}
+
+static void find_own(struct txn *txn, struct witness *witness, const GPtrArray *watches,
+                     struct assessment *found)
+{
+    for (guint i = 0; i < watches->len; i++) {
+        struct watch *watch = watches->pdata[i];
+        if (!is_here(found, watch))
+            continue;
+        found->facts.known_here |= has_begun(txn, watch);
+        if (watch_is_original(witness, watch))
+            found->own = watch;
+    }
+}
+
+/* All watches that were converted from one text file have its id, and a roster means its own by
+ * that. */
+static bool is_listed(const struct txn *txn, const GPtrArray *watches,
+                      const struct assessment *found, const json_t *remembered,
+                      const struct watch *watch)
+{
+    for (guint i = 0; i < watches->len; i++) {
+        const struct watch *other = watches->pdata[i];
+        if (other != watch && same(other->progress.id, watch->progress.id) &&
+            same(other->identity, found->identity))
+            return false;
+    }
+    return roster_find(txn, watch->progress.id) || json_object_get(remembered, watch->progress.id);
+}
+
+/*
+ * A watch at another address belongs to this database if the database has ever listed it. One that
+ * it has not is of a clone, unless the database is new here and so may be the clone itself.
+ */
+static void find_kin(struct txn *txn, const GPtrArray *watches, struct assessment *found)
+{
+    struct facts *facts = &found->facts;
+    json_auto_t *remembered = json_object_from(found->own ? found->own->roster : NULL);
+    for (guint i = 0; i < watches->len; i++) {
+        struct watch *watch = watches->pdata[i];
+        bool here = is_here(found, watch);
+        if (!here && !is_listed(txn, watches, found, remembered, watch) &&
+            (facts->known_here || !same(watch->identity, found->identity)))
+            continue;
+        g_ptr_array_add(found->kin, watch);
+        facts->known_elsewhere |= !here && has_begun(txn, watch);
+        if (watch_count(txn, watch) < watch->progress.confirmed)
+            *(here ? &facts->lacks_commit : &facts->lacks_commit_elsewhere) = true;
+    }
+}
+
+/* Whether a later database has been found to have all that this one had, or has replaced it on
+ * purpose. */
+static bool is_superseded(const GPtrArray *watches, const struct watch *watch)
+{
+    for (guint i = 0; i < watches->len; i++) {
+        const struct watch *other = watches->pdata[i];
+        if (is_later(other, watch) && other->progress.coverage == COVERS_ALL &&
+            (same(other->address, watch->address) ||
+             (same(other->line, watch->line) && same(other->backend, watch->backend))))
+            return true;
+    }
+    return false;
+}
+
+/* A database that the witness knows is compared only with those of its line that were used after
+ * it. */
+static void find_formers(struct txn *txn, const GPtrArray *watches, struct assessment *found)
+{
+    const struct watch *last_kin = NULL;
+    for (guint i = 0; i < found->kin->len; i++)
+        if (has_begun(txn, found->kin->pdata[i]) && is_later(found->kin->pdata[i], last_kin))
+            last_kin = found->kin->pdata[i];
+    const char *line = last_kin                      ? last_kin->line
+                       : state_of(txn)->started_anew ? found->identity
+                                                     : NULL;
+
+    const struct watch *last = last_kin;
+    for (guint i = 0; i < watches->len; i++) {
+        struct watch *watch = watches->pdata[i];
+        if (g_ptr_array_find(found->kin, watch, NULL) || (last_kin && is_later(last_kin, watch)) ||
+            (line && !same(watch->line, line)) || !was_this_backend(txn, watch, !last_kin) ||
+            is_superseded(watches, watch))
+            continue;
+        g_ptr_array_add(found->formers, watch);
+        last = is_later(watch, last) ? watch : last;
+    }
+    found->facts.has_former = found->formers->len > 0;
+    found->line = line ? line : last ? last->line : "";
+}
+
+static enum seq_outcome count_above(struct txn *stretch, const GArray *marks, void *count)
+{
+    return marks_count_above(stretch, marks, count);
+}
+
+static enum seq_outcome compare_counters(struct txn *txn, struct witness *witness,
+                                         struct depth depth, struct assessment *found)
+{
+    int64_t above = 0;
+    struct scan scan = {.each = count_above, .context = &above, .prefix = depth.prefix};
+    for (guint i = 0; i < found->formers->len; i++) {
+        const struct watch *former = found->formers->pdata[i];
+        TRY(scan_watch(txn, witness, former, !same(former->identity, found->identity), &scan));
+    }
+    found->facts.behind_former = above > 0;
+
+    /* A watch that is about to begin would copy a counter that its kin know to be too low. */
+    bool begins = witness && (!found->own || !has_begun(txn, found->own));
+    if (depth.extent == DEPTH_NONE && !begins)
+        return SEQ_DONE;
+    above = 0;
+    scan.stops_early = depth.extent == DEPTH_FIRST_STRETCH && !begins;
+    for (guint i = 0; i < found->kin->len; i++) {
+        const struct watch *watch = found->kin->pdata[i];
+        if (watch == found->own || begins)
+            TRY(scan_watch(txn, witness, watch, !same(watch->identity, found->identity), &scan));
+    }
+    TRY(scan_recent(txn, &scan));
+    found->facts.below_mark = above > 0;
+    return SEQ_DONE;
+}
+
+static GPtrArray *new_array(struct txn *txn)
+{
+    return txn_keep(txn, NULL, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+}
+
+enum seq_outcome assess(struct txn *txn, struct witness *witness, const GPtrArray *watches,
+                        struct depth depth, struct assessment *found)
+{
+    state_ask(txn);
+    TRY(txn_search(txn));
+    TRY(roster_load(txn));
+    const struct database_state *state = state_of(txn);
+    const char *fingerprint = txn->traits.fingerprint;
+    *found =
+        (struct assessment){.facts = {.is_copy = state->fingerprint && fingerprint &&
+                                                 !same(state->fingerprint, fingerprint),
+                                      .is_held = state->hold.name != NULL},
+                            .address = config_address(database_backend(txn->database), &txn->arena),
+                            .kin = new_array(txn),
+                            .formers = new_array(txn)};
+    found->identity = find_identity(txn, watches, found->address);
+    find_own(txn, witness, watches, found);
+    find_kin(txn, watches, found);
+    find_formers(txn, watches, found);
+    return compare_counters(txn, witness, depth, found);
+}

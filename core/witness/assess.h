@@ -1,0 +1,50 @@
+/*
+ * Gathering the facts about a database from itself and from its witness. This changes neither. On
+ * the thread of the transaction.
+ */
+#ifndef SEQ_WITNESS_ASSESS_H
+#define SEQ_WITNESS_ASSESS_H
+
+#include "witness/verdict.h"
+#include "witness/watch.h"
+
+/* How many counters are compared with their marks. Each commit compares those that it reads anyway.
+ */
+struct depth {
+    enum {
+        DEPTH_NONE,
+        DEPTH_FIRST_STRETCH, /* which in most databases is all of them */
+        DEPTH_ALL,
+    } extent;
+    const char *prefix; /* the only one to compare, or NULL */
+};
+
+/* The working copy owns all of it. */
+struct assessment {
+    struct facts facts;
+    const char *address;
+    const char *identity; /* the database's; if it has none, that of the last one here, or NULL */
+    const char *line;     /* that a new watch would have */
+    struct watch *own;    /* or NULL */
+    GPtrArray *kin;       /* the watches whose marks are this database's, `own` among them */
+    GPtrArray *formers;   /* those of databases that it would take the place of */
+};
+
+/*
+ * The witness may be NULL. `watches` must have been read under the database's lock, or else before
+ * anything was read from the database.
+ */
+enum seq_outcome assess(struct txn *txn, struct witness *witness, const GPtrArray *watches,
+                        struct depth depth, struct assessment *found);
+
+/* The facts for a database that does not exist. */
+struct facts assess_absent(struct txn *txn, const GPtrArray *watches);
+
+/* How many of a watch's commits the database has. */
+int64_t watch_count(const struct txn *txn, const struct watch *watch);
+
+/* False for a watch that has come into this witness by a copy or a restore, and so may be out of
+ * date. */
+bool watch_is_original(const struct witness *witness, const struct watch *watch);
+
+#endif

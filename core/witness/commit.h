@@ -1,0 +1,58 @@
+/*
+ * How a commit passes through the witness. The database's lock orders the writers:
+ *
+ *     BEGIN; load; decide
+ *     prepare    settle the last batch; stop if the database is behind; store this batch as pending
+ *     save; COMMIT
+ *     confirm    turn the batch into marks; only then may a reply leave
+ *
+ * A batch that a crash leaves pending is settled by the next commit, so it causes no gap. On the
+ * thread of the transaction.
+ */
+#ifndef SEQ_WITNESS_COMMIT_H
+#define SEQ_WITNESS_COMMIT_H
+
+#include "witness/watch.h"
+
+/* The watch through which an engine commits. */
+struct post {
+    struct witness *witness;
+    int64_t number; /* 0 until there is one */
+    char *id;
+    char *cursor; /* as in its progress, when that was last read */
+};
+
+void post_take(struct post *post, const struct watch *watch);
+void post_clear(struct post *post);
+
+/* One commit on its way. Starts zeroed. */
+struct commit {
+    bool repairs; /* it makes up for what the database lacks, so nothing is checked */
+    bool copies;  /* it exposes what lies between the post's cursor and the next */
+    const char *next_cursor;
+
+    int64_t number;
+    enum {
+        FOUND_NOTHING,
+        FOUND_OTHER_COUNT, /* the database lacks a commit, or the witness the watch */
+        FOUND_LOW_COUNTER,
+    } finding;
+};
+
+/* Asks for the database's count of the post's commits. */
+void commit_ask(const struct post *post, struct txn *txn);
+
+/*
+ * Checks all that `txn` has read against the witness. If that finds nothing and `txn` is dirty, it
+ * stores the pending batch and raises the count in `txn`.
+ */
+enum seq_outcome commit_prepare(struct post *post, struct txn *txn, struct commit *commit);
+
+/* For after COMMIT. Any failure is SEQ_UNKNOWN, since the numbers must then go to nobody. */
+enum seq_outcome commit_confirm(struct post *post, struct txn *txn, const struct commit *commit);
+
+/* Exposes the next stretch of the database, for a commit that `copies`. */
+enum seq_outcome commit_copy_stretch(const struct post *post, struct txn *txn,
+                                     struct commit *commit);
+
+#endif

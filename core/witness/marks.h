@@ -1,0 +1,70 @@
+/*
+ * A *mark* is what a witness has of one sequence or meta of a database: its state when it was last
+ * committed. It is a meta of the witness, whose kind starts with the number of the database's
+ * watch. A *batch* is the marks of one commit, as one text. On the thread of the transaction.
+ */
+#ifndef SEQ_WITNESS_MARKS_H
+#define SEQ_WITNESS_MARKS_H
+
+#include "witness/store.h"
+
+/* The kind of a sequence's mark. Any other kind is that of the meta that is marked. */
+#define MARK_ROW "row"
+
+struct mark {
+    const char *kind;
+    const char *name;
+    const char *value;  /* a meta's, or a sequence's details; or NULL */
+    int64_t version;    /* of a meta */
+    struct seq_row row; /* `deleted` if the prefix has been given up */
+    int64_t edits;      /* how many were known; see struct edit_counts */
+};
+
+/* Whether the witness keeps metas of this kind. The others can be rebuilt, or belong to a row's
+ * mark. */
+bool marks_keep_kind(const char *kind);
+
+/* Appends a mark to a batch. */
+void batch_add(GString *batch, const struct mark *mark);
+
+/* Appends a mark for each row and meta that the transaction has changed or exposed. */
+void batch_add_changes(GString *batch, struct txn *txn);
+
+/* Stores a batch's marks in `kept`, the witness's working copy. */
+enum seq_outcome batch_apply(struct txn *kept, int64_t watch, const char *batch);
+
+/* Appends a batch's marks to an array of them, with their texts in `arena`. */
+void batch_read(const char *batch, struct arena *arena, GArray *marks);
+
+/* Where a reading of all of a watch's marks has got to. */
+struct mark_reader {
+    int64_t watch;
+    const char *only; /* the one prefix to read, or NULL */
+    bool has_ended;
+    struct arena arena; /* owns the texts of the last stretch; clear it at the end */
+    GArray *marks;      /* the caller's */
+    const char *kind;
+    const char *after;
+};
+
+/* Replaces the reader's marks with the next stretch. */
+enum seq_outcome marks_read(struct witness *witness, struct mark_reader *reader,
+                            struct seq_error *error);
+
+/* Asks the witness for the marks of every prefix that `txn` has searched for, and then reads them
+ * all. */
+void marks_ask_searched(struct txn *kept, int64_t watch, const struct txn *txn);
+enum seq_outcome marks_read_searched(struct txn *kept, int64_t watch, const struct txn *txn,
+                                     GArray *marks);
+
+/* What this process last committed to a prefix, as a mark. False if it does not remember. */
+bool mark_from_recent(struct database *database, const char *prefix, struct mark *mark);
+
+/* Whether an edit has taken the prefix back since the mark. Its details must have been read. */
+bool mark_is_outdated(struct txn *txn, const struct mark *mark);
+
+/* Counts the marks that the database's counters, as they were read, are below without such an edit.
+ */
+enum seq_outcome marks_count_above(struct txn *txn, const GArray *marks, int64_t *count);
+
+#endif

@@ -1,0 +1,24 @@
+/*
+ * Bringing a held database up to what is known of it. Nothing is ever lowered, and a ledger gets a
+ * jump for the numbers whose entries are lost. On the thread of the transaction.
+ */
+#ifndef SEQ_WITNESS_REPAIR_H
+#define SEQ_WITNESS_REPAIR_H
+
+#include "witness/watch.h"
+
+struct repair {
+    bool is_quiet;  /* it logs nothing */
+    int64_t raised; /* how many counters */
+    bool has_changed;
+};
+
+/* Merges a watch's marks, with its pending batch; or for a NULL watch, this process's recent rows.
+ */
+enum seq_outcome repair_from(struct txn *txn, struct witness *witness, const struct watch *watch,
+                             struct repair *repair);
+
+/* Adds `margin` to every counter, and counts them. */
+enum seq_outcome repair_add_margin(struct txn *txn, int64_t margin, int64_t *count);
+
+#endif

@@ -1,0 +1,177 @@
+#include "witness/roster.h"
+
+#include "txn/state.h"
+
+static const char owner; /* of the members in a working copy */
+
+static struct member *add_member(struct txn *txn, struct meta_state *meta)
+{
+    json_auto_t *json = json_object_from(meta->meta.value);
+    struct member *member = arena_new(&txn->arena, struct member, 1);
+    *member = (struct member){.meta = meta,
+                              .id = meta->meta.name,
+                              .name = json_text_at(&txn->arena, json, "name"),
+                              .commits = meta->meta.version,
+                              .term = json_number_at(json, "term"),
+                              .added = json_text_at(&txn->arena, json, "added"),
+                              .coverage = (enum coverage)json_number_at(json, "coverage")};
+    member->name = member->name ? member->name : member->id;
+    g_ptr_array_add(txn_scratch(txn, &owner), member);
+    return member;
+}
+
+enum seq_outcome roster_load(struct txn *txn)
+{
+    GPtrArray *metas = NULL;
+    TRY(txn_list_metas(txn, &(struct seq_meta_filter){.kind = META_WITNESS, .limit = INT32_MAX},
+                       &metas));
+    txn_keep(txn, &owner, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < metas->len; i++)
+        add_member(txn, metas->pdata[i]);
+    return SEQ_DONE;
+}
+
+const GPtrArray *roster_members(const struct txn *txn)
+{
+    return txn_scratch(txn, &owner);
+}
+
+struct member *roster_find(const struct txn *txn, const char *id)
+{
+    const GPtrArray *members = roster_members(txn);
+    for (guint i = 0; i < members->len; i++)
+        if (strcmp(((const struct member *)members->pdata[i])->id, id) == 0)
+            return members->pdata[i];
+    return NULL;
+}
+
+struct member *roster_add(struct txn *txn, const char *id, const char *name)
+{
+    struct member *member = roster_find(txn, id);
+    if (!member) {
+        member = add_member(txn, txn_ask_meta(txn, META_WITNESS, id));
+        member->meta->loaded = true; /* as absent, since the whole roster has been read */
+        member->name = arena_strdup(&txn->arena, name);
+    }
+    return member;
+}
+
+void member_save(struct txn *txn, const struct member *member)
+{
+    const char *value =
+        json_take_text(&txn->arena, json_pack("{ss sI ss* si}", "name", member->name, "term",
+                                              (json_int_t)member->term, "added", member->added,
+                                              "coverage", member->coverage));
+    struct seq_meta *stored = &member->meta->meta;
+    if (g_strcmp0(value, stored->value) == 0 && member->commits <= stored->version)
+        return;
+    txn_put_meta(txn, member->meta, value);
+    stored->version = MAX(member->commits, 1);
+    state_save(txn);
+}
+
+void roster_clear(struct txn *txn)
+{
+    GPtrArray *members = txn_scratch(txn, &owner);
+    for (guint i = 0; i < members->len; i++)
+        txn_put_meta(txn, ((struct member *)members->pdata[i])->meta, NULL);
+    g_ptr_array_set_size(members, 0);
+}
+
+void roster_remember(const struct txn *txn, json_t *memory, bool trusts_strikes)
+{
+    const GPtrArray *members = roster_members(txn);
+    for (guint i = 0; i < members->len; i++) {
+        const struct member *member = members->pdata[i];
+        const json_t *known = json_object_get(memory, member->id);
+        int64_t term = member->term - (member_is_struck_off(member) && !trusts_strikes);
+        if (!known || term > json_number_at(known, "term"))
+            json_object_set_new(
+                memory, member->id,
+                json_pack("{ss sI}", "name", member->name, "term", (json_int_t)term));
+    }
+}
+
+void roster_recall(struct txn *txn, json_t *memory)
+{
+    const char *id = NULL;
+    json_t *known = NULL;
+    json_object_foreach (memory, id, known) {
+        const char *name = json_string_value(json_object_get(known, "name"));
+        struct member *member = roster_add(txn, id, name ? name : id);
+        member->term = MAX(member->term, json_number_at(known, "term"));
+        member_save(txn, member);
+    }
+}
+
+void hold_begin(struct txn *txn)
+{
+    struct hold *hold = &state_of(txn)->hold;
+    hold->name = txn_random_name(txn);
+    hold->fingerprint = txn->traits.fingerprint;
+    state_save(txn);
+}
+
+static bool has_added(const struct member *member, const struct hold *hold)
+{
+    return g_strcmp0(member->added, hold->name) == 0 && member->coverage != COVERS_SOME;
+}
+
+static bool is_awaited(const struct member *member, const struct hold *hold)
+{
+    return !member_is_struck_off(member) && !has_added(member, hold);
+}
+
+static const char *names_of_awaited(struct txn *txn)
+{
+    const GPtrArray *members = roster_members(txn);
+    const char *names = NULL;
+    for (guint i = 0; i < members->len; i++) {
+        const struct member *member = members->pdata[i];
+        if (is_awaited(member, &state_of(txn)->hold))
+            names =
+                names ? arena_concat(&txn->arena, names, ", ", member->name, NULL) : member->name;
+    }
+    return names;
+}
+
+static void end_hold(struct txn *txn)
+{
+    state_of(txn)->hold = (struct hold){0};
+    state_of(txn)->fingerprint = txn->traits.fingerprint;
+    state_save(txn);
+}
+
+void hold_review(struct txn *txn)
+{
+    struct hold *hold = &state_of(txn)->hold;
+    const GPtrArray *members = roster_members(txn);
+    bool is_covered = false;
+    for (guint i = 0; i < members->len; i++) {
+        const struct member *member = members->pdata[i];
+        is_covered |= has_added(member, hold) && member->coverage == COVERS_ALL &&
+                      !member_is_struck_off(member);
+    }
+    const char *awaited = names_of_awaited(txn);
+    if (!awaited && is_covered && !hold->awaits_margin) {
+        end_hold(txn);
+    } else if (g_strcmp0(awaited, hold->awaited) != 0) {
+        hold->awaited = awaited;
+        state_save(txn);
+    }
+}
+
+const char *hold_lift(struct txn *txn)
+{
+    const GPtrArray *members = roster_members(txn);
+    if (!state_of(txn)->hold.name)
+        return NULL;
+    const char *names = names_of_awaited(txn);
+    for (guint i = 0; i < members->len; i++) {
+        struct member *member = members->pdata[i];
+        member->term += is_awaited(member, &state_of(txn)->hold);
+        member_save(txn, member);
+    }
+    end_hold(txn);
+    return names;
+}

@@ -1,0 +1,57 @@
+#include "witness/scan.h"
+
+#include "txn/save.h"
+#include "txn/territory.h"
+
+static enum seq_outcome scan_stretch(struct txn *txn, const GArray *marks, const struct scan *scan)
+{
+    AUTO_TXN stretch;
+    txn_init(&stretch, txn->database, txn->connection);
+    connection_progress(txn->connection);
+    TRY(scan->each(&stretch, marks, scan->context));
+    txn->dirty |= stretch.dirty;
+    return txn_save(&stretch);
+}
+
+static bool is_routed_here(const struct txn *txn, const struct mark *mark)
+{
+    if (strcmp(mark->kind, MARK_ROW) == 0)
+        return config_rule(txn->config, mark->name).backend == txn->backend;
+    return strcmp(mark->kind, META_ROUTING) != 0 && strcmp(mark->kind, META_FENCE) != 0;
+}
+
+enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const struct watch *watch,
+                            bool has_other_identity, const struct scan *scan)
+{
+    g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
+    struct mark_reader reader = {.watch = watch->number, .only = scan->prefix, .marks = marks};
+    if (scan->includes_pending && watch->progress.batch)
+        batch_read(watch->progress.batch, &txn->arena, marks);
+
+    enum seq_outcome outcome = SEQ_DONE;
+    for (bool has_read = false; outcome == SEQ_DONE; has_read = true) {
+        for (guint i = marks->len; has_other_identity && i-- > 0;)
+            if (!is_routed_here(txn, &g_array_index(marks, struct mark, i)))
+                g_array_remove_index_fast(marks, i);
+        if (marks->len > 0)
+            outcome = scan_stretch(txn, marks, scan);
+        if (outcome != SEQ_DONE || reader.has_ended || (has_read && scan->stops_early))
+            break;
+        outcome = marks_read(witness, &reader, &txn->connection->error);
+    }
+    arena_clear(&reader.arena);
+    return outcome;
+}
+
+enum seq_outcome scan_recent(struct txn *txn, const struct scan *scan)
+{
+    g_autoptr(GPtrArray) prefixes = recent_rows_prefixes(&txn->database->recent);
+    g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
+    for (guint i = 0; i < prefixes->len; i++) {
+        struct mark mark;
+        if ((!scan->prefix || strcmp(scan->prefix, prefixes->pdata[i]) == 0) &&
+            mark_from_recent(txn->database, prefixes->pdata[i], &mark))
+            g_array_append_val(marks, mark);
+    }
+    return marks->len > 0 ? scan_stretch(txn, marks, scan) : SEQ_DONE;
+}

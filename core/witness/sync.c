@@ -1,0 +1,222 @@
+#include "witness/sync.h"
+
+#include "base/error.h"
+#include "txn/state.h"
+#include "witness/repair.h"
+
+static bool same(const char *one, const char *other)
+{
+    return g_strcmp0(one, other) == 0;
+}
+
+static void record_identity(struct txn *txn, const struct assessment *found)
+{
+    struct database_state *state = state_of(txn);
+    if (state->identity && state->stamp && (state->fingerprint || !txn->traits.fingerprint))
+        return;
+    state->identity = found->identity ? found->identity : txn_random_name(txn);
+    state->fingerprint = state->fingerprint ? state->fingerprint : txn->traits.fingerprint;
+    state_save(txn);
+}
+
+static struct watch *new_watch(struct txn *txn, const struct witness *witness,
+                               const GPtrArray *watches, const struct assessment *found)
+{
+    struct watch *watch = arena_new(&txn->arena, struct watch, 1);
+    *watch = (struct watch){.identity = state_of(txn)->identity,
+                            .address = found->address,
+                            .fingerprint = witness->connection.traits.fingerprint,
+                            .progress = {.id = txn_random_name(txn), .cursor = CURSOR_START}};
+    for (guint i = 0; i < watches->len; i++)
+        watch->number = MAX(watch->number, ((const struct watch *)watches->pdata[i])->number);
+    watch->number++;
+    return watch;
+}
+
+struct keeping {
+    const struct watch *watch;
+    bool is_new;
+};
+
+static enum seq_outcome save_watch(struct txn *kept, void *context)
+{
+    const struct keeping *keeping = context;
+    return watch_save(kept, keeping->watch, keeping->is_new);
+}
+
+/* Call this before the roster is changed: the witness must remember only what is committed. */
+static enum seq_outcome keep_own_watch(struct txn *txn, struct witness *witness,
+                                       const GPtrArray *watches, bool dry_run,
+                                       struct assessment *found)
+{
+    bool is_new = !found->own;
+    if (is_new)
+        g_ptr_array_add(found->kin, found->own = new_watch(txn, witness, watches, found));
+    struct watch *own = found->own;
+    struct watch before = *own;
+
+    /* What a witness that was struck off knew is in the database, and so in a complete copy of it.
+     */
+    json_auto_t *memory = json_object_from(own->roster);
+    roster_remember(txn, memory,
+                    !own->progress.cursor &&
+                        same(own->progress.bulk_change, state_of(txn)->bulk_change));
+    own->roster = json_take_text(&txn->arena, json_incref(memory));
+    own->backend = txn_backend_name(txn);
+    own->line = found->line;
+    if (dry_run || (same(own->roster, before.roster) && same(own->backend, before.backend) &&
+                    same(own->line, before.line)))
+        return SEQ_DONE;
+    return witness_write(witness, 0, save_watch, &(struct keeping){own, is_new},
+                         &txn->connection->error);
+}
+
+/*
+ * A witness that joins a hold brings news of the same loss. One that has been in this hold before
+ * has met another, which the marks that were added so far do not cover.
+ */
+static bool needs_new_hold(struct txn *txn, const struct assessment *found, bool shows_loss)
+{
+    const struct hold *hold = &state_of(txn)->hold;
+    if (!hold->name)
+        return shows_loss || found->facts.is_copy;
+    return !same(hold->fingerprint, txn->traits.fingerprint) ||
+           (shows_loss && (!found->own || same(found->own->progress.hold, hold->name)));
+}
+
+static enum coverage coverage_of(const struct txn *txn, const struct watch *watch)
+{
+    const struct progress *progress = &watch->progress;
+    int64_t count = watch_count(txn, watch);
+    bool has_pending = progress->batch && count == progress->prepared;
+    if (count > progress->confirmed && !has_pending)
+        return COVERS_SOME;
+    if (has_pending && progress->cursor && !progress->next_cursor)
+        return COVERS_ALL;
+    /* A text file had no marks for what was drawn before it was first used. */
+    return progress->used_at == USED_BEFORE_CONVERSION && count == 0 ? COVERS_OWN
+                                                                     : progress->coverage;
+}
+
+/* Merges a watch's marks, and has the roster say so. */
+static enum seq_outcome add_marks(struct txn *txn, struct witness *witness,
+                                  const struct watch *watch, struct repair *repair)
+{
+    TRY(repair_from(txn, witness, watch, repair));
+    enum coverage coverage = coverage_of(txn, watch);
+    json_auto_t *memory = json_object_from(watch->roster);
+    struct member *member = roster_add(txn, watch->progress.id, witness->name);
+    member->commits = MAX(member->commits, watch->progress.confirmed);
+    if (watch_is_original(witness, watch)) {
+        member->added = state_of(txn)->hold.name;
+        member->coverage = coverage;
+    }
+    member_save(txn, member);
+    roster_recall(txn, memory);
+    return SEQ_DONE;
+}
+
+static enum seq_outcome add_all_marks(struct txn *txn, struct witness *witness,
+                                      const struct assessment *found, struct repair *repair)
+{
+    for (guint i = 0; i < found->kin->len; i++)
+        TRY(add_marks(txn, witness, found->kin->pdata[i], repair));
+    TRY(repair_from(txn, NULL, NULL, repair));
+    if (repair->has_changed)
+        state_note_bulk_change(txn);
+    return SEQ_DONE;
+}
+
+static void enlist(struct txn *txn, const struct witness *witness, const struct watch *own,
+                   bool retires)
+{
+    struct member *member = roster_add(txn, own->progress.id, witness->name);
+    member->name = witness->name;
+    if (member_is_struck_off(member) != retires) {
+        member->term++;
+        if (retires)
+            state_note_bulk_change(txn);
+    }
+    member_save(txn, member);
+}
+
+static bool has_added(struct txn *txn, const struct watch *own)
+{
+    const struct member *member = roster_find(txn, own->progress.id);
+    return member && same(member->added, state_of(txn)->hold.name);
+}
+
+/* Holds the database if there is cause, and adds to a hold what this process and its witness know.
+ */
+static enum seq_outcome make_up_for_loss(struct txn *txn, struct witness *witness,
+                                         const struct sync_order *order,
+                                         const struct assessment *found, struct commit *commit,
+                                         struct sync_result *result)
+{
+    const struct facts *facts = &found->facts;
+    struct hold *hold = &state_of(txn)->hold;
+    bool shows_loss = order->recovers || facts->lacks_commit || facts->lacks_commit_elsewhere ||
+                      facts->below_mark;
+    result->began_hold = needs_new_hold(txn, found, shows_loss);
+    if (result->began_hold)
+        hold_begin(txn);
+    if (order->recovers) {
+        hold->awaits_margin = order->awaits_margin;
+        state_save(txn);
+    }
+    commit->repairs = hold->name && (shows_loss || result->began_hold ||
+                                     (found->own && !has_added(txn, found->own)));
+    struct repair repair = {.is_quiet = order->dry_run};
+    if (commit->repairs)
+        TRY(add_all_marks(txn, witness, found, &repair));
+    result->raised = repair.raised;
+    return SEQ_DONE;
+}
+
+enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct sync_order *order,
+                               struct commit *commit, struct sync_result *result)
+{
+    struct witness *witness = post->witness;
+    GPtrArray *watches = NULL;
+    struct assessment found;
+    post_clear(post);
+    TRY(watches_read(txn, witness, &watches));
+    TRY(assess(txn, witness, watches, order->depth, &found));
+    *result = (struct sync_result){.facts = found.facts, .verdict = verdict_of(&found.facts)};
+    if ((result->verdict == VERDICT_FOREIGN && !order->recovers) ||
+        (order->retires && !found.facts.known_here) || txn->fault)
+        return SEQ_DONE;
+
+    record_identity(txn, &found);
+    if (witness)
+        TRY(keep_own_watch(txn, witness, watches, order->dry_run, &found));
+    if (order->recovers)
+        g_ptr_array_extend(found.kin, found.formers, NULL, NULL);
+    TRY(make_up_for_loss(txn, witness, order, &found, commit, result));
+
+    if (witness && !order->retires)
+        enlist(txn, witness, found.own, false);
+    if (state_of(txn)->hold.name)
+        hold_review(txn);
+    if (witness && order->retires && !state_of(txn)->hold.name)
+        enlist(txn, witness, found.own, true);
+    if (witness)
+        post_take(post, found.own);
+    const struct hold *hold = &state_of(txn)->hold;
+    result->hold.stays = hold->name != NULL;
+    error_set(&result->hold.awaited, "%s", hold->awaited ? hold->awaited : "");
+    return SEQ_DONE;
+}
+
+enum seq_outcome sync_start_anew(struct txn *txn)
+{
+    TRY(roster_load(txn));
+    roster_clear(txn);
+    struct database_state *state = state_of(txn);
+    *state = (struct database_state){.identity = txn_random_name(txn),
+                                     .fingerprint = txn->traits.fingerprint,
+                                     .started_anew = true,
+                                     .cache_epoch = state->cache_epoch + 1};
+    state_save(txn);
+    return SEQ_DONE;
+}
