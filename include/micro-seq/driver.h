@@ -57,12 +57,15 @@ struct seq_key {
     int64_t expires; /* Unix time, or SEQ_KEY_FOREVER */
 };
 
+#define SEQ_DRAW_MAX 100000
+
 /* The `expires` of a key whose draw is in the ledger. */
 #define SEQ_KEY_FOREVER INT64_MAX
 
 /*
- * A ledger entry: a "draw", "jump", "void", "confirm", "rewind" or "limit". No two draws share a
- * number, but entries of the other kinds may overlap anything. A limit holds only the number 0.
+ * A ledger entry: a "draw", "jump", "void", "confirm", "release", "rewind", "limit" or "seal". Two
+ * draws share a number only if a release lies between them, and no draw has more than SEQ_DRAW_MAX.
+ * Entries of the other kinds may overlap anything. A limit or a seal holds only the number 0.
  */
 struct seq_entry {
     int64_t id;
@@ -94,6 +97,20 @@ struct seq_meta {
     int64_t version;      /* from 1 */
     int64_t read_version; /* for a put: the version that it must still have, or 0 if it is new */
 };
+
+/* A row of micro_seq_ticket, which an application inserts in a transaction of its own. */
+struct seq_ticket {
+    const char *id;
+    enum seq_ticket_state {
+        SEQ_TICKET_ABSENT, /* it was never inserted, or that was rolled back */
+        SEQ_TICKET_OPEN,   /* its transaction is open, or prepared */
+        SEQ_TICKET_COMMITTED,
+    } state;
+    int64_t
+        session; /* of an open one: the database's number for its session, or 0 if it has none */
+};
+
+typedef void seq_ticket_fn(void *context, const char *id);
 
 /* What the database really offers. The core zeroes it first. Texts last as long as the store. */
 struct seq_traits {
@@ -315,6 +332,26 @@ struct seq_driver {
     enum seq_outcome (*ledger_ends)(struct seq_store *store, const char *const *prefixes,
                                     size_t count, struct seq_ledger_end *ends,
                                     struct seq_error *error);
+
+    /*
+     * Tickets. These four are NULL for a database that applications cannot share. The first two are
+     * called outside a transaction, and wait for no application. A ticket that commits during the
+     * probe is open or committed, never absent.
+     */
+    enum seq_outcome (*tickets_probe)(struct seq_store *store, struct seq_ticket *tickets,
+                                      size_t count, struct seq_error *error);
+    /* Up to `limit` committed ones. */
+    enum seq_outcome (*tickets_list)(struct seq_store *store, int64_t limit, seq_ticket_fn *found,
+                                     void *context, struct seq_error *error);
+    /*
+     * Proves in a write transaction that tickets are absent, by inserting and removing each. It is
+     * SEQ_CONFLICT or SEQ_LOCKED if one is not.
+     */
+    enum seq_outcome (*tickets_claim)(struct seq_store *store, const char *const *ids, size_t count,
+                                      struct seq_error *error);
+    /* Removes committed ones, in a write transaction. It must lock no other ticket, nor a gap. */
+    enum seq_outcome (*tickets_remove)(struct seq_store *store, const char *const *ids,
+                                       size_t count, struct seq_error *error);
 };
 
 /* Define this in driver-NAME.so. */

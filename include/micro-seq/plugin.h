@@ -30,6 +30,7 @@ struct seq_reply {
     enum seq_status status;
     const char *message; /* on failure */
     struct seq_value value;
+    bool replayed; /* a key or a ticket has got its first answer again */
     /*
      * Only for a call that `takes_codes`, and then only if the list is long: the list's items,
      * while `value` has just its kind and count. They are the plugin's until the host's
