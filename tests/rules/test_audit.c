@@ -165,7 +165,9 @@ TEST(a_cut_end_shows_only_against_an_earlier_head)
     const char *head = GET("audit A", "head");
     remove_entry(table, 3);
     table->rows[0].sequence = 10;
+    stop(); /* a witness would notice the counter */
     RESTORE(table);
+    start(LEDGER "witness: off");
     SHOWS("audit A", "intact=true complete=true");
     SHOWS(text("audit A head=%s", head), "intact=false");
 }

@@ -148,7 +148,7 @@ TEST(a_tenant_that_is_sent_to_another_backend_does_not_start_again)
     start(TWO_BACKENDS);
     GIVES("next tenant=eu-1 A", "A0001");
     start(TWO_BACKENDS "tenants: [{match: 'eu-*', backend: far}]");
-    FAILS("next tenant=eu-1 A", "would_repeat", "export");
+    FAILS("next tenant=eu-1 A", "would_repeat", "micro-seq move");
 }
 
 TEST(the_list_of_tenants_has_those_with_rows_or_series)

@@ -1,0 +1,130 @@
+/* A database that is missing, a copy at a new address, or another one altogether. */
+#include "restores.h"
+
+TEST(missing_tables_are_not_made_again_and_the_server_resumes_when_they_are_back)
+{
+    draw_past_a_backup("");
+    struct fake_table *current = backup();
+    RESTORE(&(struct fake_table){.missing = true});
+    FAILS("next SO", "unavailable", "do not exist", "recover", "recover --forget");
+    start("");
+    FAILS("next SO", "unavailable", "do not exist", "recover", "recover --forget");
+    assert_true(backup()->missing);
+    RESTORE(current);
+    SOON_SHOWS("backends", "0.up=true");
+    GIVES("next SO", "SO0251");
+}
+
+TEST(create_false_makes_no_first_tables)
+{
+    start("backends: [{name: main, driver: memory, create: false}]");
+    FAILS("next SO", "unavailable", "create", "volume", "micro-seq init");
+    assert_true(backup()->missing);
+}
+
+TEST(a_mistyped_address_without_tables_does_not_start_again)
+{
+    draw_past_a_backup("");
+    start(ELSEWHERE);
+    FAILS("next SO", "unavailable", "recover");
+    assert_true(fake_state(fake_named("elsewhere")).table.missing);
+    start("");
+    GIVES("next SO", "SO0251");
+}
+
+static void expect_foreign(const char *command)
+{
+    FAILS(command, "would_repeat", "recover to go on", "recover --forget", "move or import");
+}
+
+static void make_another_database(const char *command)
+{
+    start_as("its maker", ELSEWHERE);
+    DO(command);
+    stop();
+    on("a");
+}
+
+TEST(another_database_that_is_behind_takes_no_write)
+{
+    draw_past_a_backup("");
+    make_another_database("generate AHEAD size=5");
+    start(ELSEWHERE);
+    expect_foreign("next SO");
+    expect_foreign("next AHEAD");
+    expect_foreign("next NEW");
+    expect_foreign("advance SO sequence=250");
+    FAILS("info SO", "not_found");
+    start(ELSEWHERE);
+    expect_foreign("next SO");
+    start("");
+    GIVES("next SO", "SO0251");
+}
+
+TEST(another_database_that_has_caught_up_goes_on)
+{
+    draw_past_a_backup("");
+    make_another_database("advance SO sequence=250");
+    start(ELSEWHERE);
+    GIVES("next SO", "SO0251");
+    start("");
+    expect_foreign("next SO");
+}
+
+TEST(another_database_that_has_caught_up_still_guards_the_former_widths)
+{
+    start("");
+    GIVES("next A length=5", "A00001");
+    make_another_database("advance A sequence=100");
+    start(ELSEWHERE);
+    assert_int_not_equal(run("next A0")->status, SEQ_OK);
+}
+
+TEST(another_database_at_the_same_address_takes_no_write)
+{
+    draw_past_a_backup("");
+    make_another_database("next OTHER");
+    struct fake_table other = fake_copy(fake_named("elsewhere"));
+    fake_restore_as_copy(DB, &other);
+    fake_table_clear(&other);
+    expect_foreign("next SO");
+}
+
+TEST(an_older_copy_at_a_new_address_never_resumes_and_leaves_the_original_alone)
+{
+    fake_restore(fake_named("elsewhere"), draw_past_a_backup(LEDGER));
+    start(ELSEWHERE LEDGER);
+    expect_foreign("next SO");
+    expect_foreign("rewind SO sequence=1 reason=typo");
+    expect_foreign("audit SO");
+    SHOWS("info SO", "sequence=100");
+    start(LEDGER);
+    GIVES("next SO", "SO0251");
+}
+
+TEST(a_current_copy_at_a_new_address_is_refused_too)
+{
+    draw_past_a_backup("");
+    stop();
+    fake_restore(fake_named("elsewhere"), backup());
+    start(ELSEWHERE);
+    expect_foreign("next SO");
+}
+
+TEST(a_database_that_only_has_a_new_address_goes_on_and_keeps_its_marks)
+{
+    struct fake_table *old = draw_past_a_backup("");
+    stop();
+    rename_database();
+    start(ELSEWHERE);
+    GIVES("next OTHER", "OTHER0001");
+    fake_restore(fake_named("elsewhere"), old);
+    GIVES("next SO", "SO0251");
+}
+
+TEST(a_renamed_backend_is_still_the_same_database)
+{
+    restart_on(draw_past_a_backup(""),
+               "backends: [{name: renamed, driver: memory, database: main}]");
+    GIVES("next SO", "SO0251");
+}
