@@ -4,15 +4,11 @@ import contextlib
 import sqlite3
 import uuid
 
-import pytest
-
-from faults import backend_state
-from harness import cli, wait_until
+from faults import backend_state, outcome
+from harness import Sqlite, cli, wait_until
 from harness.process import find_program
 
 LEDGER = [{"match": "*", "ledger": True}]
-
-on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 
 
 def back_up(database, server, *others):
@@ -69,6 +65,33 @@ def is_wiped(database):
 
 def wait_held(server, held=True):
     wait_until(lambda: backend_state(server)["held"] is held, f"held to be {held}")
+
+
+def is_ready(server):
+    return server.http().get("/readyz").status == 200
+
+
+def assert_refused(line, error, *words):
+    assert outcome(line) == error and all(str(word) in line for word in words), line
+
+
+def resumed(server, prefix):
+    """The first code that a server gives once its hold or outage is over."""
+    def attempt():
+        line = server.ask(f"NEXT {prefix}")
+        assert line.startswith("OK ") or outcome(line) in ("would_repeat", "unavailable"), line
+        return line.startswith("OK ") and outcome(line)
+    return wait_until(attempt, f"draws of {prefix} to resume")
+
+
+def shared(database):
+    """The setting `witness` for a witness in that database."""
+    return {key: value for key, value in database.backend().items() if key != "name"}
+
+
+def copy_of(sqlite, path):
+    sqlite.sql("VACUUM INTO %s", [str(path)])
+    return Sqlite(path)
 
 
 def witness_of(server):

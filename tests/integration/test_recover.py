@@ -1,24 +1,24 @@
-"""`micro-seq recover`, and the hold after a restore under several servers."""
+"""`micro-seq recover`, and the hold that it begins or ends."""
 
 import socket
 
 import pytest
 
-from backups import (LEDGER, back_up, command, entries, is_wiped, on_sqlite, wait_held, wipe,
-                     witness_of)
-from faults import SHORT, insist, outcome, together
-from harness import Server, Sqlite, cli, wait_until, write_config
+from backups import (LEDGER, assert_refused, back_up, command, entries, is_ready, is_wiped, resumed,
+                     wait_held, wipe, witness_of)
+from faults import SHORT, Traffic, assert_unbroken, insist, together
+from harness import Server, Sqlite, cli, free_port, wait_until, write_config
 from harness.docs import run_page
 from scraping import Metrics
 
 
 @pytest.fixture
-def pair(serve, database):
+def pair(serve, sqlite):
     """Two stopped servers, which had drawn up to SO0150 and SO0250, and the database at SO0100."""
-    first, second = serve(database), serve(database)
+    first, second = serve(sqlite), serve(sqlite)
     first.line().ok("NEXT SO size=50")
     second.line().ok("NEXT SO size=50")
-    restore = back_up(database, first)
+    restore = back_up(sqlite, first)
     first.line().ok("NEXT SO size=50")
     together(second, "NEXT SO size=100", "NEXT THEIRS length=6")
     first.stop()
@@ -27,167 +27,153 @@ def pair(serve, database):
     return first, second
 
 
-def test_the_backend_is_held_until_every_witness_is_heard(pair):
+def test_a_hold_shows_everywhere_until_every_witness_is_heard(pair):
     first, second = pair
+    first.configure({**first.config, "frontends": [
+        {"plugin": plugin, "listen": f"127.0.0.1:{free_port()}"} for plugin in ("http", "line")]})
     first.start()
-    for line in together(first, "NEXT SO", "NEXT THEIRS"):
-        assert outcome(line) == "would_repeat" and "recover" in line
-    first.wait_log("is held")
+    awaited = f"{socket.gethostname()}:{witness_of(second)}"
+    assert_refused(first.ask("NEXT SO"), "would_repeat", awaited)
+    first.wait_log("error .*is held")
     assert Metrics(first).values("backend_held", backend="main") == [1]
-    assert first.http().get("/readyz").status == 200
-
-    report = command(first, "recover", status=1)
-    assert "--margin" in report
-    assert socket.gethostname() in report and str(witness_of(second)) in report
-    first.restart()
-    assert outcome(first.ask("NEXT SO")) == "would_repeat"
+    assert is_ready(first)
+    assert command(first, "health") == "held\n"
+    assert awaited in command(first, "export", status=1)
 
     second.start()
-    assert outcome(second.ask("NEXT SO")) == "would_repeat"
-    command(first, "recover")
-    for server in pair:
-        wait_held(server, False)
-    assert together(first, "NEXT SO", "NEXT THEIRS") == ["OK SO0251", "OK THEIRS000002"]
-    assert second.ask("NEXT SO") == "OK SO0252"
-    assert Metrics(second).values("backend_held", backend="main") == [0]
-
-
-@on_sqlite
-def test_the_steps_of_the_manual_with_recover_first(pair):
-    first, second = pair
-    command(first, "recover", status=1)
-    first.start()
-    assert outcome(first.ask("NEXT SO")) == "would_repeat"
-    second.start()
-    wait_held(second)
-    command(first, "recover")
     wait_held(first, False)
-    assert first.ask("NEXT SO") == "OK SO0251"
+    assert together(first, "NEXT SO", "NEXT THEIRS") == ["OK SO0251", "OK THEIRS000002"]
+    assert Metrics(first).values("backend_held", backend="main") == [0]
+    assert command(first, "health") == "ready\n"
 
 
-@on_sqlite
-def test_a_margin_stands_in_for_a_lost_witness_and_strikes_it_off(pair, database):
-    first, _ = pair
-    command(first, "recover", "--margin", 1000)
-    first.start()
-    assert first.ask("NEXT SO") == "OK SO1151"
-
-    restore = back_up(database, first)
-    assert first.ask("NEXT SO") == "OK SO1152"
-    first.stop()
+def test_it_takes_your_word_and_a_silent_witness_leaves_the_hold(serve, sqlite):
+    """`idle` has lost nothing of its own, so only the operator knows of the restore."""
+    idle, busy = serve(sqlite), serve(sqlite)
+    for server in (busy, idle):
+        server.line().ok("NEXT SO size=5")
+    idle.stop()
+    restore = back_up(sqlite, busy)
+    busy.line().ok("NEXT SO size=90")
+    busy.stop()
     restore()
-    first.start()
-    assert first.ask("NEXT SO") == "OK SO1153"
+
+    report = command(idle, "recover", status=1)
+    assert "--margin" in report and str(witness_of(busy)) in report
+    idle.start()
+    assert_refused(idle.ask("NEXT SO"), "would_repeat", witness_of(busy))
+    busy.start()
+    assert resumed(idle, "SO") == "SO0101"
 
 
-@on_sqlite
-def test_a_witness_that_was_struck_off_still_adds_its_marks(pair, database):
+def test_on_sound_running_servers_it_skips_no_number(serve, database):
+    servers = serve(database), serve(database)
+    with Traffic(2, lambda number: resumed(servers[number], "SO")) as traffic:
+        traffic.flow()
+        assert "raised 0 counters" in command(servers[0], "recover")
+        traffic.flow()
+    assert_unbroken(traffic.results, "SO", database)
+
+
+def test_a_margin_stands_in_for_a_lost_witness_and_strikes_it_off(pair, sqlite):
     first, second = pair
-    command(first, "recover", "--margin", 0)
-    assert database.counter("SO") == 150
-    second.start()
-    wait_until(lambda: database.counter("SO") == 250, "its marks")
-
-
-def test_running_servers_add_their_marks_unasked(serve, database):
-    servers = [serve(database) for _ in range(3)]
-    for server in servers:
-        server.line().ok("NEXT SO")
-    restore = back_up(database, *servers)
-    for server in servers:
-        server.line().ok("NEXT SO size=10")
-    restore()
-    for server in servers:
-        server.wait_log("is held")
-    wait_until(lambda: database.counter("SO") == 33, "the highest mark")
-    command(servers[0], "recover")
-    assert [insist_after_hold(server) for server in servers] == ["SO0034", "SO0035", "SO0036"]
-
-
-def insist_after_hold(server):
-    wait_held(server, False)
-    return insist(server, "SO")
-
-
-def test_a_witness_newer_than_the_backup_is_remembered(serve, sqlite):
-    first = serve(sqlite)
-    first.line().ok("NEXT SO")
-    restore = back_up(sqlite, first)
-    with serve(sqlite) as newcomer:
-        newcomer.line().ok("NEXT SO size=100")
-    first.restart()
-    first.line().ok("NEXT OTHER")
-    first.stop()
-    restore()
+    assert f"struck off the witnesses {socket.gethostname()}" in command(
+        first, "recover", "--margin", 10)
     first.start()
-    assert outcome(first.ask("NEXT SO")) == "would_repeat"
-    assert str(witness_of(newcomer)) in command(first, "recover", status=1)
-
-
-def test_a_hold_stops_a_cache_as_well(serve, sqlite):
-    cached, other = (serve(sqlite, rules=[{"match": "LOG*", "cache": 1000}]) for _ in range(2))
-    other.line().ok("NEXT SO")
-    assert cached.ask("NEXT LOG") == "OK LOG0001"
-    restore = back_up(sqlite, other)
-    other.line().ok("NEXT SO")
+    assert first.ask("NEXT SO") == "OK SO0161"
+    restore = back_up(sqlite, first)
+    assert first.ask("NEXT SO") == "OK SO0162"
     restore()
-    wait_held(cached)
-    assert outcome(cached.ask("NEXT LOG")) == "would_repeat"
+    assert first.ask("NEXT SO") == "OK SO0163"
+
+    second.start()  # the margin was too small, which its marks put right
+    wait_until(lambda: sqlite.counter("SO") == 250, "its marks")
+    assert resumed(first, "SO") == "SO0251"
 
 
-def test_a_lost_database_is_made_again_from_the_marks(serve, database):
+def test_a_lost_rewind_does_not_excuse_the_marks_of_another_witness(serve, sqlite):
+    a, b = serve(sqlite, rules=LEDGER), serve(sqlite, rules=LEDGER)
+    for server in (a, b):
+        server.line().ok("NEXT SO size=5")
+    before_the_rewind = back_up(sqlite, a)
+    together(a, "ADVANCE SO 9000", "REWIND SO 10 reason=typo")
+    a.stop()
+    before_the_rewind()
+    command(b, "recover", "--margin", 10)
+    after_the_recovery = back_up(sqlite, b)
+    assert b.line().ok("NEXT SO size=2") == ["SO0021", "SO0022"]
+    a.start()
+    resumed(a, "OTHER")
+    b.stop()
+    after_the_recovery()
+    b.start()
+    assert resumed(b, "SO") == "SO0023"
+
+
+def test_a_witness_that_the_first_never_met_is_heard_when_it_starts(serve, sqlite):
+    """The manual's way round that limit."""
+    first = serve(sqlite)
+    first.line().ok("NEXT SO size=10")
+    restore = back_up(sqlite, first)
+    first.stop()
+    newest = serve(sqlite)
+    newest.line().ok("NEXT SO size=90")
+    newest.stop()
+    restore()
+    newest.start()
+    assert_refused(newest.ask("NEXT SO"), "would_repeat", witness_of(first))
+    first.start()
+    assert resumed(first, "SO") == "SO0101"
+
+
+def test_a_lost_database_is_made_again_from_the_witness(serve, database):
+    with serve(database, witness="off") as earlier:
+        earlier.line().ok("NEXT OLD size=500")
     server = serve(database.backend(timeout=SHORT), rules=LEDGER)
     insist(server, "ORD")
-    server.line().ok("NEXT SO size=250 length=6")
+    together(server, "NEXT SO size=250 length=6", "DEFINE late pattern=L{n:2}")
     wipe(database)
-    assert outcome(server.ask("NEXT SO")) == "unavailable"
-    command(server, "recover", "--dry-run")
+    assert_refused(server.ask("NEXT SO"), "unavailable")
+    assert "would create" in command(server, "recover", "--dry-run")
     assert is_wiped(database)
 
-    report = command(server, "recover")
-    assert all(word in report for word in ("keys", "entries", "limits", "series"))
-    assert [insist(server, "SO"), insist(server, "ORD")] == ["SO000251", "ORD0002"]
+    assert "raised 3 counters" in command(server, "recover")
+    assert [insist(server, each) for each in ("SO", "ORD", "OLD", "series=late")] == [
+        "SO000251", "ORD0002", "OLD0501", "L01"]
     assert entries(server, "SO") == [("jump", 1, 250), ("draw", 251, 251)]
 
 
-def exported(server):
-    """Without the log, whose lines tell the time."""
-    done = cli("export", "-c", server.config_path)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+def test_a_dry_run_says_what_would_happen_and_changes_nothing(pair, sqlite):
+    first, second = pair
 
-
-@on_sqlite
-def test_a_dry_run_changes_nothing(pair, database):
-    first, _ = pair
-    before = exported(first), witness_of(first).read_bytes()
-    assert "--margin" in command(first, "recover", "--dry-run", status=1)
-    command(first, "recover", "--dry-run", "--margin", 1000)
-    command(first, "recover", "--dry-run", "--forget")
-    assert (exported(first), witness_of(first).read_bytes()) == before
-    assert database.counter("SO") == 100
-
-
-def test_on_a_sound_database_it_skips_no_number(serve, sqlite):
-    server = serve(sqlite)
-    assert server.ask("NEXT SO") == "OK SO0001"
-    command(server, "recover")
-    assert server.ask("NEXT SO") == "OK SO0002"
+    def contents():
+        return [each.sql(f"SELECT * FROM {table}") for each in (sqlite, Sqlite(witness_of(first)))
+                for table in ("mdm_sequence", "micro_seq_meta")]
+    before = contents()
+    report = command(first, "recover", "--dry-run")
+    assert "would raise 1 counters" in report and str(witness_of(second)) in report
+    assert "would add 1000" in command(first, "recover", "--dry-run", "--margin", 1000)
+    assert "would give" in command(first, "recover", "--dry-run", "--forget")
+    assert contents() == before
 
 
 @pytest.mark.parametrize("margin", [0, 500])
-def test_without_marks_it_demands_a_margin(serve, sqlite, margin):
-    server = serve(sqlite, rules=LEDGER)
+def test_without_a_witness_it_demands_a_margin(serve, sqlite, margin):
+    server = serve(sqlite, rules=LEDGER, witness="off")
     together(server, "NEXT SO size=100", "NEXT PO tenant=acme")
-    server.stop()
-    witness_of(server).unlink()
     assert "--margin" in command(server, "recover", status=1)
-    assert sqlite.counter("SO") == 100
+    assert_refused(server.ask("NEXT SO"), "would_repeat", "recover --margin")
     command(server, "recover", "--margin", margin)
-    server.start()
     assert together(server, "NEXT SO", "NEXT PO tenant=acme") == [
         f"OK SO{101 + margin:04}", f"OK PO{2 + margin:04}"]
-    command(server, "audit", "SO")
+    assert server.call("ledger/audit", prefix="SO").data["lost"] == margin
+
+
+def test_a_new_witness_does_not_vouch_for_what_was_drawn_before_it(serve, sqlite):
+    with serve(sqlite, witness="off") as server:
+        server.line().ok("NEXT SO size=100")
+    server.configure({"backends": [sqlite.backend()]})
+    assert "--margin" in command(server, "recover", status=1)
 
 
 def test_a_margin_never_wraps_a_counter(serve, sqlite):
@@ -197,38 +183,24 @@ def test_a_margin_never_wraps_a_counter(serve, sqlite):
     assert sqlite.counter("FULL") == 2**63 - 1
 
 
-def test_it_can_be_held_to_one_backend(serve, sqlite, new_database):
-    other = new_database("sqlite")
-    server = serve(sqlite, other.backend("billing"),
+def test_it_can_be_kept_to_one_backend(serve, sqlite, new_database):
+    server = serve(sqlite, new_database("sqlite").backend("billing"),
                    rules=[{"match": "INV*", "backend": "billing"}])
     together(server, "NEXT ORD", "NEXT INV")
     command(server, "recover", "--backend", "billing", "--margin", 10)
     assert together(server, "NEXT ORD", "NEXT INV") == ["OK ORD0002", "OK INV0012"]
 
 
-def test_forget_starts_again_on_purpose(serve, database):
-    server = serve(database.backend(timeout=SHORT))
+def test_forget_starts_again_on_purpose(serve, sqlite):
+    server = serve(sqlite)
     assert insist(server, "ORD") == "ORD0001"
-    wipe(database)
-    assert outcome(server.ask("NEXT ORD")) == "unavailable"
+    wipe(sqlite)
+    assert_refused(server.ask("NEXT ORD"), "unavailable")
     command(server, "recover", "--forget")
     assert insist(server, "ORD") == "ORD0001"
     server.restart()
     assert insist(server, "ORD") == "ORD0002"
     assert "went back" not in server.log
-
-
-def test_forget_makes_a_copy_a_database_of_its_own(serve, sqlite, tmp_path):
-    production, copy = serve(sqlite), Sqlite(tmp_path / "staging.db")
-    production.line().ok("NEXT SO size=100")
-    sqlite.sql("VACUUM INTO %s", [str(copy.path)])
-    staging = serve(copy)
-    command(staging, "recover", "--forget")
-    assert staging.ask("NEXT SO") == "OK SO0101"
-    restore = back_up(copy, staging)
-    assert staging.ask("NEXT SO") == "OK SO0102"
-    restore()
-    assert staging.ask("NEXT SO") == "OK SO0103"  # not held for production's witness
 
 
 @pytest.mark.parametrize("words, named", [

@@ -1,200 +1,174 @@
-"""A counter that goes back: by a restore, which is healed, or by an edit, which is refused."""
+"""Real restores under one witness. The rules themselves are tested in tests/rules."""
 
 import json
+import re
+import shutil
+from pathlib import Path
 
 import pytest
 
-from backups import back_up, command
-from faults import guard_events, insist, outcome, together
-from harness import cli
+from backups import LEDGER, assert_refused, back_up, command, copy_of, entries, wipe
+from faults import as_lines, backend_state, guard_events, insist, sequence, together
+from harness import ROOT, cli
+from harness.compiler import link_seqapi
 
 
-@pytest.fixture
-def restored(server, database):
-    """The server had reached SO0250 when the database went back to SO0100."""
+def go_back(server, database):
+    """Kills the server at SO0250, and puts back a backup that was made at SO0100."""
     server.line().ok("NEXT SO size=100")
     restore = back_up(database, server)
-    for _ in range(3):
-        last = server.line().ok("NEXT SO size=50")[-1]
+    together(server, "NEXT SO size=150", "NEXT NEW size=7 length=6")
+    server.kill()
     restore()
-    assert last == "SO0250"
-    return server
+    assert (database.counter("SO"), database.counter("NEW")) == (100, None)
+    return restore
 
 
-def test_the_server_goes_on_above_what_it_gave_out(restored, database):
-    assert together(restored, "NEXT SO", "NEXT SO") == ["OK SO0251", "OK SO0252"]
-    assert restored.ask("NEXT SO") == "OK SO0253"
-    assert database.counter("SO") == 253
-    line = restored.wait_log(r".*went back.*")[0]
-    assert "SO" in line and "250" in line and "100" in line
-    assert guard_events(restored, "went_back") == 1
-
-
-@pytest.mark.parametrize("command", ["NEXT SO size=0", "ADVANCE SO 120", "UPDATE id=1 remark=x"])
-def test_other_operations_do_not_make_it_forget(restored, command):
-    for _ in range(5):  # enough to take `version` past the remembered one
-        restored.line().ok(command)
-    assert restored.ask("NEXT SO") == "OK SO0251"
-
-
-def test_without_a_witness_only_a_running_server_notices(serve, sqlite):
-    server = serve(sqlite, witness="off")
-    server.line().ok("NEXT SO size=100")
-    restore = back_up(sqlite, server)
-    server.line().ok("NEXT SO size=150")
-    restore()
-    assert server.ask("NEXT SO") == "OK SO0251"
-    server.stop()
-    restore()
+def test_a_restore_while_the_server_is_away_and_another_under_it(serve, database):
+    server = serve(database, rules=LEDGER)
+    restore = go_back(server, database)
     server.start()
-    assert server.ask("PEEK SO") == "OK SO0101"
+    assert together(server, "NEXT SO", "NEXT NEW") == ["OK SO0251", "OK NEW000008"]
+    assert entries(server, "SO") == [("draw", 1, 100), ("jump", 101, 250), ("draw", 251, 251)]
+    assert entries(server, "NEW") == [("jump", 1, 7), ("draw", 8, 8)]
+    assert guard_events(server, "went_back") == 2
+    server.wait_log("warn .*went back: SO .*100.*250")
+    assert backend_state(server)["held"] is False
 
-
-def test_a_row_that_the_backup_lacks_comes_back_at_its_width(server, database):
-    restore = back_up(database, server)
-    assert server.line().ok("NEXT SO size=250 length=6")[-1] == "SO000250"
+    server.restart()
+    assert server.ask("NEXT SO") == "OK SO0252"
+    assert "went back" not in server.log
     restore()
-    assert server.ask("NEXT SO") == "OK SO000251"
-    assert guard_events(server, "went_back") == 1
+    assert insist(server, "SO") == "SO0253"
 
 
-def test_a_reused_id_is_not_taken_for_a_rename(serve, database):
-    server = serve(database, witness="off")
-    restore = back_up(database, server)
-    together(server, "NEXT SO size=250")
-    lost = server.call("info", prefix="SO").data
-    restore()
-    other = serve(database, witness="off")
-    for _ in range(3):
-        other.line().ok("NEXT NEWCOMER")
-    database.sql("UPDATE mdm_sequence SET create_time = '2099-01-01 00:00:00'")  # time passes
-    newcomer = other.call("info", prefix="NEWCOMER").data
-    assert newcomer["id"] == lost["id"] and newcomer["version"] > lost["version"]
-    assert together(server, "NEXT SO", "NEXT NEWCOMER") == ["OK SO0251", "OK NEWCOMER0004"]
+@pytest.mark.parametrize("database, how", [
+    ("sqlite", "over the new tables"), ("mysql", "over the new tables"),
+    ("pgsql", "emptied first")], indirect=["database"])
+def test_a_backup_from_before_the_upgrade(serve, database, how):
+    as_owner = "SET ROLE seq;" if database.driver == "pgsql" else ""
+    dump = (ROOT / f"tests/install/fixtures/1.0.0/{database.driver}.sql").read_text("utf-8")
+    database.script(as_owner + dump)
+    server = serve(database)
+    assert server.ask("NEXT ORD") == "OK ORD0003"
+    server.stop()
+    if how == "emptied first":
+        wipe(database)
+    else:
+        for table in re.findall(r"CREATE TABLE \W?([\w.]+)", dump):
+            database.sql(f"DROP TABLE {table}")
+    database.script(as_owner + dump)
+    server.start()
+    assert server.ask("NEXT ORD") == "OK ORD0004"
+
+
+def test_a_lost_write_ahead_log(serve, sqlite):
+    server = serve(sqlite)
+    assert server.ask("NEXT ORD") == "OK ORD0001"
+    server.restart()
+    assert server.ask("NEXT ORD") == "OK ORD0002"
+    Path(f"{sqlite.path}-wal").unlink()
+    server.kill()
+    assert sqlite.counter("ORD") == 1
+    server.start()
+    assert server.ask("NEXT ORD") == "OK ORD0003"
 
 
 def test_a_sqlite_file_moved_into_place(serve, sqlite, tmp_path):
     server = serve(sqlite)
     server.line().ok("NEXT SO size=100")
-    sqlite.sql("VACUUM INTO %s", [str(tmp_path / "backup")])
+    backup = copy_of(sqlite, tmp_path / "backup")
     server.line().ok("NEXT SO size=150")
     sqlite.drop()
-    (tmp_path / "backup").rename(sqlite.path)
+    shutil.move(backup.path, sqlite.path)
     assert insist(server, "SO") == "SO0251"
     assert server.call("info", prefix="SO").data["sequence"] == sqlite.counter("SO") == 251
 
 
-def test_the_ledger_accounts_for_the_numbers_that_the_backup_lacks(serve, database):
-    server = serve(database, rules=[{"match": "*", "ledger": True}])
-    together(server, "NEXT SO size=100")
-    restore = back_up(database, server)
-    together(server, "NEXT SO size=150")
-    restore()
-    assert server.ask("NEXT SO") == "OK SO0251"
-    entries = server.call("ledger/page", prefix="SO").data["records"]
-    assert [(entry["kind"], entry["first"], entry["last"]) for entry in entries] == [
-        ("draw", 251, 251), ("jump", 101, 250), ("draw", 1, 100)]
+@pytest.mark.parametrize("restarts", [False, True], ids=["running", "restarted"])
+def test_a_restore_of_the_counters_alone(serve, sqlite, restarts):
+    server = serve(sqlite)
+    together(server, "ADVANCE WEB 10000", "NEXT SO size=100")
+    sqlite.sql("CREATE TABLE saved AS SELECT * FROM mdm_sequence")
+    assert together(server, "NEXT WEB1", "NEXT SO") == ["OK WEB10001", "OK SO0101"]
+    if restarts:
+        server.stop()
+    sqlite.script("DELETE FROM mdm_sequence; INSERT INTO mdm_sequence SELECT * FROM saved;")
+    if restarts:
+        server.start()
+    assert_refused(server.ask("NEXT WEB"), "overlap", "WEB10001")
+    assert server.ask("NEXT SO") == "OK SO0102"
 
 
-def test_an_export_from_before_the_restore_undoes_it(serve, database):
-    server = serve(database, rules=[{"match": "*", "ledger": True}])
+def test_reading_commands_change_nothing_and_those_that_vouch_refuse(serve, sqlite):
+    server = serve(sqlite, rules=LEDGER)
+    go_back(server, sqlite)
+    for words in (["list"], ["show", "SO"], ["backends"], ["check"]):
+        command(server, *words)
+    for words in (["export"], ["audit", "SO"]):
+        done = cli(*words, "-c", server.config_path)
+        assert (done.returncode, done.stdout) == (1, "") and "recover" in done.stderr, done
+    assert (sqlite.counter("SO"), sqlite.counter("NEW")) == (100, None)
+
+    command(server, "recover")
+    assert '"sequence":250' in command(server, "export")
+    audit = json.loads(cli("audit", "SO", "--json", "-c", server.config_path).stdout)
+    assert (audit["lost"], audit["complete"]) == (150, False)
+
+
+def test_an_export_from_before_the_restore_undoes_it(serve, sqlite):
+    server = serve(sqlite, rules=LEDGER)
     together(server, "NEXT SO size=100")
-    restore = back_up(database, server)
+    restore = back_up(sqlite, server)
     together(server, "NEXT SO size=149", "NEXT SO key=k", "NEXT NEW length=6")
     server.stop()
     rescued = cli("export", "-c", server.config_path).stdout
     restore()
-    assert cli("import", "-c", server.config_path, input=rescued).returncode == 0
+    command(server, "import", input=rescued)
     server.start()
     assert together(server, "NEXT SO key=k", "NEXT SO", "NEXT NEW") == [
         "OK SO0250", "OK SO0251", "OK NEW000002"]
-    entries = server.call("ledger/page", prefix="SO").data["records"]
-    assert [entry["kind"] for entry in entries] == ["draw"] * 4
+    assert [kind for kind, _, _ in entries(server, "SO")] == ["draw"] * 4
 
 
-def test_a_counter_lowered_in_sql_is_healed_as_well(server, database):
-    together(server, "NEXT SO size=250")
-    database.sql("UPDATE mdm_sequence SET sequence = 0")
-    assert server.ask("NEXT SO") == "OK SO0251"
-
-
-EDITS = {"lower": "UPDATE id={id} version={version} sequence=0",
-         "delete": "DELETE id={id}",
-         "rename": "UPDATE id={id} version={version} prefix=OLD"}
-
-
-def test_an_edit_that_would_repeat_codes_is_refused(server):
-    for number, edit in enumerate(EDITS.values(), 1):
-        assert server.ask("NEXT SO") == f"OK SO000{number}"
-        line = server.ask(edit.format(**server.call("info", prefix="SO").data))
-        assert outcome(line) == "would_repeat" and "force" in line
-    assert server.ask("NEXT SO") == "OK SO0004"
-
-
-def test_a_forced_edit_is_obeyed_by_every_server(serve, database):
-    pair = serve(database), serve(database)
-    for name, edit in EDITS.items():
-        for server in pair:
-            server.line().ok(f"NEXT {name} size=5")
-        pair[0].line().ok(edit.format(**pair[0].call("info", prefix=name).data) + " force=true")
-        assert [server.ask(f"NEXT {name}") for server in reversed(pair)] == [
-            f"OK {name}0001", f"OK {name}0002"]
-    assert [guard_events(server, "went_back") for server in pair] == [0, 0]
-
-
-def import_row(server, **row):
-    return command(server, "import", "-", input=json.dumps({"type": "sequence", **row}) + "\n")
-
-
-def test_an_import_below_a_counter_without_a_mark_is_marked(serve, sqlite):
+def test_programs_and_commands_share_the_witness_of_their_configuration(serve, sqlite, tmp_path):
     server = serve(sqlite)
-    server.line().ok("NEXT SO")
     restore = back_up(sqlite, server)
     server.stop()
-    sqlite.sql("UPDATE mdm_sequence SET sequence = 6")
-    import_row(server, prefix="SO", sequence=5)
+    program = link_seqapi(ROOT / "examples/draw.c", tmp_path / "draw")
+    assert cli(server.config_path, "API", program=program).stdout == "API0001\n"
+    assert command(server, "next", "CLI") == "CLI0001\n"
     restore()
     server.start()
-    assert server.ask("NEXT SO") == "OK SO0007"
+    assert together(server, "NEXT API", "NEXT CLI") == ["OK API0002", "OK CLI0002"]
 
 
-def test_the_width_of_an_import_below_the_counter_is_marked(serve, sqlite):
+def test_what_an_import_brings_is_marked(serve, sqlite):
     server = serve(sqlite)
     server.line().ok("NEXT A size=2")
     restore = back_up(sqlite, server)
-    import_row(server, prefix="A", sequence=1, codeLength=5)
+    server.stop()
+    command(server, "import", input=as_lines([sequence("A", 1, codeLength=5), sequence("SO", 5)]))
+    restore()
+    server.start()
+    assert_refused(server.ask("NEXT A0"), "overlap", "A00001")
+    assert server.ask("NEXT SO") == "OK SO0006"
+
+
+def test_an_import_by_a_process_with_another_witness_is_marked_too(serve, sqlite):
+    server, blind = serve(sqlite), serve(sqlite, witness="off")
+    restore = back_up(sqlite, server)
+    command(blind, "import", input=as_lines([sequence("SO", 5)]))
+    blind.stop()
+    server.line().ok("NEXT OTHER")
     server.stop()
     restore()
     server.start()
-    assert server.ask("NEXT A0").startswith("ERR overlap A00001")
+    assert server.ask("NEXT SO") == "OK SO0006"
 
 
-def test_an_import_that_ended_before_its_marks_is_warned_of_until_the_next(serve, sqlite):
+def test_an_imported_edit_cancels_no_mark_of_a_database_that_is_behind(serve, sqlite):
     server = serve(sqlite)
-    server.line().ok("NEXT SO")
-    restore = back_up(sqlite, server)
-    server.stop()
-    sqlite.sql("""CREATE TRIGGER stop BEFORE UPDATE ON micro_seq_meta WHEN NEW.kind = 'witness'
-                  BEGIN SELECT RAISE(ABORT, 'cut off'); END""")
-    line = json.dumps({"type": "sequence", "prefix": "SO", "sequence": 5}) + "\n"
-    assert "import again" in command(server, "import", "-", input=line, status=1)
-    sqlite.sql("DROP TRIGGER stop")
-    blind = serve(sqlite, witness="off")
-    import_row(blind, prefix="SO", sequence=5)
-    blind.stop()
-    assert "import the file again" in command(server, "next", "OTHER")
-    assert "import the file again" not in import_row(server, prefix="PO", sequence=5)
-    assert "import the file again" not in command(server, "next", "OTHER")
-    restore()
-    assert command(server, "next", "SO").startswith("SO0006\n")
-
-
-def test_an_imported_edit_that_cancels_a_mark_is_warned_of(serve, sqlite):
-    server = serve(sqlite)
-    server.line().ok("NEXT SO")
-    restore = back_up(sqlite, server)
-    server.line().ok("NEXT SO size=5")
-    server.stop()
-    restore()
-    edit = {"type": "details", "prefix": "SO", "edits": 1}
-    assert "SO reached 6" in command(server, "import", "-", input=json.dumps(edit) + "\n")
+    go_back(server, sqlite)
+    command(server, "import", input=as_lines([{"type": "details", "prefix": "SO", "edits": 1}]))
+    assert command(server, "next", "SO") == "SO0251\n"

@@ -6,11 +6,9 @@ import threading
 import pytest
 
 from backups import LEDGER, back_up, command, entries, witness_of
-from faults import Traffic, outcome
+from faults import Traffic, insist, outcome
 
 pytestmark = pytest.mark.parametrize("database", ["pgsql"], indirect=True)
-
-WARNING = "would have taken INV to 500"
 
 
 @pytest.fixture
@@ -48,40 +46,27 @@ def test_recover_goes_on_above_it(server, restore):
     assert command(server, "next", "INV") == "INV0501\n"
 
 
-def test_it_is_warned_of_once(server, restore):
-    server.kill()
-    restore()
-    assert WARNING in command(server, "next", "OTHER")
-    assert command(server, "next", "OTHER") == "OTHER0003\n"
-
-
-def test_a_running_server_warns_of_it(server, restore):
+def test_a_running_server_goes_on_above_it(server, restore):
     restore()
     server.thaw()
-    server.line().ok("NEXT OTHER")
-    assert WARNING in server.log
+    assert insist(server, "INV") == "INV0501"
 
 
-def test_it_is_warned_of_at_a_new_address(server, restore, new_database):
+def test_recover_goes_on_above_it_at_a_new_address(server, restore, new_database):
     server.kill()
     elsewhere = new_database("pgsql")
     restore(elsewhere)
     server.configure({**server.config, "backends": [elsewhere.backend()]})
-    assert WARNING in command(server, "next", "OTHER")
+    command(server, "recover")
+    assert command(server, "next", "INV") == "INV0501\n"
 
 
-def test_export_warns_of_it(server, restore):
-    server.kill()
-    restore()
-    assert "never confirmed" in command(server, "export")
-
-
-def test_export_does_not_take_a_commit_under_way_for_one(server):
+def test_export_does_not_take_a_commit_under_way_for_a_loss(server):
     client = server.line()
     with Traffic(1, lambda *_: client.ok("NEXT INV")) as traffic:
         for _ in range(5):
             traffic.flow()
-            assert "never confirmed" not in command(server, "export")
+            command(server, "export")
 
 
 @contextlib.contextmanager
@@ -102,8 +87,7 @@ def test_a_later_commit_that_failed_does_not_hide_it(server, restore, database):
     server.freeze()
     restore()
     server.thaw()
-    server.line().ok("NEXT OTHER")
-    assert WARNING in server.log
+    assert insist(server, "INV") == "INV0501"
 
 
 def test_a_commit_that_failed_is_no_news(server, database):
@@ -111,7 +95,7 @@ def test_a_commit_that_failed_is_no_news(server, database):
         assert outcome(server.ask("NEXT INV size=400")) == "contention"
     assert outcome(server.ask("REWIND INV 1 reason=typo")) == "would_repeat"
     assert server.ask("NEXT INV") == "OK INV0101"
-    assert WARNING not in server.log
+    assert "went back" not in server.log
 
 
 @pytest.mark.usefixtures("restore")
@@ -119,20 +103,4 @@ def test_without_a_restore_it_is_no_news(server):
     server.thaw()
     assert server.ask("NEXT INV") == "OK INV0501"
     assert [kind for kind, _, _ in entries(server, "INV")] == ["draw"] * 3
-    assert WARNING not in server.log
-
-
-def test_a_rewind_without_a_reply_excuses_no_later_mark(server, database, proxy):
-    before = back_up(database, server)
-    server.line().ok("ADVANCE INV 102")
-    proxy.cut("after")
-    assert outcome(server.ask("REWIND INV 100 reason=typo")) == "uncertain"
-    after = back_up(database, server)
-    server.stop()
-
-    before()
-    command(server, "recover")
-    assert command(server, "next", "INV") == "INV0103\n"
-    after()
-    command(server, "recover")
-    assert command(server, "next", "INV") == "INV0104\n"
+    assert "went back" not in server.log
