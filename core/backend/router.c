@@ -151,7 +151,10 @@ static void run_round(struct router *router)
 static void *router_main(void *context)
 {
     struct router *router = context;
-    int64_t start = clock_now();
+    int64_t timeout = NEVER;
+    for (size_t i = 0; i < router->config->backend_count; i++)
+        timeout = MIN(timeout, router->config->backends[i].timeout);
+    int64_t all_tried_by = clock_now() + timing_wait_for_others(timeout);
     for (bool goes_on = true; goes_on;) {
         goes_on = pause_until(router, router->is_incomplete || router->retry_at != NEVER
                                           ? clock_now() + LOOK_INTERVAL
@@ -159,8 +162,7 @@ static void *router_main(void *context)
         if (!is_due(router))
             continue;
         for (size_t i = 0; i < router->config->backend_count; i++)
-            answers_await(router->backends[i], &router->backends[i]->tried,
-                          start + timing_wait_for_others(router->config->backends[i].timeout));
+            answers_await(router->backends[i], &router->backends[i]->tried, all_tried_by);
         run_round(router);
     }
     for (size_t i = 0; i < router->config->backend_count; i++)

@@ -239,9 +239,13 @@ enum seq_outcome worker_end_work(struct worker *worker, enum seq_outcome outcome
     pthread_mutex_unlock(&worker->lock);
 
     if (interrupted && outcome != SEQ_DONE) {
-        bool of_witness = g_str_has_prefix(worker->engine.connection.error.message, "the witness ");
-        error_set(&worker->engine.connection.error, "no answer from the %s within the timeout",
-                  of_witness ? "witness" : "database");
+        const struct witness *witness = worker->engine.post.witness;
+        struct seq_error *error = &worker->engine.connection.error;
+        if (witness && g_str_has_prefix(error->message, "the witness "))
+            error_set(error, "no answer from the witness %s within the timeout",
+                      witness->config.name);
+        else
+            error_set(error, "no answer from the database within the timeout");
         outcome = outcome == SEQ_UNKNOWN ? outcome : SEQ_LOST;
     }
     if (interrupted || outcome == SEQ_LOST || outcome == SEQ_UNKNOWN || outcome == SEQ_REFUSED ||

@@ -111,7 +111,10 @@ static enum seq_outcome read_spool(void *context, struct arena *arena, struct re
 static enum seq_outcome apply_spool(struct direct *backend, struct spool *spool,
                                     struct import_tally *tally)
 {
-    TRY(direct_connect(backend));
+    /* The witness may know another database by this name, which the import is to replace. */
+    struct connection *connection = &backend->engine.connection;
+    if (!connection->store)
+        TRY(connection_open(connection, connection->config->create ? OPEN_CREATE : OPEN_MIGRATE));
     return import_records(&backend->engine,
                           &(struct record_source){rewind_spool, read_spool, spool}, tally);
 }

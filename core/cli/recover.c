@@ -19,6 +19,7 @@ struct recovery {
     const char *name;
     bool dry_run;
     int64_t margin; /* or ABSENT */
+    bool was_foreign;
     struct sync_result result;
     int64_t widened;
     struct seq_error struck_off;
@@ -81,6 +82,7 @@ static enum seq_outcome recover(struct recovery *recovery)
                                .awaits_margin = recovery->margin != ABSENT,
                                .dry_run = recovery->dry_run};
     TRY(engine_sync(recovery->engine, &order, result));
+    recovery->was_foreign = result->verdict == VERDICT_FOREIGN;
     printf("backend %s: %s %" PRId64 " counters to their marks\n", recovery->name,
            recovery->dry_run ? "would raise" : "raised", result->raised);
     if (recovery->dry_run && *result->hold.awaited.message)
@@ -138,10 +140,12 @@ static int recover_one(struct invocation *call, struct direct *backend)
                   "backend %s %s held, since no witness knows all that its database had; %s",
                   recovery.name, call->dry_run ? "would stay" : "stays", advice);
     else if (recovery.result.hold.stays && !call->dry_run)
-        error_set(&call->error,
-                  "backend %s stays held. It goes on by itself once the servers of the silent "
-                  "witnesses have started; or %s. It awaits %s",
-                  recovery.name, advice, awaited);
+        error_set(
+            &call->error, "backend %s stays held. %s; or %s. It awaits %s", recovery.name,
+            recovery.was_foreign
+                ? "Run this on the machines of the other witnesses too"
+                : "It goes on by itself once the servers of the silent witnesses have started",
+            advice, awaited);
     return *call->error.message ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -141,7 +141,7 @@ static enum seq_outcome pass_witness(struct transaction *transaction)
     struct engine *engine = transaction->engine;
     struct txn *txn = &transaction->txn;
     struct commit *commit = &transaction->commit;
-    if (transaction->kind == WITNESSED)
+    if (transaction->kind == WITNESSED && !txn->database->is_foreign)
         TRY(check_recent(txn, commit));
     if (commit->finding == FOUND_NOTHING && engine->post.id)
         TRY(commit_prepare(&engine->post, txn, commit));
@@ -316,7 +316,7 @@ static void log_sync(struct txn *txn, const struct sync_result *pass, bool was_h
                   pass->raised);
     if (txn->database->is_foreign && !was_foreign) {
         state_explain_foreign(txn, &error);
-        log_write(LOG_ERROR, "%s", error.message);
+        log_write(LOG_ERROR, "%s. The other is at %s", error.message, pass->other_address.message);
     } else if (hold->name && (!was_held || pass->began_hold)) {
         state_explain_hold(txn, hold, true, &error);
         log_write(LOG_ERROR, "%s", error.message);

@@ -124,10 +124,15 @@ bool territory_check(struct txn *txn, const struct row_state *row, struct job *j
                         "the rules send %s to backend %s, but its sequence is in another backend; "
                         "give every server the same rules, and run micro-seq move",
                         job->ask.prefix ? job->ask.prefix : row->row.prefix, txn_backend_name(txn));
-    return row->live || !job_writes(job) || admits(txn, row->row.prefix) ||
-           job_fail(job, SEQ_WOULD_REPEAT,
-                    "the rules send %s to backend %s, but other rules were in force, and another "
-                    "backend may have drawn it; give every server the same rules, and run "
-                    "micro-seq move once all backends are up",
+    if (row->live || !job_writes(job) || admits(txn, row->row.prefix))
+        return true;
+    return job_fail(job, SEQ_WOULD_REPEAT,
+                    json_flag_at(territory_of(txn), "proven")
+                        ? "the rules send %s to backend %s, but other rules have been in force, "
+                          "and another backend may have drawn it; give every server the same "
+                          "rules, and run micro-seq move once all backends are up"
+                        : "the rules send %s to backend %s, but another backend is down, held or "
+                          "missing from the file, and may have drawn it; this passes once all are "
+                          "up, or else run micro-seq move",
                     job->ask.prefix, txn_backend_name(txn));
 }

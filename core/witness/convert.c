@@ -261,14 +261,13 @@ static enum seq_outcome convert(struct witness *witness, FILE *file, struct seq_
 
 /* The old file has a name of its own meanwhile, so that whoever finds that finishes the conversion.
  */
-enum seq_outcome witness_open_converting(struct witness *witness, enum open_mode mode,
-                                         struct seq_error *error)
+static enum seq_outcome open_or_convert(struct witness *witness, enum open_mode mode,
+                                        struct seq_error *error)
 {
-    if (witness_is_open(witness) || !witness->path || mode == OPEN_READ)
-        return witness_open(witness, mode, error);
+    g_autofree char *log = g_strconcat(witness->path, "-wal", NULL);
     g_autofree char *converting = g_strconcat(witness->path, ".converting", NULL);
     g_autofree char *converted = g_strconcat(witness->path, ".1.1", NULL);
-    FILE *file = open_old(witness->path);
+    FILE *file = g_file_test(log, G_FILE_TEST_EXISTS) ? NULL : open_old(witness->path);
     enum seq_outcome outcome = file ? move_file(witness->path, converting, error) : SEQ_DONE;
     if (!file && !(file = open_old(converting)))
         return witness_open(witness, mode, error);
@@ -279,5 +278,23 @@ enum seq_outcome witness_open_converting(struct witness *witness, enum open_mode
     if (outcome != SEQ_DONE)
         witness_close(witness);
     fclose(file);
+    return outcome;
+}
+
+/*
+ * Closing any descriptor of a file drops all of the process's locks on it, and SQLite relies on
+ * those. So the file is looked into only if it has no log, as it has while it is open, and while no
+ * other thread is opening it.
+ */
+enum seq_outcome witness_open_converting(struct witness *witness, enum open_mode mode,
+                                         struct seq_error *error)
+{
+    static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
+    if (witness_is_open(witness) || !witness->path)
+        return witness_open(witness, mode, error);
+    pthread_mutex_lock(&opening);
+    enum seq_outcome outcome = mode == OPEN_READ ? witness_open(witness, mode, error)
+                                                 : open_or_convert(witness, mode, error);
+    pthread_mutex_unlock(&opening);
     return outcome;
 }

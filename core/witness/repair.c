@@ -58,7 +58,8 @@ static void merge_sequence(struct txn *txn, const struct mark *mark, struct repa
 
     struct seq_row given = mark->row;
     given.sequence = MIN(given.sequence, txn->traits.max_sequence);
-    if (merge_row(txn, &given, is_newer && given.version > 0) == MERGE_KEPT)
+    if (merge_row(txn, &given, is_newer && given.version > 0 && !repair->keeps_columns) ==
+        MERGE_KEPT)
         return;
     if (given.sequence > 0)
         report(txn, repair, row);
@@ -111,7 +112,8 @@ static enum seq_outcome merge_stretch(struct txn *txn, const GArray *marks, void
 enum seq_outcome repair_from(struct txn *txn, struct witness *witness, const struct watch *watch,
                              struct repair *repair)
 {
-    struct scan scan = {.each = merge_stretch, .context = repair, .includes_pending = true};
+    struct scan scan = {
+        .each = merge_stretch, .context = repair, .includes_pending = !repair->keeps_columns};
     return watch ? scan_watch(txn, witness, watch,
                               strcmp(watch->identity, state_of(txn)->identity) != 0, &scan)
                  : scan_recent(txn, &scan);

@@ -8,8 +8,9 @@
 #include "witness/watch.h"
 
 struct repair {
-    bool is_quiet;  /* it logs nothing */
-    int64_t raised; /* how many counters */
+    bool is_quiet;      /* it logs nothing */
+    bool keeps_columns; /* of the rows that exist, even where a mark is newer */
+    int64_t raised;     /* how many counters */
     bool has_changed;
 };
 

@@ -173,6 +173,26 @@ static enum seq_outcome make_up_for_loss(struct txn *txn, struct witness *witnes
     return SEQ_DONE;
 }
 
+/* A database that has caught up with a former one may still lack its widths, limits and series. */
+static enum seq_outcome inherit(struct txn *txn, struct witness *witness, const GPtrArray *formers)
+{
+    struct repair repair = {.keeps_columns = true};
+    for (guint i = 0; i < formers->len; i++)
+        TRY(repair_from(txn, witness, formers->pdata[i], &repair));
+    if (repair.has_changed)
+        state_note_bulk_change(txn);
+    return SEQ_DONE;
+}
+
+static const char *other_address(const struct assessment *found)
+{
+    const GPtrArray *others = found->facts.behind_former ? found->formers : found->kin;
+    for (guint i = others->len; i-- > 0;)
+        if (!same(((const struct watch *)others->pdata[i])->address, found->address))
+            return ((const struct watch *)others->pdata[i])->address;
+    return found->address;
+}
+
 enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct sync_order *order,
                                struct commit *commit, struct sync_result *result)
 {
@@ -183,6 +203,7 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
     TRY(watches_read(txn, witness, &watches));
     TRY(assess(txn, witness, watches, order->depth, &found));
     *result = (struct sync_result){.facts = found.facts, .verdict = verdict_of(&found.facts)};
+    error_set(&result->other_address, "%s", other_address(&found));
     if ((result->verdict == VERDICT_FOREIGN && !order->recovers) ||
         (order->retires && !found.facts.known_here) || txn->fault)
         return SEQ_DONE;
@@ -192,6 +213,8 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
         TRY(keep_own_watch(txn, witness, watches, order->dry_run, &found));
     if (order->recovers)
         g_ptr_array_extend(found.kin, found.formers, NULL, NULL);
+    else
+        TRY(inherit(txn, witness, found.formers));
     TRY(make_up_for_loss(txn, witness, order, &found, commit, result));
 
     if (witness && !order->retires)

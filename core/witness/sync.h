@@ -20,6 +20,7 @@ struct sync_order {
 struct sync_result {
     struct facts facts;
     enum verdict verdict;
+    struct seq_error other_address; /* of the database beside which it is foreign */
     bool began_hold;
     int64_t raised; /* how many counters */
     struct {

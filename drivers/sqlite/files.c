@@ -45,6 +45,17 @@ static bool is_absent(const struct files *files, enum file_kind kind)
     return is_at(files, kind, (struct file_id){0});
 }
 
+/* A command that root runs in the service's folder must not leave a file that the service cannot
+ * write. */
+static void give_to_owner_of_folder(int file, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    struct stat status;
+    if (geteuid() == 0 && stat(folder, &status) == 0 &&
+        fchown(file, status.st_uid, status.st_gid) != 0)
+        errno = 0; /* the file system has no owners */
+}
+
 /* The mutex keeps other threads from locking the new file before its descriptor is closed. */
 bool files_create(const char *path)
 {
@@ -52,8 +63,10 @@ bool files_create(const char *path)
     pthread_mutex_lock(&mutex);
     bool exists = access(path, F_OK) == 0;
     int created = exists ? -1 : open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0640);
-    if (created >= 0)
+    if (created >= 0) {
+        give_to_owner_of_folder(created, path);
         close(created);
+    }
     pthread_mutex_unlock(&mutex);
     return exists || created >= 0;
 }
