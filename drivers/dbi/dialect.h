@@ -25,8 +25,14 @@ static inline struct cell text_cell(const char *text)
 
 typedef void cells_fn(void *context, const struct cell *cells);
 
+/* Who gets the rows of a statement. `each` may be NULL. */
+struct reader {
+    cells_fn *each;
+    void *context;
+};
+
 enum {
-    MAX_CELLS = 18 /* the widest result: a row, its spellings and a meta */
+    MAX_CELLS = 15 /* the widest result: a ledger entry */
 };
 
 struct seq_store {
@@ -41,9 +47,14 @@ struct seq_store {
     GArray *values;    /* its cells */
     GPtrArray *copies; /* those of their texts that are not borrowed */
     bool recurs;       /* it has the same text in request after request, so is worth preparing */
-    bool is_union;     /* it is a UNION of SELECTs in brackets, each of MAX_CELLS cells */
-    GString *query;    /* the text for libdbi; between statements, what goes before the next */
-    int64_t affected;  /* by the last statement */
+    bool is_brief;     /* it reads so little that it may run under a writer's time limits */
+    GString *query;    /* the text to send; between statements, those that are held back */
+    GArray *readers;   /* one for each held statement that returns rows, in their order */
+
+    /* Of the last query. */
+    int64_t affected;
+    int error_code;     /* as libdbi numbers them */
+    bool stopped_early; /* the server refused a held statement, and so did not run the last one */
 
     bool in_transaction;
     bool writing;
@@ -82,14 +93,16 @@ struct dialect {
     /* Sends the BEGIN, or leaves it in `query` to go with the next statement. */
     enum seq_outcome (*begin)(struct seq_store *store, enum seq_mode mode, struct seq_error *error);
 
-    /* Runs `sql` with `values`, and sets `affected`. */
+    /* Runs what is held back and then `sql`, which may be empty, and sets `affected`. */
     enum seq_outcome (*execute)(struct seq_store *store, cells_fn *each, void *context,
                                 struct seq_error *error);
     /*
-     * Leaves `sql`, an UPDATE, in `query`. The statement that takes it along ends in SEQ_CONFLICT
-     * unless it found its row. May be NULL.
+     * These append `sql` to `query`, and are NULL where there is no round trip to save. After
+     * `hold_guarded`, the database stops the query unless the statement matches `rows` rows, and
+     * `execute` reports that as SEQ_CONFLICT.
      */
-    enum seq_outcome (*defer_update)(struct seq_store *store, struct seq_error *error);
+    void (*hold)(struct seq_store *store);
+    void (*hold_guarded)(struct seq_store *store, int64_t rows);
     /* For the query_ functions: a text as a literal, and what an error number from libdbi means. */
     void (*quote)(GString *query, const char *text);
     enum seq_outcome (*classify)(int code);

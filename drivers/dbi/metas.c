@@ -1,47 +1,31 @@
 /* The statements on micro_seq_meta. */
-#include "dbi/metas.h"
-
 #include "dbi/column.h"
+#include "dbi/search.h"
 #include "dbi/statement.h"
 
 #define COLUMNS "kind, name, value, revision"
 
-struct finder {
-    seq_meta_fn *found;
-    void *context;
-};
-
-struct seq_meta meta_from(const struct cell *cells)
-{
-    int64_t version = cell_number(&cells[3], 0);
-    return (struct seq_meta){cells[0].text, cells[1].text, cells[2].text, version, version};
-}
-
 static void pass_meta(void *context, const struct cell *cells)
 {
-    const struct finder *finder = context;
-    const struct seq_meta meta = meta_from(cells);
+    const struct meta_finder *finder = context;
+    int64_t version = cell_number(&cells[3], 0);
+    const struct seq_meta meta = {cells[0].text, cells[1].text, cells[2].text, version, version};
     finder->found(finder->context, &meta);
 }
 
-void add_metas_named(struct seq_store *store, const struct seq_meta *wanted, size_t count)
-{
-    const struct pairs pairs = {"micro_seq_meta",
-                                {"kind", "name"},
-                                {MEMBERS(wanted, kind, count), MEMBERS(wanted, name, count)}};
-    sql_add(store, COLUMNS);
-    add_from_pairs(store, &pairs);
-}
-
-enum seq_outcome metas_find(struct seq_store *store, const struct seq_meta *wanted, size_t count,
-                            seq_meta_fn *found, void *context, struct seq_error *error)
+enum seq_outcome metas_search(struct seq_store *store, const struct seq_meta *wanted, size_t count,
+                              struct meta_finder *finder, struct seq_error *error)
 {
     for (size_t done = 0, part; done < count; done += part) {
         part = MIN(count - done, store->dialect->chunk);
-        sql_add(store, "SELECT ");
-        add_metas_named(store, wanted + done, part);
+        const struct seq_meta *metas = wanted + done;
+        sql_add(store, "SELECT " COLUMNS);
+        add_from_pairs(store,
+                       &(struct pairs){"micro_seq_meta",
+                                       {"kind", "name"},
+                                       {MEMBERS(metas, kind, part), MEMBERS(metas, name, part)}});
         store->recurs = true;
-        TRY(sql_run(store, pass_meta, &(struct finder){found, context}, error));
+        TRY(sql_hold_select(store, pass_meta, finder, error));
     }
     return SEQ_DONE;
 }
@@ -65,7 +49,7 @@ enum seq_outcome store_metas_list(struct seq_store *store, const struct seq_meta
     /* MariaDB would read and sort a whole kind if the order named that too. */
     sql_add(store, " ORDER BY $s LIMIT $n", filter->later_kinds ? "kind, name" : "name",
             filter->limit);
-    return sql_run(store, pass_meta, &(struct finder){found, context}, error);
+    return sql_run(store, pass_meta, &(struct meta_finder){found, context}, error);
 }
 
 static void add_change(struct seq_store *store, const struct seq_meta *meta)
@@ -86,34 +70,23 @@ static void add_change(struct seq_store *store, const struct seq_meta *meta)
             meta->read_version);
 }
 
-static enum seq_outcome put(struct seq_store *store, const struct seq_meta *meta, bool is_last,
+static enum seq_outcome put(struct seq_store *store, const struct seq_meta *meta,
                             struct seq_error *error)
 {
-    bool passed;
     if (!meta->value && meta->read_version == 0) { /* nothing to remove, unless it has appeared */
-        int64_t found = 0;
-        sql_add(store, "SELECT 1 FROM micro_seq_meta WHERE kind = $t AND name = $t", meta->kind,
+        sql_add(store, "DELETE FROM micro_seq_meta WHERE kind = $t AND name = $t", meta->kind,
                 meta->name);
-        TRY(sql_number(store, &found, error));
-        passed = found == 0;
-    } else {
-        add_change(store, meta);
-        store->recurs = true;
-        if (is_last && meta->value && meta->read_version != 0 && store->writing &&
-            store->dialect->defer_update)
-            return store->dialect->defer_update(store, error);
-        TRY(sql_run(store, NULL, NULL, error));
-        passed = store->affected == 1;
+        return sql_hold_guarded(store, 0, error);
     }
-    return passed ? SEQ_DONE
-                  : sql_fail(error, SEQ_CONFLICT, "another transaction changed a %s record first",
-                             meta->kind);
+    add_change(store, meta);
+    store->recurs = true;
+    return sql_hold_guarded(store, 1, error);
 }
 
 enum seq_outcome store_metas_put(struct seq_store *store, const struct seq_meta *metas,
                                  size_t count, struct seq_error *error)
 {
     for (size_t i = 0; i < count; i++)
-        TRY(put(store, &metas[i], i + 1 == count, error));
+        TRY(put(store, &metas[i], error));
     return SEQ_DONE;
 }

@@ -1,6 +1,7 @@
 #include "dbi/query.h"
 
 #include "common/text.h"
+#include "dbi/tables.h"
 
 void query_quote(GString *query, const char *text, const char *doubled)
 {
@@ -37,6 +38,24 @@ static struct cell read_cell(dbi_result result, unsigned column)
     return (struct cell){.text = text ? text : ""};
 }
 
+struct reader query_reader(const struct seq_store *store, guint index, struct reader last)
+{
+    return index < store->readers->len ? g_array_index(store->readers, struct reader, index) : last;
+}
+
+/*
+ * A writer that is not SERIALIZABLE can take a prefix that we read as free; the next attempt sees
+ * its row. Any other unique index is the operator's, and would only refuse us again.
+ */
+enum seq_outcome query_fail(struct seq_store *store, int code, const char *message,
+                            struct seq_error *error)
+{
+    store->error_code = code;
+    enum seq_outcome outcome = store->dialect->classify(code);
+    bool taken = outcome == SEQ_FAILED && store->writing && strstr(message, PREFIX_CONSTRAINT);
+    return sql_fail(error, taken ? SEQ_CONFLICT : outcome, "%s", message);
+}
+
 enum seq_outcome query_send(struct seq_store *store, cells_fn *each, void *context,
                             struct seq_error *error)
 {
@@ -45,7 +64,7 @@ enum seq_outcome query_send(struct seq_store *store, cells_fn *each, void *conte
     if (!result) {
         const char *message = NULL;
         int code = dbi_conn_error(store->connection, &message);
-        return sql_fail(error, store->dialect->classify(code), "%s", message ? message : "error");
+        return query_fail(store, code, message ? message : "error", error);
     }
     store->affected = (int64_t)dbi_result_get_numrows_affected(result);
     unsigned columns = MIN(dbi_result_get_numfields(result), MAX_CELLS);

@@ -10,6 +10,14 @@
 void query_add_value(struct seq_store *store, guint index);
 void query_add_statement(struct seq_store *store);
 
+/*
+ * For a dialect that reads a query's several results itself, since libdbi gives only one: who gets
+ * the rows of the result that has `index` among those with rows, and how to report an error.
+ */
+struct reader query_reader(const struct seq_store *store, guint index, struct reader last);
+enum seq_outcome query_fail(struct seq_store *store, int code, const char *message,
+                            struct seq_error *error);
+
 /* Sends `query` and empties it. */
 enum seq_outcome query_send(struct seq_store *store, cells_fn *each, void *context,
                             struct seq_error *error);

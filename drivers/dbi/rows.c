@@ -2,25 +2,17 @@
 #include "dbi/rows.h"
 
 #include "dbi/column.h"
-#include "dbi/metas.h"
+#include "dbi/search.h"
 #include "dbi/statement.h"
 
-/* The cells that follow a row's own. */
 enum {
-    SPELLINGS_CELL = 13,
-    META_CELLS,
+    SPELLINGS_CELL = 13 /* it follows a row's own */
 };
 
-/* A search under way. */
 struct finder {
-    const struct seq_row_search *search;
     seq_row_fn *found;
     void *context;
-    size_t metas_left; /* the last so many of the search's have not been asked for yet */
-
-    /* Of the statement at hand. */
-    size_t meta_count;
-    const char *const *spellings; /* if it reports which of them match */
+    const char *const *spellings; /* if the statement reports which of them match */
 };
 
 void add_row_columns(struct seq_store *store)
@@ -54,11 +46,6 @@ struct seq_row row_from(const struct cell *cells)
 static void pass_found(void *context, const struct cell *cells)
 {
     const struct finder *finder = context;
-    if (finder->meta_count > 0 && !cells[META_CELLS].null) {
-        const struct seq_meta meta = meta_from(&cells[META_CELLS]);
-        finder->search->meta_found(finder->context, &meta);
-        return;
-    }
     const struct seq_row row = row_from(cells);
     const char *matches = finder->spellings ? cells[SPELLINGS_CELL].text : NULL;
     if (!matches || !strchr(matches, '1'))
@@ -68,55 +55,18 @@ static void pass_found(void *context, const struct cell *cells)
             finder->found(finder->context, &row, finder->spellings[i]);
 }
 
-/*
- * Starts a SELECT of rows. To save a round trip to a server, the metas come in the same
- * statement: a UNION in which each half leaves the other's columns null.
- */
-static void start_select(struct seq_store *store, struct finder *finder,
-                         const struct seq_row_search *part)
+static enum seq_outcome find_by_prefix(struct seq_store *store, struct finder *finder,
+                                       const struct seq_row_search *part, struct seq_error *error)
 {
-    size_t chunk = store->dialect->chunk;
-    finder->meta_count = chunk > 1 ? MIN(finder->metas_left, chunk) : 0;
-    sql_add(store, finder->meta_count > 0 ? "(" : "");
     add_row_columns(store);
-
     /* Only the original's table has a collation, and only MySQL has that table. */
-    finder->spellings = store->adopted ? part->prefixes : NULL;
-    if (finder->spellings) {
+    bool spells = store->adopted && part->prefix_count > 0;
+    if (spells) {
         sql_add(store, ", CONCAT(''");
         for (size_t i = 0; i < part->prefix_count; i++)
             sql_add(store, ", prefix = $t", part->prefixes[i]);
         sql_add(store, ")");
     }
-    if (finder->meta_count > 0)
-        sql_add(store, "$s, NULL, NULL, NULL, NULL", finder->spellings ? "" : ", NULL");
-}
-
-static const struct seq_meta *next_metas(const struct finder *finder)
-{
-    return finder->search->metas + (finder->search->meta_count - finder->metas_left);
-}
-
-static enum seq_outcome run_select(struct seq_store *store, struct finder *finder,
-                                   struct seq_error *error)
-{
-    add_locking(store);
-    if (finder->meta_count > 0) {
-        sql_add(store, ") UNION ALL (SELECT ");
-        for (int i = 0; i < META_CELLS; i++)
-            g_string_append(store->sql, "NULL, ");
-        add_metas_named(store, next_metas(finder), finder->meta_count);
-        sql_add(store, ")");
-        finder->metas_left -= finder->meta_count;
-        store->is_union = true;
-    }
-    return sql_run(store, pass_found, finder, error);
-}
-
-static enum seq_outcome find_by_prefix(struct seq_store *store, struct finder *finder,
-                                       const struct seq_row_search *part, struct seq_error *error)
-{
-    start_select(store, finder, part);
     sql_add(store, " FROM mdm_sequence$s WHERE " LIVE " AND (", store->index_hint);
     if (part->prefix_count > 0)
         add_one_of(store, "prefix", ITEMS(part->prefixes, part->prefix_count));
@@ -124,24 +74,18 @@ static enum seq_outcome find_by_prefix(struct seq_store *store, struct finder *f
         sql_add(store, "$sprefix BETWEEN $t AND $t", i + part->prefix_count > 0 ? " OR " : "",
                 part->ranges[i].low, part->ranges[i].high);
     sql_add(store, ")");
+    add_locking(store);
     store->recurs = part->range_count <= 1;
-    return run_select(store, finder, error);
+    finder->spellings = spells ? part->prefixes : NULL;
+    return sql_hold_select(store, pass_found, finder, error);
 }
 
-enum seq_outcome store_rows_find(struct seq_store *store, const struct seq_row_search *search,
-                                 seq_row_fn *found, void *context, struct seq_error *error)
+/* Each statement gets a copy of `finder`, which `finders` keeps until its rows have come. */
+static enum seq_outcome search_prefixes(struct seq_store *store,
+                                        const struct seq_row_search *search,
+                                        const struct finder *finder, GPtrArray *finders,
+                                        struct seq_error *error)
 {
-    struct finder finder = {
-        .search = search, .found = found, .context = context, .metas_left = search->meta_count};
-
-    for (size_t done = 0, part; done < search->id_count; done += part) {
-        part = MIN(search->id_count - done, store->dialect->chunk);
-        start_select(store, &finder, &(struct seq_row_search){0});
-        sql_add(store, " FROM mdm_sequence WHERE ");
-        add_one_of(store, "id", ITEMS(search->ids + done, part));
-        TRY(run_select(store, &finder, error));
-    }
-
     /* A range costs a planner much more than a prefix does. */
     size_t most_prefixes = store->dialect->chunk;
     size_t most_ranges = MIN(most_prefixes, 50);
@@ -152,12 +96,37 @@ enum seq_outcome store_rows_find(struct seq_store *store, const struct seq_row_s
             .range_count = MIN(search->range_count - ranges, most_ranges)};
         part.prefixes = part.prefix_count > 0 ? search->prefixes + prefixes : NULL;
         part.ranges = part.range_count > 0 ? search->ranges + ranges : NULL;
-        TRY(find_by_prefix(store, &finder, &part, error));
+        struct finder *copy = g_memdup2(finder, sizeof *finder);
+        g_ptr_array_add(finders, copy);
+        TRY(find_by_prefix(store, copy, &part, error));
         prefixes += part.prefix_count;
         ranges += part.range_count;
     }
-    if (finder.metas_left == 0)
-        return SEQ_DONE;
-    return metas_find(store, next_metas(&finder), finder.metas_left, search->meta_found, context,
-                      error);
+    return SEQ_DONE;
+}
+
+static enum seq_outcome search_ids(struct seq_store *store, const struct seq_row_search *search,
+                                   struct finder *finder, struct seq_error *error)
+{
+    for (size_t done = 0, part; done < search->id_count; done += part) {
+        part = MIN(search->id_count - done, store->dialect->chunk);
+        add_row_columns(store);
+        sql_add(store, " FROM mdm_sequence WHERE ");
+        add_one_of(store, "id", ITEMS(search->ids + done, part));
+        add_locking(store);
+        TRY(sql_hold_select(store, pass_found, finder, error));
+    }
+    return SEQ_DONE;
+}
+
+enum seq_outcome store_rows_find(struct seq_store *store, const struct seq_row_search *search,
+                                 seq_row_fn *found, void *context, struct seq_error *error)
+{
+    struct finder rows = {found, context, NULL};
+    g_autoptr(GPtrArray) finders = g_ptr_array_new_with_free_func(g_free);
+    struct meta_finder metas = {search->meta_found, context};
+    TRY(search_ids(store, search, &rows, error));
+    TRY(search_prefixes(store, search, &rows, finders, error));
+    TRY(metas_search(store, search->metas, search->meta_count, &metas, error));
+    return sql_finish_selects(store, error);
 }

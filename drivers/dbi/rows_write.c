@@ -2,18 +2,6 @@
 #include "dbi/column.h"
 #include "dbi/rows.h"
 #include "dbi/statement.h"
-#include "dbi/tables.h"
-
-/*
- * A writer that is not SERIALIZABLE can take a prefix that we read as free; the next attempt sees
- * its row. Any other unique index is the operator's, and would only refuse us again.
- */
-static enum seq_outcome run_write(struct seq_store *store, struct seq_error *error)
-{
-    enum seq_outcome outcome = sql_run(store, NULL, NULL, error);
-    bool taken = outcome == SEQ_FAILED && strstr(error->message, PREFIX_CONSTRAINT);
-    return taken ? SEQ_CONFLICT : outcome;
-}
 
 enum seq_outcome store_rows_insert(struct seq_store *store, const struct seq_row *rows,
                                    size_t count, struct seq_error *error)
@@ -31,7 +19,7 @@ enum seq_outcome store_rows_insert(struct seq_store *store, const struct seq_row
         sql_add(store, row->create_time ? "$t)" : "$s)",
                 row->create_time ? row->create_time : store->now);
         if (ends_chunk(store, i, count))
-            TRY(run_write(store, error));
+            TRY(sql_run(store, NULL, NULL, error));
     }
     return SEQ_DONE;
 }
@@ -89,7 +77,7 @@ enum seq_outcome store_rows_update(struct seq_store *store, const struct seq_row
             if (updates[done].edited || updates[done + part].edited)
                 break;
         add_update(store, updates + done, part);
-        TRY(run_write(store, error));
+        TRY(sql_run(store, NULL, NULL, error));
         *written += (size_t)store->affected;
     }
     return SEQ_DONE;

@@ -4,6 +4,10 @@
 
 #include <stdarg.h>
 
+enum {
+    HELD_BYTES_MAX = 256 * 1024 /* far below the 4 MB that MySQL 5.7 takes in one query */
+};
+
 void sql_add_value(struct seq_store *store, struct cell value)
 {
     g_array_append_val(store->values, value);
@@ -59,12 +63,18 @@ enum seq_outcome sql_fail(struct seq_error *error, enum seq_outcome outcome, con
     return outcome;
 }
 
-void sql_clear(struct seq_store *store)
+static void clear_statement(struct seq_store *store)
 {
     g_string_truncate(store->sql, 0);
     g_array_set_size(store->values, 0);
     g_ptr_array_set_size(store->copies, 0);
-    store->recurs = store->is_union = false;
+    store->recurs = store->is_brief = false;
+}
+
+void sql_drop_held(struct seq_store *store)
+{
+    g_string_truncate(store->query, 0);
+    g_array_set_size(store->readers, 0);
 }
 
 enum seq_outcome sql_run(struct seq_store *store, cells_fn *each, void *context,
@@ -73,8 +83,73 @@ enum seq_outcome sql_run(struct seq_store *store, cells_fn *each, void *context,
     enum seq_outcome outcome = store->interrupted
                                    ? sql_fail(error, SEQ_LOST, "interrupted")
                                    : store->dialect->execute(store, each, context, error);
-    sql_clear(store);
+    clear_statement(store);
+    sql_drop_held(store);
     return outcome;
+}
+
+bool sql_holds_selects(const struct seq_store *store)
+{
+    for (guint i = 0; i < store->readers->len; i++)
+        if (g_array_index(store->readers, struct reader, i).each)
+            return true;
+    return false;
+}
+
+static bool may_hold(const struct seq_store *store)
+{
+    return store->dialect->hold && store->query->len < HELD_BYTES_MAX;
+}
+
+/* A write does not wait behind a SELECT, whose rows may forbid the COMMIT that would follow. */
+static bool may_hold_write(const struct seq_store *store)
+{
+    return may_hold(store) && store->writing && !sql_holds_selects(store);
+}
+
+static enum seq_outcome end_held(struct seq_store *store)
+{
+    g_string_append(store->query, "; ");
+    clear_statement(store);
+    return SEQ_DONE;
+}
+
+enum seq_outcome sql_hold(struct seq_store *store, struct seq_error *error)
+{
+    if (!may_hold_write(store))
+        return sql_run(store, NULL, NULL, error);
+    store->dialect->hold(store);
+    return end_held(store);
+}
+
+enum seq_outcome sql_fail_guard(struct seq_error *error)
+{
+    return sql_fail(error, SEQ_CONFLICT, "another transaction changed a record first");
+}
+
+enum seq_outcome sql_hold_guarded(struct seq_store *store, int64_t rows, struct seq_error *error)
+{
+    if (!may_hold_write(store)) {
+        TRY(sql_run(store, NULL, NULL, error));
+        return store->affected == rows ? SEQ_DONE : sql_fail_guard(error);
+    }
+    store->dialect->hold_guarded(store, rows);
+    return end_held(store);
+}
+
+enum seq_outcome sql_hold_select(struct seq_store *store, cells_fn *each, void *context,
+                                 struct seq_error *error)
+{
+    if (!may_hold(store))
+        return sql_run(store, each, context, error);
+    store->dialect->hold(store);
+    g_array_append_vals(store->readers, &(struct reader){each, context}, 1);
+    return end_held(store);
+}
+
+enum seq_outcome sql_finish_selects(struct seq_store *store, struct seq_error *error)
+{
+    return sql_holds_selects(store) ? sql_run(store, NULL, NULL, error) : SEQ_DONE;
 }
 
 enum seq_outcome sql_do(struct seq_store *store, const char *statement, struct seq_error *error)

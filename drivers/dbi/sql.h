@@ -21,8 +21,28 @@ enum seq_outcome sql_do(struct seq_store *store, const char *statement, struct s
 /* Runs the statement for the number in its first cell, which stays as it is if there is none. */
 enum seq_outcome sql_number(struct seq_store *store, int64_t *number, struct seq_error *error);
 
-/* Empties the statement without running it. */
-void sql_clear(struct seq_store *store);
+/*
+ * These hold the statement back, so that it shares the round trip of the next one that is run. That
+ * one then reports its failure. SQLite runs it at once.
+ *
+ * sql_hold() is for a statement that returns no rows. sql_hold_guarded() is for one that must match
+ * exactly `rows` rows, and else ends in SEQ_CONFLICT. The `context` of sql_hold_select() must last
+ * until sql_finish_selects(), which runs what is held back if a SELECT is among it.
+ */
+enum seq_outcome sql_hold(struct seq_store *store, struct seq_error *error);
+enum seq_outcome sql_hold_guarded(struct seq_store *store, int64_t rows, struct seq_error *error);
+enum seq_outcome sql_hold_select(struct seq_store *store, cells_fn *each, void *context,
+                                 struct seq_error *error);
+enum seq_outcome sql_finish_selects(struct seq_store *store, struct seq_error *error);
+
+/* Whether a statement is held back whose rows somebody waits for. */
+bool sql_holds_selects(const struct seq_store *store);
+
+/* Forgets the statements that are held back. */
+void sql_drop_held(struct seq_store *store);
+
+/* Returns SEQ_CONFLICT, with the message for a guarded statement that missed a row. */
+enum seq_outcome sql_fail_guard(struct seq_error *error);
 
 /* Sets the message, as one line of valid UTF-8, and returns `outcome`. */
 enum seq_outcome sql_fail(struct seq_error *error, enum seq_outcome outcome, const char *format,

@@ -75,6 +75,7 @@ enum seq_outcome store_open(const struct dialect *dialect, const struct seq_sett
                                  .values = g_array_new(FALSE, FALSE, sizeof(struct cell)),
                                  .copies = g_ptr_array_new_with_free_func(g_free),
                                  .query = g_string_new(NULL),
+                                 .readers = g_array_new(FALSE, FALSE, sizeof(struct reader)),
                                  .now = dialect->now};
     enum seq_outcome outcome = dialect->connect(opened, error);
     if (outcome == SEQ_DONE)
@@ -97,6 +98,7 @@ void store_close(struct seq_store *store)
     g_array_unref(store->values);
     g_ptr_array_unref(store->copies);
     g_string_free(store->query, TRUE);
+    g_array_unref(store->readers);
     g_free(store);
 }
 
@@ -122,7 +124,7 @@ enum seq_outcome store_commit(struct seq_store *store, struct seq_error *error)
 {
     if (store->interrupted)
         return sql_fail(error, SEQ_LOST, "interrupted");
-    store->warned = false;
+    store->warned = store->stopped_early = false;
     enum seq_outcome outcome = sql_do(store, "COMMIT", error);
     store->in_transaction = outcome != SEQ_DONE;
     store->writing = false;
@@ -133,7 +135,7 @@ enum seq_outcome store_commit(struct seq_store *store, struct seq_error *error)
 
     /* A server can report an error and have committed all the same, as when it shuts down. */
     bool in_process = store->dialect->interrupt != NULL;
-    bool certain = outcome == SEQ_DONE || outcome == SEQ_CONFLICT ||
+    bool certain = outcome == SEQ_DONE || outcome == SEQ_CONFLICT || store->stopped_early ||
                    (in_process && (outcome == SEQ_LOCKED || outcome == SEQ_REFUSED));
     return certain ? outcome : SEQ_UNKNOWN;
 }
@@ -142,7 +144,7 @@ enum seq_outcome store_rollback(struct seq_store *store, struct seq_error *error
 {
     /* What was held back is dropped. If that includes the BEGIN, nothing is left to undo. */
     bool open = store->in_transaction && !g_str_has_prefix(store->query->str, "BEGIN");
-    g_string_truncate(store->query, 0);
+    sql_drop_held(store);
     store->writing = false;
     enum seq_outcome outcome = open ? sql_do(store, "ROLLBACK", error) : SEQ_DONE;
     store->in_transaction = open && outcome != SEQ_DONE;

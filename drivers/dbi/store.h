@@ -28,10 +28,12 @@ enum seq_outcome store_open(const struct dialect *dialect, const struct seq_sett
     X(keys_find) X(keys_list) X(keys_put) X(keys_forget) X(keys_expire)       \
     X(metas_list) X(metas_put)                                                \
     X(ledger_list) X(ledger_append) X(ledger_settle) X(ledger_ends)
+#define TICKET_SLOTS(X) X(tickets_probe) X(tickets_list) X(tickets_claim) X(tickets_remove)
 /* clang-format on */
 
 #define DECLARE_SLOT(name) __typeof__(*((struct seq_driver *)NULL)->name) store_##name;
 SHARED_SLOTS(DECLARE_SLOT)
+TICKET_SLOTS(DECLARE_SLOT)
 
 #pragma GCC visibility pop
 

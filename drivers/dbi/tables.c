@@ -95,7 +95,8 @@
     "    RETURN NEW;\n"                                                                          \
     "END';\n"                                                                                    \
     "CREATE TRIGGER micro_seq_ticket_lock BEFORE INSERT ON micro_seq_ticket\n"                   \
-    "    FOR EACH ROW EXECUTE FUNCTION micro_seq_ticket_lock();\n"                               \
+    "    FOR EACH ROW WHEN (current_setting('" IS_SERVER "', true) IS DISTINCT FROM 'on')\n"     \
+    "    EXECUTE FUNCTION micro_seq_ticket_lock();\n"                                            \
     "END IF; END $$"
 
 #define KEYS "micro_seq_key"

@@ -10,6 +10,9 @@ enum {
 
 #define PREFIX_CONSTRAINT "mdm_sequence_prefix"
 
+/* A setting of PostgreSQL's. While it is on, inserting a ticket takes no advisory lock. */
+#define IS_SERVER "micro_seq.is_server"
+
 /* The ledger's columns after its id, in the order of the members of struct seq_entry. */
 #define ENTRY_COLUMNS                                                                     \
     "kind, prefix, first_number, last_number, first_code, last_code, idem_key, made_by, " \

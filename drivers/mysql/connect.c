@@ -72,6 +72,7 @@ enum seq_outcome connect_mysql(struct seq_store *store, struct seq_error *error)
     if (port)
         dbi_conn_set_option_numeric(connection, "port", (int)g_ascii_strtoll(port, NULL, 10));
     dbi_conn_set_option_numeric(connection, "mysql_client_found_rows", 1);
+    dbi_conn_set_option_numeric(connection, "mysql_client_multi_statements", 1);
     enum seq_outcome outcome = server_connect(store, error);
     return outcome == SEQ_LOST ? explain_refusal(store, error) : outcome;
 }

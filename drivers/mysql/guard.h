@@ -8,8 +8,17 @@
 
 #include "dbi/dialect.h"
 
-/* Runs the guard and then the store's statement, in one round trip if that `is_union`. */
-enum seq_outcome guard_execute(struct seq_store *store, cells_fn *each, void *context,
-                               struct seq_error *error);
+struct guard {
+    bool is_due; /* it is held back */
+    bool has_answered;
+    int64_t finding;
+};
+
+/* Holds the SELECT back. `guard` must last until it has run. */
+void guard_hold(struct guard *guard, struct seq_store *store);
+
+/* Takes the outcome of any query, and returns it unless the guard was in that query and objects. */
+enum seq_outcome guard_judge(struct guard *guard, const struct seq_store *store,
+                             enum seq_outcome outcome, struct seq_error *error);
 
 #endif

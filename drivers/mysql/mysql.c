@@ -2,14 +2,16 @@
 #include "dbi/query.h"
 #include "dbi/server.h"
 #include "dbi/store.h"
+#include "mysql/batch.h"
 #include "mysql/connect.h"
 #include "mysql/guard.h"
 
-/* What the server's session has been told. */
+#include <inttypes.h>
+
 struct session {
-    bool manual_commit; /* autocommit is off */
+    struct client client;
+    struct guard guard;
     bool has_written;
-    bool guard_due; /* the write transaction has sent nothing yet */
 };
 
 /* The name must fit 64 characters. */
@@ -17,8 +19,10 @@ struct session {
 
 static enum seq_outcome connect_server(struct seq_store *store, struct seq_error *error)
 {
-    store->own = g_new0(struct session, 1);
-    return connect_mysql(store, error);
+    struct session *session = store->own = g_new0(struct session, 1);
+    TRY(connect_mysql(store, error));
+    batch_find_client(&session->client, store);
+    return SEQ_DONE;
 }
 
 static void release(struct seq_store *store)
@@ -26,26 +30,29 @@ static void release(struct seq_store *store)
     g_free(store->own);
 }
 
-/*
- * A connection that writes keeps autocommit off, which saves the round trip of START TRANSACTION.
- * Any statement outside a write transaction turns it on again, so that it locks nothing.
- */
+/* Only an error stops the rest of a query, so a miss adds 1 to the highest number. */
+static void hold_guarded(struct seq_store *store, int64_t rows)
+{
+    query_add_statement(store);
+    g_string_append_printf(store->query, "; SET @micro_seq = ~0 + (ROW_COUNT() <> %" PRId64 ")",
+                           rows);
+}
+
+static bool is_miss(const struct seq_store *store, const struct seq_error *error)
+{
+    return store->error_code == 1690 /* out of range */ && strstr(error->message, "row_count()");
+}
+
 static enum seq_outcome execute(struct seq_store *store, cells_fn *each, void *context,
                                 struct seq_error *error)
 {
     struct session *session = store->own;
-    bool may_switch = store->writing || !store->in_transaction; /* turning it on would commit */
-    if (may_switch && session->manual_commit != store->writing) {
-        g_string_assign(store->query, store->writing ? "SET autocommit = 0" : "SET autocommit = 1");
-        TRY(query_send(store, NULL, NULL, error));
-        session->manual_commit = store->writing;
-    }
-    if (store->writing && session->guard_due) {
-        session->guard_due = false;
-        return guard_execute(store, each, context, error);
-    }
     query_add_statement(store);
-    return query_send(store, each, context, error);
+    enum seq_outcome outcome =
+        batch_send(&session->client, store, (struct reader){each, context}, error);
+    if (outcome == SEQ_FAILED && is_miss(store, error))
+        outcome = sql_fail_guard(error);
+    return guard_judge(&session->guard, store, outcome, error);
 }
 
 static int64_t lock_wait_seconds(const struct seq_store *store)
@@ -99,7 +106,7 @@ static void take_column(void *context, const struct cell *cells)
 static void take_index(void *context, const struct cell *cells)
 {
     struct seq_store *store = context;
-    if (!strpbrk(cells[0].text, "`?") && strlen(cells[0].text) < sizeof store->index_hint / 2)
+    if (!strpbrk(cells[0].text, "`?;") && strlen(cells[0].text) < sizeof store->index_hint / 2)
         g_snprintf(store->index_hint, sizeof store->index_hint, " FORCE INDEX (`%s`)",
                    cells[0].text);
 }
@@ -128,18 +135,20 @@ static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *trai
 
 static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode, struct seq_error *error)
 {
-    if (mode == SEQ_SNAPSHOT) {
-        TRY(sql_do(store, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", error));
-        return sql_do(store, "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY", error);
-    }
+    if (mode == SEQ_SNAPSHOT)
+        return sql_do(store,
+                      "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; "
+                      "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
+                      error);
     struct session *session = store->own;
-    session->guard_due = true;
-    if (session->has_written)
-        return SEQ_DONE;
-    /* The only limit that both servers have on how long a frozen client keeps its locks. */
-    sql_add(store, "SET wait_timeout = $n", MAX(store->access.timeout_ms / 1000, 2));
-    TRY(sql_run(store, NULL, NULL, error));
-    session->has_written = true;
+    if (!session->has_written) {
+        /* The only limit that both servers have on how long a frozen client keeps its locks. */
+        sql_add(store, "SET wait_timeout = $n", MAX(store->access.timeout_ms / 1000, 2));
+        TRY(sql_run(store, NULL, NULL, error));
+        session->has_written = true;
+    }
+    g_string_assign(store->query, "BEGIN; ");
+    guard_hold(&session->guard, store);
     return SEQ_DONE;
 }
 
@@ -228,6 +237,8 @@ static const struct dialect mysql = {
     .inspect = inspect,
     .begin = begin,
     .execute = execute,
+    .hold = query_add_statement,
+    .hold_guarded = hold_guarded,
     .quote = quote,
     .classify = classify,
     .begin_migration = begin_migration,
@@ -267,4 +278,5 @@ static char *address(const struct seq_settings *settings)
 
 static const struct seq_option options[] = {SERVER_OPTIONS, {0}};
 
-DEFINE_DRIVER(mysql, .module.options = options, .module.check = check, .address = address);
+DEFINE_DRIVER(mysql, TICKET_SLOTS(FILL_SLOT).module.options = options, .module.check = check,
+              .address = address);

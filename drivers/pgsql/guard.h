@@ -1,7 +1,7 @@
 /*
  * The statement that opens every write transaction. It makes sure that the commit will last, and
- * that the tables still have the store's fingerprint. It travels ahead of the first query, and only
- * a query's last result comes back, so it objects by failing.
+ * that the tables still have the store's fingerprint. It travels ahead of the first query, and
+ * objects by failing, which stops that too.
  */
 #ifndef SEQ_PGSQL_GUARD_H
 #define SEQ_PGSQL_GUARD_H

@@ -159,7 +159,8 @@ static const struct dialect pgsql = {
     .begin = session_begin,
     .release = session_release,
     .execute = session_execute,
-    .defer_update = session_defer_update,
+    .hold = session_hold,
+    .hold_guarded = session_hold_guarded,
     .quote = quote,
     .classify = classify,
     .check_creation = check_creation,
@@ -208,4 +209,5 @@ static char *address(const struct seq_settings *settings)
 static const struct seq_option options[] = {
     SERVER_OPTIONS, {"schema", SEQ_OPTION_TEXT, false}, {0}};
 
-DEFINE_DRIVER(pgsql, .module.options = options, .module.check = check, .address = address);
+DEFINE_DRIVER(pgsql, TICKET_SLOTS(FILL_SLOT).module.options = options, .module.check = check,
+              .address = address);

@@ -3,12 +3,14 @@
 void prepared_init(struct prepared *prepared)
 {
     *prepared =
-        (struct prepared){.names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+        (struct prepared){.names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                          .unconfirmed = g_ptr_array_new()};
 }
 
 void prepared_clear(struct prepared *prepared)
 {
     g_hash_table_unref(prepared->names);
+    g_ptr_array_unref(prepared->unconfirmed);
 }
 
 static void append_prepare(GString *query, const char *name, const char *sql)
@@ -33,25 +35,23 @@ static void append_execute(struct seq_store *store, const char *name)
     g_string_append_c(store->query, ')');
 }
 
-bool prepared_add(const struct prepared *prepared, struct seq_store *store)
+void prepared_add(struct prepared *prepared, struct seq_store *store)
 {
-    const char *name = g_hash_table_lookup(prepared->names, store->sql->str);
-    if (name)
-        append_execute(store, name);
-    return name != NULL;
+    char *name = g_hash_table_lookup(prepared->names, store->sql->str);
+    if (!name) {
+        /* No rollback undoes a PREPARE, so a query that failed may have used up its name. */
+        name = g_strdup_printf("micro_seq_%u", ++prepared->attempts);
+        char *sql = g_strdup(store->sql->str);
+        g_hash_table_insert(prepared->names, sql, name);
+        g_ptr_array_add(prepared->unconfirmed, sql);
+        append_prepare(store->query, name, sql);
+    }
+    append_execute(store, name);
 }
 
-enum seq_outcome prepared_run(struct prepared *prepared, struct seq_store *store, cells_fn *each,
-                              void *context, struct seq_error *error)
+void prepared_settle(struct prepared *prepared, bool succeeded)
 {
-    if (prepared_add(prepared, store))
-        return query_send(store, each, context, error);
-
-    /* No rollback undoes a PREPARE, so a query that failed may have used up its name. */
-    g_autofree char *name = g_strdup_printf("micro_seq_%u", ++prepared->attempts);
-    append_prepare(store->query, name, store->sql->str);
-    append_execute(store, name);
-    TRY(query_send(store, each, context, error));
-    g_hash_table_insert(prepared->names, g_strdup(store->sql->str), g_steal_pointer(&name));
-    return SEQ_DONE;
+    for (guint i = 0; !succeeded && i < prepared->unconfirmed->len; i++)
+        g_hash_table_remove(prepared->names, prepared->unconfirmed->pdata[i]);
+    g_ptr_array_set_size(prepared->unconfirmed, 0);
 }

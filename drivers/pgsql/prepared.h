@@ -8,18 +8,18 @@
 #include "dbi/query.h"
 
 struct prepared {
-    GHashTable *names; /* by the text of the statement */
+    GHashTable *names;      /* by the text of the statement */
+    GPtrArray *unconfirmed; /* the texts of those whose PREPARE may not have run */
     unsigned attempts;
 };
 
 void prepared_init(struct prepared *prepared);
 void prepared_clear(struct prepared *prepared);
 
-/* If the store's statement has been prepared, appends its execution to `store->query`. */
-bool prepared_add(const struct prepared *prepared, struct seq_store *store);
+/* Appends to `store->query` the execution of its statement, and the first time its PREPARE. */
+void prepared_add(struct prepared *prepared, struct seq_store *store);
 
-/* Runs the store's statement behind what `store->query` holds, and prepares it for next time. */
-enum seq_outcome prepared_run(struct prepared *prepared, struct seq_store *store, cells_fn *each,
-                              void *context, struct seq_error *error);
+/* Says whether the query with those statements succeeded. If not, they are prepared anew. */
+void prepared_settle(struct prepared *prepared, bool succeeded);
 
 #endif

@@ -1,6 +1,7 @@
 #include "pgsql/session.h"
 
 #include "dbi/store.h"
+#include "pgsql/batch.h"
 #include "pgsql/guard.h"
 #include "pgsql/prepared.h"
 
@@ -133,6 +134,12 @@ static enum seq_outcome switch_settings(struct seq_store *store, struct seq_erro
     return SEQ_DONE;
 }
 
+/* For a held statement that returns rows which nobody needs. */
+static void skip_rows(struct seq_store *store)
+{
+    g_array_append_vals(store->readers, &(struct reader){0}, 1);
+}
+
 /*
  * Servers queue at the lock on an empty table; racing for the row would fail two in five of their
  * transactions. All this travels with the first query.
@@ -140,7 +147,8 @@ static enum seq_outcome switch_settings(struct seq_store *store, struct seq_erro
 enum seq_outcome session_begin(struct seq_store *store, enum seq_mode mode,
                                struct seq_error *error G_GNUC_UNUSED)
 {
-    const struct session *session = store->own;
+    struct session *session = store->own;
+    prepared_settle(&session->prepared, false); /* a rollback may have dropped some unsent */
     if (mode == SEQ_SNAPSHOT) {
         g_string_assign(store->query, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ");
         return SEQ_DONE;
@@ -150,21 +158,16 @@ enum seq_outcome session_begin(struct seq_store *store, enum seq_mode mode,
         add_write_settings(store, store->query, "LOCAL");
     g_string_append_printf(store->query, "LOCK TABLE micro_seq_lock IN EXCLUSIVE MODE; %s; ",
                            session->guard);
+    skip_rows(store);
     return SEQ_DONE;
-}
-
-/* As libdbi reports it. */
-static int sqlstate(const char *state)
-{
-    return (int)g_ascii_strtoll(state, NULL, 36);
 }
 
 static enum seq_outcome explain(const struct seq_store *store, enum seq_outcome outcome,
                                 struct seq_error *error)
 {
-    int code = dbi_conn_error(store->connection, NULL);
+    int code = store->error_code;
     if (code == sqlstate("22012"))
-        return sql_fail(error, SEQ_CONFLICT, "another transaction changed a record first");
+        return sql_fail_guard(error);
     if (code == sqlstate("22P02"))
         return guard_explain(error);
 
@@ -179,38 +182,37 @@ static enum seq_outcome explain(const struct seq_store *store, enum seq_outcome 
 }
 
 /* A plan is kept only from a write transaction, whose settings rule out a scan. */
+void session_hold(struct seq_store *store)
+{
+    struct session *session = store->own;
+    if (session->is_own && store->writing && store->recurs)
+        prepared_add(&session->prepared, store);
+    else
+        query_add_statement(store);
+}
+
+/* Only an error stops the rest of a query, so a miss divides by zero. */
+void session_hold_guarded(struct seq_store *store, int64_t rows)
+{
+    g_string_prepend(store->sql, "WITH changed AS (");
+    sql_add(store, " RETURNING 1) SELECT 1 / (COUNT(*) = $n)::int FROM changed", rows);
+    session_hold(store);
+    skip_rows(store);
+}
+
 enum seq_outcome session_execute(struct seq_store *store, cells_fn *each, void *context,
                                  struct seq_error *error)
 {
     struct session *session = store->own;
-    if (session->is_own && session->is_set_for_writing != store->writing &&
+    if (session->is_own && session->is_set_for_writing != store->writing && !store->is_brief &&
         is_between_transactions(store))
         TRY(switch_settings(store, error));
     /* The statements of one query are one transaction, which a BEGIN among them prolongs. */
     if (session->set_path && is_between_transactions(store))
         g_string_prepend(store->query, session->set_path);
 
-    enum seq_outcome outcome;
-    if (session->is_own && store->writing && store->recurs) {
-        outcome = prepared_run(&session->prepared, store, each, context, error);
-    } else {
-        query_add_statement(store);
-        outcome = query_send(store, each, context, error);
-    }
+    session_hold(store);
+    enum seq_outcome outcome = batch_send(store, (struct reader){each, context}, error);
+    prepared_settle(&session->prepared, outcome == SEQ_DONE && store->writing);
     return outcome == SEQ_FAILED ? explain(store, outcome, error) : outcome;
-}
-
-/* Only the last result of a query comes back, so a miss must be an error: a division by zero. */
-enum seq_outcome session_defer_update(struct seq_store *store, struct seq_error *error)
-{
-    const struct session *session = store->own;
-    g_string_prepend(store->sql, "WITH updated AS (");
-    g_string_append(store->sql, " RETURNING 1) SELECT 1 / COUNT(*) FROM updated");
-    if (!session->is_own)
-        query_add_statement(store);
-    else if (!prepared_add(&session->prepared, store))
-        return sql_run(store, NULL, NULL, error);
-    g_string_append(store->query, "; ");
-    sql_clear(store);
-    return SEQ_DONE;
 }

@@ -12,7 +12,8 @@ enum seq_outcome session_begin(struct seq_store *store, enum seq_mode mode,
                                struct seq_error *error);
 enum seq_outcome session_execute(struct seq_store *store, cells_fn *each, void *context,
                                  struct seq_error *error);
-enum seq_outcome session_defer_update(struct seq_store *store, struct seq_error *error);
+void session_hold(struct seq_store *store);
+void session_hold_guarded(struct seq_store *store, int64_t rows);
 void session_release(struct seq_store *store);
 
 /* Sets the store's fingerprint. It must come before the first write transaction. */

@@ -64,11 +64,11 @@ static void found_entry(void *context, const struct seq_entry *entry)
                     entry->hash, "open", entry->open));
 }
 
-static size_t read_prefixes(const json_t *call, const char **prefixes)
+static size_t read_texts(const json_t *call, const char *name, const char **texts)
 {
-    const json_t *list = json_object_get(call, "prefixes");
+    const json_t *list = json_object_get(call, name);
     for (size_t i = 0; i < json_array_size(list); i++)
-        prefixes[i] = json_string_value(json_array_get(list, i));
+        texts[i] = json_string_value(json_array_get(list, i));
     return json_array_size(list);
 }
 
@@ -147,7 +147,7 @@ static enum seq_outcome call_rows_find(json_t *call)
     static struct seq_meta metas[MOST];
     int64_t id = number(call, "id");
     const struct seq_row_search search = {.prefixes = prefixes,
-                                          .prefix_count = read_prefixes(call, prefixes),
+                                          .prefix_count = read_texts(call, "prefixes", prefixes),
                                           .ids = &id,
                                           .id_count = id != 0,
                                           .metas = metas,
@@ -173,7 +173,7 @@ static enum seq_outcome call_rows_insert(json_t *call)
 {
     static const char *prefixes[MOST];
     static struct seq_row rows[MOST];
-    size_t count = read_prefixes(call, prefixes);
+    size_t count = read_texts(call, "prefixes", prefixes);
     for (size_t i = 0; i < count; i++)
         rows[i] = (struct seq_row){.prefix = prefixes[i], .code_length = 4};
     return driver->rows_insert(store, rows, count, &error);
@@ -282,11 +282,44 @@ static enum seq_outcome call_ledger_ends(json_t *call)
 {
     static const char *prefixes[MOST];
     static struct seq_ledger_end ends[MOST];
-    size_t count = read_prefixes(call, prefixes);
+    size_t count = read_texts(call, "prefixes", prefixes);
     enum seq_outcome outcome = driver->ledger_ends(store, prefixes, count, ends, &error);
     for (size_t i = 0; outcome == SEQ_DONE && i < count; i++)
         found("ends", json_pack("[Is]", ends[i].top, ends[i].hash));
     return outcome;
+}
+
+static void found_ticket(void *context, const char *id)
+{
+    (void)context;
+    found("tickets", json_string(id));
+}
+
+static enum seq_outcome call_tickets_probe(json_t *call)
+{
+    static const char *const states[] = {"absent", "open", "committed"};
+    static const char *ids[MOST];
+    static struct seq_ticket tickets[MOST];
+    size_t count = read_texts(call, "ids", ids);
+    for (size_t i = 0; i < count; i++)
+        tickets[i].id = ids[i];
+    enum seq_outcome outcome = driver->tickets_probe(store, tickets, count, &error);
+    for (size_t i = 0; outcome == SEQ_DONE && i < count; i++)
+        found("tickets", json_pack("[sI]", states[tickets[i].state], tickets[i].session));
+    return outcome;
+}
+
+static enum seq_outcome call_tickets_list(json_t *call)
+{
+    return driver->tickets_list(store, number(call, "limit"), found_ticket, NULL, &error);
+}
+
+static enum seq_outcome call_tickets_write(json_t *call)
+{
+    static const char *ids[MOST];
+    size_t count = read_texts(call, "ids", ids);
+    bool claim = strcmp(text(call, "slot"), "tickets_claim") == 0;
+    return (claim ? driver->tickets_claim : driver->tickets_remove)(store, ids, count, &error);
 }
 
 static enum seq_outcome run(json_t *call)
@@ -316,6 +349,10 @@ static enum seq_outcome run(json_t *call)
         {"ledger_append", call_ledger_write},
         {"ledger_settle", call_ledger_write},
         {"ledger_ends", call_ledger_ends},
+        {"tickets_probe", call_tickets_probe},
+        {"tickets_list", call_tickets_list},
+        {"tickets_claim", call_tickets_write},
+        {"tickets_remove", call_tickets_write},
     };
     for (size_t i = 0; i < sizeof slots / sizeof *slots; i++)
         if (strcmp(slots[i].name, text(call, "slot")) == 0)
@@ -339,7 +376,8 @@ int main(int count, char **arguments)
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
 
     for (json_t *call; (call = json_loadf(stdin, JSON_DISABLE_EOF_CHECK, NULL));) {
-        reply = json_pack("{s[] s[] s[] s[] s[]}", "rows", "keys", "metas", "entries", "ends");
+        reply = json_pack("{s[] s[] s[] s[] s[] s[]}", "rows", "keys", "metas", "entries", "ends",
+                          "tickets");
         enum seq_outcome outcome = run(call);
         json_object_update_new(reply, json_pack("{ss ss}", "outcome", outcomes[outcome], "error",
                                                 outcome == SEQ_DONE ? "" : error.message));

@@ -17,6 +17,7 @@ class Proxy:
     def __init__(self, target):
         self.target, self.port = target, free_port()
         self.cuts = 0
+        self.requests = []  # the start of what a client sent, once for each round trip
         self._plan = None
         self._lock = threading.Lock()
         self._sockets = set()
@@ -79,6 +80,7 @@ class Proxy:
         poller = select.poll()
         for sock in (client, database):
             poller.register(sock, select.POLLIN)
+        last_source = database
         while True:
             for ready, _ in poller.poll():
                 source, sink = (client, database) if ready == client.fileno() \
@@ -86,6 +88,9 @@ class Proxy:
                 data = source.recv(1 << 16)
                 if not data:
                     return
+                if source is client and last_source is database:
+                    self.requests.append(data)
+                last_source = source
                 if source is client and (plan := self._claim(data)):
                     self._break(client, database, data, *plan)
                     return

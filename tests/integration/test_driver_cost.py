@@ -20,6 +20,8 @@ INSERT INTO micro_seq_key SELECT 'INV', CAST(500000 + n AS CHAR(6)), 'INV', '', 
     ('rewind', 'INV', 900001, 9000000, NULL, 0, {REST});
 {INSERT} SELECT 'draw', 'INV', 20 * n, 20 * n + 19 * (n % 2), NULL, 0, {REST} FROM numbers;
 {INSERT} SELECT 'confirm', 'INV', 20 * n, 20 * n, NULL, 0, {REST} FROM numbers;
+{INSERT} SELECT 'release', 'INV', 20 * n, 20 * n, NULL, 0, {REST} FROM numbers WHERE n % 4 = 1;
+{INSERT} SELECT 'draw', 'INV', 20 * n, 20 * n, NULL, 0, {REST} FROM numbers WHERE n % 4 = 1;
 {INSERT} SELECT 'draw', 'ORD', n, n, 'new', 1, {REST} FROM numbers;
 """
 PAGE = {"prefix": "INV", "limit": 20}
@@ -30,6 +32,8 @@ CALLS = [
     ("ledger_list", {**PAGE, "first": 20020, "last": 20020, "open": True}),
     ("ledger_list", {**PAGE, "kind": "void", "count": True}),
     ("ledger_list", {**PAGE, "kind": "confirm"}),
+    ("ledger_list", {**PAGE, "kind": "release"}),
+    ("ledger_list", {**PAGE, "kind": "seal"}),
     ("ledger_list", {**PAGE, "open": True, "count": True}),
     ("ledger_list", {**PAGE, "key": "k", "count": True}),
     ("ledger_list", {**PAGE, "below": {"last": 200000, "id": 1}}),

@@ -175,7 +175,7 @@ def test_mysql_writers_queue_at_one_lock_before_they_take_any_other(mysql, has_s
         second.begin()
         second.send("rows_find", id=5, prefixes=["E"], metas=state)
         wait_until(lambda: mysql.sql("SELECT 1 FROM information_schema.processlist"
-                                     " WHERE info LIKE '(SELECT%'"), "the second writer")
+                                     " WHERE info LIKE 'SELECT CASE%'"), "the second writer")
         assert first.rows_update(id=5, sequence=9).written == 1
         first.metas_put(metas=[meta("database", "state", "new", int(has_state))])
         first.commit()

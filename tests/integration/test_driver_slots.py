@@ -211,6 +211,28 @@ def test_the_ledger_lists_what_a_model_does(store):
                           key=lambda item: (-item["last"], -item["id"]))
 
 
+def test_draws_that_share_numbers_are_all_found(store):
+    """Released numbers are drawn again, in runs of other lengths and on into new numbers."""
+    entries = [entry("draw", 1, 500), entry("release", 1, 500), entry("draw", 1, 1),
+               entry("draw", 2, 12), entry("release", 2, 12), entry("draw", 2, 12),
+               entry("draw", 13, 2000), entry("release", 13, 2000), entry("draw", 13, 13),
+               entry("seal", 0, 0)]
+    with store.writing():
+        store.ledger_append(entries=entries)
+    entries = [{**item, "id": number} for number, item in enumerate(entries, 1)]
+    for number in (1, 2, 12, 13, 14, 500, 501, 2000, 2001):
+        for kind in (None, "draw", "release"):
+            filters = {"prefix": "A", "first": number, "last": number, "kind": kind}
+            assert store.ledger_list(**filters, ascending=True, limit=20).entries \
+                == [item for item in entries if passes(item, **filters)]
+    assert store.ledger_list(prefix="A", kind="seal", limit=9).entries == entries[-1:]
+    read, below = [], {"last": MAX, "id": MAX}
+    while page := store.ledger_list(prefix="A", below=below, limit=1).entries:
+        read, below = read + page, page[-1]
+    assert [item["id"] for item in read] == [8, 7, 2, 1, 9, 6, 5, 4, 3, 10]
+    assert store.ledger_ends(prefixes=["A"]).ends == [[2000, ""]]
+
+
 def end_of(entries):
     drawn = jumped = 0
     for item in entries:

@@ -2,7 +2,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 # The driver in memory. Tests link it, and a configuration finds it through `module_dirs`.
 add_library(driver-memory SHARED
-    fake.c fake_database.c fake_keys.c fake_ledger.c fake_metas.c fake_rows.c)
+    fake.c fake_database.c fake_keys.c fake_ledger.c fake_metas.c fake_rows.c fake_tickets.c)
 target_include_directories(driver-memory PUBLIC .)
 target_link_libraries(driver-memory PUBLIC PkgConfig::GLIB Threads::Threads)
 set_target_properties(driver-memory PROPERTIES

@@ -102,11 +102,17 @@ void fake_will_write(struct seq_store *store, const char *prefix)
     store->wrote_faulty_row |= g_strcmp0(prefix, store->database->fault.prefix) == 0;
 }
 
+static void install_view(struct seq_store *store)
+{
+    fake_merge_tickets(store);
+    fake_install(store->database, &store->view, store->access.defers_flush);
+}
+
 enum seq_outcome fake_wrote(struct seq_store *store)
 {
     LOCKED;
     if (!store->isolated)
-        fake_install(store->database, &store->view, store->access.defers_flush);
+        install_view(store);
     return SEQ_DONE;
 }
 
@@ -140,6 +146,7 @@ static void end_transaction(struct seq_store *store)
     struct fake *database = store->database;
     database->open_transactions -= store->in_transaction;
     store->in_transaction = store->isolated = store->wrote_faulty_row = false;
+    g_slist_free(g_steal_pointer(&store->removed_tickets));
     if (database->writer == store) {
         database->writer = NULL;
         pthread_cond_broadcast(&fake_changed);
@@ -218,7 +225,7 @@ static enum seq_outcome install(struct seq_store *store, struct seq_error *error
         return outcome;
     CHECK(check_unchanged(store, error));
     if (store->isolated)
-        fake_install(store->database, &store->view, store->access.defers_flush);
+        install_view(store);
     end_transaction(store);
     return outcome;
 }
@@ -289,6 +296,10 @@ const struct seq_driver fake_driver = {
     .ledger_append = fake_ledger_append,
     .ledger_settle = fake_ledger_settle,
     .ledger_ends = fake_ledger_ends,
+    .tickets_probe = fake_tickets_probe,
+    .tickets_list = fake_tickets_list,
+    .tickets_claim = fake_tickets_claim,
+    .tickets_remove = fake_tickets_remove,
 };
 
 /* The same descriptor, by the name that the core looks for in driver-memory.so. */

@@ -21,6 +21,8 @@ struct fake_table {
     size_t entry_count;
     struct seq_meta *metas; /* by kind and name */
     size_t meta_count;
+    const char **tickets; /* the committed ones, oldest first */
+    size_t ticket_count;
 
     bool missing; /* the tables do not exist */
 };
@@ -51,6 +53,9 @@ struct fake {
     struct fake_table table;
     int64_t commits;
     const char *fingerprint; /* interned; NULL for a database that cannot tell a copy */
+
+    struct seq_ticket *open_tickets; /* no backup has them; a restore or a power cut drops them */
+    size_t open_ticket_count;
 
     int64_t unflushed;         /* how many of the last commits a power cut would drop */
     struct fake_table flushed; /* what it would leave, if there are any */
@@ -122,6 +127,16 @@ SEQ_EXPORT void fake_remove(struct fake *database);
 
 /* Drops the commits that were not flushed. Every call on a store that is open ends in SEQ_LOST. */
 SEQ_EXPORT void fake_cut_power(struct fake *database);
+
+/*
+ * What an application does, in the transaction of its `session`. Inserting fails if the id is
+ * taken. Committing fails if the session has no ticket open, as after a restore. Undoing one ticket
+ * is a rollback to a savepoint. No transaction of a store conflicts with any of these.
+ */
+SEQ_EXPORT bool fake_ticket_insert(struct fake *database, const char *id, int64_t session);
+SEQ_EXPORT bool fake_session_commit(struct fake *database, int64_t session);
+SEQ_EXPORT void fake_session_rollback(struct fake *database, int64_t session);
+SEQ_EXPORT void fake_ticket_undo(struct fake *database, const char *id);
 
 /* Replaces the fault, and so lets blocked calls go on. A zeroed one strikes nothing. */
 SEQ_EXPORT void fake_inject(struct fake *database, struct fake_fault fault);

@@ -38,6 +38,7 @@ struct fake_table fake_table_copy(const struct fake_table *table)
     copy.keys = COPY(table->keys, table->key_count);
     copy.entries = COPY(table->entries, table->entry_count);
     copy.metas = COPY(table->metas, table->meta_count);
+    copy.tickets = COPY(table->tickets, table->ticket_count);
     return copy;
 }
 
@@ -47,6 +48,7 @@ void fake_table_clear(struct fake_table *table)
     g_free(table->keys);
     g_free(table->entries);
     g_free(table->metas);
+    g_free(table->tickets);
     *table = (struct fake_table){0};
 }
 
@@ -99,6 +101,7 @@ static void drop(void *context)
     struct fake *database = context;
     fake_table_clear(&database->table);
     fake_table_clear(&database->flushed);
+    fake_drop_open_tickets(database);
     g_free(database);
 }
 
@@ -139,12 +142,14 @@ struct fake_table fake_copy(struct fake *database)
 void fake_restore(struct fake *database, const struct fake_table *table)
 {
     LOCKED;
+    fake_drop_open_tickets(database);
     fake_install(database, table, false);
 }
 
 void fake_restore_as_copy(struct fake *database, const struct fake_table *table)
 {
     LOCKED;
+    fake_drop_open_tickets(database);
     fake_install(database, table, false);
     renew_fingerprint(database);
 }
@@ -152,6 +157,7 @@ void fake_restore_as_copy(struct fake *database, const struct fake_table *table)
 void fake_remove(struct fake *database)
 {
     LOCKED;
+    fake_drop_open_tickets(database);
     fake_install(database, &(struct fake_table){.missing = true}, false);
     if (database->fingerprint)
         renew_fingerprint(database);
@@ -162,6 +168,7 @@ void fake_cut_power(struct fake *database)
     LOCKED;
     if (database->unflushed > 0)
         fake_install(database, &database->flushed, false);
+    fake_drop_open_tickets(database);
     database->power_cuts++;
     database->writer = NULL;
     pthread_cond_broadcast(&fake_changed);

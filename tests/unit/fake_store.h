@@ -15,6 +15,7 @@ struct seq_store {
     struct fake *database;
     struct seq_access access;
     struct fake_table view;
+    GSList *removed_tickets; /* interned ids, which the commit removes */
     int64_t commits_at_begin;
     const char *fingerprint; /* as `inspect` found it */
     int power_cuts;          /* of the database, when the store was opened */
@@ -50,6 +51,9 @@ static inline void fake_unlock(const int *locked G_GNUC_UNUSED)
 struct fake_table fake_table_copy(const struct fake_table *table);
 /* Gives the database a copy of `table`, as one commit. */
 void fake_install(struct fake *database, const struct fake_table *table, bool defers_flush);
+/* Gives the view the tickets that are committed now, but for those that the store has removed. */
+void fake_merge_tickets(struct seq_store *store);
+void fake_drop_open_tickets(struct fake *database);
 /* Makes every commit so far survive a power cut. */
 void fake_make_durable(struct fake *database);
 
@@ -94,6 +98,10 @@ SLOT(ledger_list);
 SLOT(ledger_append);
 SLOT(ledger_settle);
 SLOT(ledger_ends);
+SLOT(tickets_probe);
+SLOT(tickets_list);
+SLOT(tickets_claim);
+SLOT(tickets_remove);
 
 /* Returns NULL if there is none. */
 const struct seq_meta *fake_meta(const struct fake_table *table, const struct seq_meta *wanted);

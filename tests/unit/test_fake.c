@@ -114,6 +114,44 @@ static void a_listing_can_go_on_into_later_kinds(void **state G_GNUC_UNUSED)
     fake_driver.close(store);
 }
 
+static struct seq_ticket probe(struct seq_store *store, const char *id)
+{
+    struct seq_ticket ticket = {.id = id};
+    assert_int_equal(fake_driver.tickets_probe(store, &ticket, 1, &error), SEQ_DONE);
+    return ticket;
+}
+
+static void tickets_follow_their_sessions(void **state G_GNUC_UNUSED)
+{
+    struct fake *database = fake_named("one");
+    struct seq_store *store = open_with("database", "one", false);
+    const char *ids[] = {"a", "b", "undone", "rolled back"};
+    for (int i = 0; i < 4; i++)
+        assert_true(fake_ticket_insert(database, ids[i], MAX(i, 1)));
+    assert_false(fake_ticket_insert(database, "a", 9));
+    assert_int_equal(probe(store, "undone").session, 2);
+    fake_ticket_undo(database, "undone");
+    fake_session_rollback(database, 3);
+
+    assert_int_equal(fake_driver.begin(store, SEQ_WRITE, &error), SEQ_DONE);
+    assert_int_equal(fake_driver.tickets_claim(store, ids + 2, 2, &error), SEQ_DONE);
+    assert_int_equal(fake_driver.tickets_claim(store, ids, 1, &error), SEQ_LOCKED);
+    assert_true(fake_session_commit(database, 1));
+    assert_int_equal(fake_driver.tickets_claim(store, ids, 1, &error), SEQ_CONFLICT);
+    assert_int_equal(fake_driver.tickets_remove(store, ids, 1, &error), SEQ_DONE);
+    struct fake_table backup = fake_copy(database);
+    assert_int_equal(fake_driver.commit(store, &error), SEQ_DONE);
+    assert_int_equal(probe(store, "a").state, SEQ_TICKET_ABSENT);
+    assert_int_equal(probe(store, "b").state, SEQ_TICKET_COMMITTED);
+
+    assert_true(fake_ticket_insert(database, "c", 1));
+    fake_restore(database, &backup);
+    assert_false(fake_session_commit(database, 1));
+    assert_int_equal(probe(store, "a").state, SEQ_TICKET_COMMITTED);
+    fake_table_clear(&backup);
+    fake_driver.close(store);
+}
+
 static int drop_databases(void **state G_GNUC_UNUSED)
 {
     fake_drop_all();
@@ -127,6 +165,7 @@ int main(void)
         cmocka_unit_test_teardown(only_a_copy_ends_the_next_write_transaction, drop_databases),
         cmocka_unit_test_teardown(a_power_cut_drops_what_was_not_flushed, drop_databases),
         cmocka_unit_test_teardown(a_listing_can_go_on_into_later_kinds, drop_databases),
+        cmocka_unit_test_teardown(tickets_follow_their_sessions, drop_databases),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
