@@ -1,18 +1,14 @@
 /* The statements on micro_seq_key. */
 #include "dbi/column.h"
+#include "dbi/search.h"
 #include "dbi/statement.h"
 #include "dbi/tables.h"
 
 #define COLUMNS "scope, idem_key, prefix, head, tail, first_number, amount, width, made_by, expires"
 
-struct finder {
-    seq_key_fn *found;
-    void *context;
-};
-
 static void pass_key(void *context, const struct cell *cells)
 {
-    const struct finder *finder = context;
+    const struct key_finder *finder = context;
     const struct seq_key key = {
         .scope = cells[0].text,
         .key = cells[1].text,
@@ -28,9 +24,8 @@ static void pass_key(void *context, const struct cell *cells)
     finder->found(finder->context, &key);
 }
 
-enum seq_outcome store_keys_find(struct seq_store *store, const struct seq_key *wanted,
-                                 size_t count, seq_key_fn *found, void *context,
-                                 struct seq_error *error)
+enum seq_outcome keys_search(struct seq_store *store, const struct seq_key *wanted, size_t count,
+                             struct key_finder *finder, struct seq_error *error)
 {
     for (size_t done = 0, part; done < count; done += part) {
         part = MIN(count - done, store->dialect->chunk);
@@ -42,9 +37,18 @@ enum seq_outcome store_keys_find(struct seq_store *store, const struct seq_key *
                                        {MEMBERS(keys, scope, part), MEMBERS(keys, key, part)}});
         add_locking(store);
         store->recurs = true;
-        TRY(sql_run(store, pass_key, &(struct finder){found, context}, error));
+        TRY(sql_hold_select(store, pass_key, finder, error));
     }
     return SEQ_DONE;
+}
+
+enum seq_outcome store_keys_find(struct seq_store *store, const struct seq_key *wanted,
+                                 size_t count, seq_key_fn *found, void *context,
+                                 struct seq_error *error)
+{
+    struct key_finder finder = {found, context};
+    TRY(keys_search(store, wanted, count, &finder, error));
+    return sql_finish_selects(store, error);
 }
 
 enum seq_outcome store_keys_list(struct seq_store *store, const struct seq_key *after,
@@ -58,7 +62,7 @@ enum seq_outcome store_keys_list(struct seq_store *store, const struct seq_key *
         add_pair_above(store, "scope", "idem_key", after->scope, after->key);
     }
     sql_add(store, " ORDER BY scope, idem_key LIMIT $n", limit);
-    return sql_run(store, pass_key, &(struct finder){found, context}, error);
+    return sql_run(store, pass_key, &(struct key_finder){found, context}, error);
 }
 
 static void add_keys(struct seq_store *store, const struct seq_key *keys, size_t n)
@@ -86,7 +90,7 @@ enum seq_outcome store_keys_put(struct seq_store *store, const struct seq_key *k
                            "first_number = excluded.first_number, amount = excluded.amount, "
                            "width = excluded.width, made_by = excluded.made_by, "
                            "expires = excluded.expires");
-        TRY(sql_run(store, NULL, NULL, error));
+        TRY(sql_hold(store, error));
     }
     return SEQ_DONE;
 }
@@ -99,7 +103,7 @@ enum seq_outcome store_keys_forget(struct seq_store *store, const char *prefix,
             "DELETE FROM micro_seq_key WHERE prefix = $t AND "
             "(scope = $t OR (scope >= $t AND scope < $t))",
             prefix, prefix, "\t", "\n");
-    return sql_run(store, NULL, NULL, error);
+    return sql_hold(store, error);
 }
 
 enum seq_outcome store_keys_expire(struct seq_store *store, int64_t now, int64_t limit,

@@ -1,5 +1,6 @@
 /* Appending to the ledger, and finding where it ends. */
 #include "dbi/column.h"
+#include "dbi/search.h"
 #include "dbi/statement.h"
 #include "dbi/tables.h"
 
@@ -36,7 +37,7 @@ enum seq_outcome store_ledger_append(struct seq_store *store,
         sql_add(store, "$s INTO micro_seq_ledger (" ENTRY_COLUMNS ") ",
                 in_bulk ? dialect->bulk_insert : "INSERT");
         add_entries(store, all + done, part);
-        TRY(sql_run(store, NULL, NULL, error));
+        TRY(sql_hold(store, error));
     }
     return SEQ_DONE;
 }
@@ -53,7 +54,7 @@ enum seq_outcome store_ledger_settle(struct seq_store *store, const struct seq_e
         sql_add(store, " WHERE ");
         add_one_of(store, "id", ids);
         store->recurs = true;
-        TRY(sql_run(store, NULL, NULL, error));
+        TRY(sql_hold(store, error));
     }
     return SEQ_DONE;
 }
@@ -97,12 +98,13 @@ static void add_end(struct seq_store *store, const char *prefix)
                        : " AND is_hashed = 1 ORDER BY id DESC LIMIT 1)");
 }
 
-/* Each result starts with its prefix's place in the list, from 1. */
-static void add_ends(struct seq_store *store, const char *const *prefixes, size_t count)
+/* Each result starts with its prefix's place in the list, from `skipped` + 1. */
+static void add_ends(struct seq_store *store, const char *const *prefixes, size_t count,
+                     size_t skipped)
 {
     allow_sort(store, false);
     if (store->dialect->has_arrays) {
-        sql_add(store, "SELECT place, ");
+        sql_add(store, "SELECT place + $n, ", (int64_t)skipped);
         add_end(store, NULL);
         sql_add(store, " FROM ");
         add_unnest(store, &ITEMS(prefixes, count), 1);
@@ -111,19 +113,14 @@ static void add_ends(struct seq_store *store, const char *const *prefixes, size_
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        sql_add(store, "$sSELECT $n, ", i == 0 ? "" : " UNION ALL ", (int64_t)i + 1);
+        sql_add(store, "$sSELECT $n, ", i == 0 ? "" : " UNION ALL ", (int64_t)(skipped + i + 1));
         add_end(store, prefixes[i]);
     }
 }
 
-struct finder {
-    struct seq_ledger_end *ends;
-    int64_t *rewinds; /* for each prefix, the id of its newest; or 0 */
-};
-
 static void take_end(void *context, const struct cell *cells)
 {
-    const struct finder *finder = context;
+    const struct end_finder *finder = context;
     int64_t index = cell_number(&cells[0], 1) - 1;
     struct seq_ledger_end *end = &finder->ends[index];
     end->top = cell_number(&cells[1], -1);
@@ -167,18 +164,32 @@ static enum seq_outcome find_rewound_top(struct seq_store *store, const char *pr
     return sql_run(store, take_cut_jump, top, error);
 }
 
+enum seq_outcome ends_search(struct seq_store *store, struct end_finder *finder,
+                             struct seq_error *error)
+{
+    for (size_t done = 0, part; done < finder->count; done += part) {
+        part = MIN(finder->count - done, store->dialect->chunk);
+        add_ends(store, finder->prefixes + done, part, done);
+        TRY(sql_hold_select(store, take_end, finder, error));
+    }
+    return SEQ_DONE;
+}
+
+enum seq_outcome ends_apply_rewinds(struct seq_store *store, const struct end_finder *finder,
+                                    struct seq_error *error)
+{
+    for (size_t i = 0; i < finder->count; i++)
+        if (finder->rewinds[i] != 0)
+            TRY(find_rewound_top(store, finder->prefixes[i], finder->rewinds[i],
+                                 &finder->ends[i].top, error));
+    return SEQ_DONE;
+}
+
 enum seq_outcome store_ledger_ends(struct seq_store *store, const char *const *prefixes,
                                    size_t count, struct seq_ledger_end *ends,
                                    struct seq_error *error)
 {
-    g_autofree int64_t *rewinds = g_new0(int64_t, count);
-    for (size_t done = 0, part; done < count; done += part) {
-        part = MIN(count - done, store->dialect->chunk);
-        add_ends(store, prefixes + done, part);
-        TRY(sql_run(store, take_end, &(struct finder){ends + done, rewinds + done}, error));
-    }
-    for (size_t i = 0; i < count; i++)
-        if (rewinds[i] != 0)
-            TRY(find_rewound_top(store, prefixes[i], rewinds[i], &ends[i].top, error));
-    return SEQ_DONE;
+    const struct seq_row_search search = {
+        .end_prefixes = prefixes, .end_count = count, .ends = ends};
+    return store_rows_find(store, &search, NULL, NULL, error);
 }

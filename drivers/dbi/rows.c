@@ -1,4 +1,4 @@
-/* Finding rows of mdm_sequence, and with them metas. */
+/* Finding rows of mdm_sequence, and in the same round trip what lies in other tables. */
 #include "dbi/rows.h"
 
 #include "dbi/column.h"
@@ -125,8 +125,15 @@ enum seq_outcome store_rows_find(struct seq_store *store, const struct seq_row_s
     struct finder rows = {found, context, NULL};
     g_autoptr(GPtrArray) finders = g_ptr_array_new_with_free_func(g_free);
     struct meta_finder metas = {search->meta_found, context};
+    struct key_finder keys = {search->key_found, context};
+    g_autofree int64_t *rewinds = g_new0(int64_t, search->end_count);
+    struct end_finder ends = {search->end_prefixes, search->end_count, search->ends, rewinds};
+
     TRY(search_ids(store, search, &rows, error));
     TRY(search_prefixes(store, search, &rows, finders, error));
     TRY(metas_search(store, search->metas, search->meta_count, &metas, error));
-    return sql_finish_selects(store, error);
+    TRY(keys_search(store, search->keys, search->key_count, &keys, error));
+    TRY(ends_search(store, &ends, error));
+    TRY(sql_finish_selects(store, error));
+    return ends_apply_rewinds(store, &ends, error);
 }

@@ -19,7 +19,7 @@ enum seq_outcome store_rows_insert(struct seq_store *store, const struct seq_row
         sql_add(store, row->create_time ? "$t)" : "$s)",
                 row->create_time ? row->create_time : store->now);
         if (ends_chunk(store, i, count))
-            TRY(sql_run(store, NULL, NULL, error));
+            TRY(sql_hold(store, error));
     }
     return SEQ_DONE;
 }
@@ -77,8 +77,8 @@ enum seq_outcome store_rows_update(struct seq_store *store, const struct seq_row
             if (updates[done].edited || updates[done + part].edited)
                 break;
         add_update(store, updates + done, part);
-        TRY(sql_run(store, NULL, NULL, error));
-        *written += (size_t)store->affected;
+        TRY(sql_hold_guarded(store, (int64_t)part, error));
+        *written += part;
     }
     return SEQ_DONE;
 }

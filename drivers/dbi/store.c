@@ -4,6 +4,7 @@
 #include <dbi/dbi-dev.h>
 
 #include <dlfcn.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -120,10 +121,20 @@ enum seq_outcome store_begin(struct seq_store *store, enum seq_mode mode, struct
     return SEQ_DONE;
 }
 
+static bool server_has_left(const struct seq_store *store)
+{
+    struct pollfd watched = {.fd = store->socket, .events = POLLRDHUP};
+    return store->socket >= 0 && poll(&watched, 1, 0) > 0;
+}
+
+/* Once COMMIT is on its way, a lost connection leaves the outcome open. So it is looked for first.
+ */
 enum seq_outcome store_commit(struct seq_store *store, struct seq_error *error)
 {
     if (store->interrupted)
         return sql_fail(error, SEQ_LOST, "interrupted");
+    if (server_has_left(store))
+        return sql_fail(error, SEQ_LOST, "the server closed the connection");
     store->warned = store->stopped_early = false;
     enum seq_outcome outcome = sql_do(store, "COMMIT", error);
     store->in_transaction = outcome != SEQ_DONE;

@@ -16,12 +16,19 @@ struct session {
     char *guard;    /* the statement that runs the guard */
 };
 
-/* A COMMIT whose wait for the synchronous standby is cancelled succeeds, with only a warning. */
+/*
+ * A COMMIT whose wait for the synchronous standby is cancelled succeeds, with only a warning. The
+ * writes that travel with it may bring others: from an operator's trigger, which have a context, or
+ * about transaction ids that are running out.
+ */
 static void take_notice(void *context, const PGresult *notice)
 {
     struct seq_store *store = context;
     const char *severity = PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED);
-    store->warned |= g_strcmp0(severity, "WARNING") == 0;
+    const char *source = PQresultErrorField(notice, PG_DIAG_SOURCE_FUNCTION);
+    bool is_other = PQresultErrorField(notice, PG_DIAG_CONTEXT) ||
+                    g_strcmp0(source, "GetNewTransactionId") == 0;
+    store->warned |= g_strcmp0(severity, "WARNING") == 0 && !is_other;
 }
 
 /* The statement that makes unqualified names mean the configured schema, or NULL. */

@@ -148,6 +148,16 @@ typedef void seq_key_fn(void *context, const struct seq_key *key);
 typedef void seq_entry_fn(void *context, const struct seq_entry *entry);
 typedef void seq_meta_fn(void *context, const struct seq_meta *meta);
 
+/* Where a row's ledger ends. */
+struct seq_ledger_end {
+    /*
+     * The highest number in a draw or jump. A rewind cuts the jumps before it down to the number
+     * before its own `first`. It is 0 if there are only other entries, and -1 if there are none.
+     */
+    int64_t top;
+    char hash[65]; /* of the newest entry that has one; or empty */
+};
+
 /* Finds live rows with any of the prefixes or in any range, and rows with any of the ids. */
 struct seq_row_search {
     const char *const *prefixes;
@@ -164,6 +174,18 @@ struct seq_row_search {
     const struct seq_meta *metas;
     size_t meta_count;
     seq_meta_fn *meta_found;
+
+    /* Keys to find in the same round trip, as by `keys_find`. `key_found` gets that `context` too.
+     */
+    const struct seq_key *keys;
+    size_t key_count;
+    seq_key_fn *key_found;
+
+    /* Prefixes whose ledgers' ends are written to `ends` in the same round trip, as by
+     * `ledger_ends`. */
+    const char *const *end_prefixes;
+    size_t end_count;
+    struct seq_ledger_end *ends;
 };
 
 /* A stretch of the results, in the order of their ids. */
@@ -207,16 +229,6 @@ struct seq_entry_filter {
      * in falling order of `last` and then of id, of those that come after this entry in that order.
      */
     const struct seq_entry *below;
-};
-
-/* Where a row's ledger ends. */
-struct seq_ledger_end {
-    /*
-     * The highest number in a draw or jump. A rewind cuts the jumps before it down to the number
-     * before its own `first`. It is 0 if there are only other entries, and -1 if there are none.
-     */
-    int64_t top;
-    char hash[65]; /* of the newest entry that has one; or empty */
 };
 
 /* Selects metas, in the order of the bytes of their kinds and then of their names. */
@@ -268,7 +280,13 @@ struct seq_driver {
     enum seq_outcome (*inspect)(struct seq_store *store, struct seq_traits *traits,
                                 struct seq_error *error);
 
-    /* The finding slots also work outside a transaction, and then lock nothing. */
+    /*
+     * The finding slots also work outside a transaction, and then lock nothing.
+     *
+     * To save round trips, a driver may hold back `begin` and any write. They then go with the
+     * transaction's next search or its commit, and that call reports their failure. If one fails,
+     * the commit does not happen, and the outcome is that write's and not SEQ_UNKNOWN.
+     */
     enum seq_outcome (*begin)(struct seq_store *store, enum seq_mode mode, struct seq_error *error);
     enum seq_outcome (*commit)(struct seq_store *store, struct seq_error *error);
     enum seq_outcome (*rollback)(struct seq_store *store, struct seq_error *error);
@@ -284,7 +302,10 @@ struct seq_driver {
     /* Assigns ids in order. A NULL create_time means now. */
     enum seq_outcome (*rows_insert)(struct seq_store *store, const struct seq_row *rows,
                                     size_t count, struct seq_error *error);
-    /* `written` receives the number of rows that passed their guard. */
+    /*
+     * `written` receives the number of rows that passed their guard. An update that is held back
+     * counts them all, and later fails with SEQ_CONFLICT unless all pass.
+     */
     enum seq_outcome (*rows_update)(struct seq_store *store, const struct seq_row_update *updates,
                                     size_t count, size_t *written, struct seq_error *error);
 
@@ -313,8 +334,7 @@ struct seq_driver {
                                    seq_meta_fn *found, void *context, struct seq_error *error);
     /*
      * Inserts, replaces or removes each; no two are the same. It is SEQ_CONFLICT if one no longer
-     * has its `read_version`. To save a round trip, the driver may hold them back until the
-     * transaction's next statement or its commit, which then reports that.
+     * has its `read_version`.
      */
     enum seq_outcome (*metas_put)(struct seq_store *store, const struct seq_meta *metas,
                                   size_t count, struct seq_error *error);

@@ -83,6 +83,34 @@ static size_t read_metas(const json_t *call, struct seq_meta *metas)
     return json_array_size(list);
 }
 
+static void found_key(void *context, const struct seq_key *key)
+{
+    (void)context;
+    found("keys", json_pack("[ssI]", key->scope, key->key, key->expires));
+}
+
+/* Each key is [scope, key, expires], and belongs to the row that its scope names. */
+static size_t read_keys(const json_t *call, struct seq_key *keys)
+{
+    const json_t *list = json_object_get(call, "keys");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        const char *scope = json_string_value(json_array_get(item, 0));
+        keys[i] = (struct seq_key){scope, json_string_value(json_array_get(item, 1)),
+                                   scope, "",
+                                   "",    .expires = json_integer_value(json_array_get(item, 2))};
+    }
+    return json_array_size(list);
+}
+
+static enum seq_outcome found_ends(enum seq_outcome outcome, const struct seq_ledger_end *ends,
+                                   size_t count)
+{
+    for (size_t i = 0; outcome == SEQ_DONE && i < count; i++)
+        found("ends", json_pack("[Is]", ends[i].top, ends[i].hash));
+    return outcome;
+}
+
 static struct seq_window read_window(const json_t *call)
 {
     return (struct seq_window){flag(call, "ascending"), number(call, "after"),
@@ -145,6 +173,9 @@ static enum seq_outcome call_rows_find(json_t *call)
 {
     static const char *prefixes[MOST];
     static struct seq_meta metas[MOST];
+    static struct seq_key keys[MOST];
+    static const char *end_prefixes[MOST];
+    static struct seq_ledger_end ends[MOST];
     int64_t id = number(call, "id");
     const struct seq_row_search search = {.prefixes = prefixes,
                                           .prefix_count = read_texts(call, "prefixes", prefixes),
@@ -152,8 +183,15 @@ static enum seq_outcome call_rows_find(json_t *call)
                                           .id_count = id != 0,
                                           .metas = metas,
                                           .meta_count = read_metas(call, metas),
-                                          .meta_found = found_meta};
-    return driver->rows_find(store, &search, found_row, NULL, &error);
+                                          .meta_found = found_meta,
+                                          .keys = keys,
+                                          .key_count = read_keys(call, keys),
+                                          .key_found = found_key,
+                                          .end_prefixes = end_prefixes,
+                                          .end_count = read_texts(call, "ends", end_prefixes),
+                                          .ends = ends};
+    return found_ends(driver->rows_find(store, &search, found_row, NULL, &error), ends,
+                      search.end_count);
 }
 
 static enum seq_outcome call_rows_list(json_t *call)
@@ -191,25 +229,10 @@ static enum seq_outcome call_rows_update(json_t *call)
     return outcome;
 }
 
-static void found_key(void *context, const struct seq_key *key)
-{
-    (void)context;
-    found("keys", json_pack("[ssI]", key->scope, key->key, key->expires));
-}
-
-/* Each key is [scope, key, expires], and belongs to the row that its scope names. */
 static enum seq_outcome call_keys(json_t *call)
 {
     static struct seq_key keys[MOST];
-    const json_t *list = json_object_get(call, "keys");
-    size_t count = json_array_size(list);
-    for (size_t i = 0; i < count; i++) {
-        const json_t *item = json_array_get(list, i);
-        const char *scope = json_string_value(json_array_get(item, 0));
-        keys[i] = (struct seq_key){scope, json_string_value(json_array_get(item, 1)),
-                                   scope, "",
-                                   "",    .expires = json_integer_value(json_array_get(item, 2))};
-    }
+    size_t count = read_keys(call, keys);
     const char *slot = text(call, "slot");
     int64_t limit = number(call, "limit");
     size_t removed = 0;
@@ -283,10 +306,7 @@ static enum seq_outcome call_ledger_ends(json_t *call)
     static const char *prefixes[MOST];
     static struct seq_ledger_end ends[MOST];
     size_t count = read_texts(call, "prefixes", prefixes);
-    enum seq_outcome outcome = driver->ledger_ends(store, prefixes, count, ends, &error);
-    for (size_t i = 0; outcome == SEQ_DONE && i < count; i++)
-        found("ends", json_pack("[Is]", ends[i].top, ends[i].hash));
-    return outcome;
+    return found_ends(driver->ledger_ends(store, prefixes, count, ends, &error), ends, count);
 }
 
 static void found_ticket(void *context, const char *id)

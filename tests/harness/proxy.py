@@ -111,6 +111,10 @@ class Proxy:
             if when == "after":
                 database.settimeout(PATIENCE)
                 database.recv(1 << 16)
+                # MySQL answers a query's statements one by one. It hangs up after the last.
+                database.shutdown(socket.SHUT_WR)
+                while database.recv(1 << 16):
+                    pass
         finally:
             self._shut(database)
             done.set()

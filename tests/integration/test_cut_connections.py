@@ -8,7 +8,7 @@ from harness import wait_until
 pytestmark = [pytest.mark.threads,
               pytest.mark.parametrize("database", NETWORKED, indirect=True)]
 
-WRITE = rb"UPDATE mdm_sequence"
+SEARCH = rb"BEGIN"  # the writes travel with COMMIT
 
 
 @pytest.fixture
@@ -75,7 +75,7 @@ def test_a_refusal_that_rests_on_an_uncertain_draw_is_not_given(serve_through, p
 @pytest.mark.parametrize("when", ["before", "after"])
 def test_a_cut_ahead_of_commit_is_retried_inside_the_server(serve_through, proxy, when):
     server = serve_through()
-    cut = proxy.cut(when, WRITE)
+    cut = proxy.cut(when, SEARCH)
     assert server.ask("NEXT A") == "OK A0002"
     assert cut.is_set()
     proxy.cut_all()
@@ -84,7 +84,7 @@ def test_a_cut_ahead_of_commit_is_retried_inside_the_server(serve_through, proxy
 
 def test_silence_ahead_of_commit_is_unavailable_and_spends_nothing(serve_through, proxy, database):
     server = serve_through(SHORT)
-    cut = proxy.cut("after", WRITE, silent=True)
+    cut = proxy.cut("after", SEARCH, silent=True)
     with in_time():
         assert outcome(server.ask("NEXT A")) == "unavailable"
     wait_until(cut.is_set, "the cut")

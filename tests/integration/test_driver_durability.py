@@ -47,7 +47,7 @@ def test_a_weak_setting_stops_writes_unless_it_is_allowed(request, serve, driver
     assert insist(server, "A") == "A0001"
     with inspected(database) as store, weakened(database.server, setting, value):
         store.begin()
-        assert store.attempt("rows_insert", prefixes=["B"]).outcome == "refused"
+        assert store.attempt("rows_find", prefixes=["B"]).outcome == "refused"
         store.rollback()
         for each in (server, serve(database)):
             reply = each.call("next", prefix="A")

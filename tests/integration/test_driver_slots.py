@@ -95,17 +95,24 @@ def test_a_put_is_seen_by_its_transaction_and_undone_with_it(store):
 
 
 @pytest.mark.parametrize("count", [1, 1100])
-def test_rows_and_metas_are_found_together(store, count):
+def test_rows_metas_keys_and_ends_are_found_together(store, count):
     names = [f"P{number}" for number in range(count)]
     with store.writing():
         store.rows_insert(prefixes=[*names, "other"])
         store.metas_put(metas=[meta("row", name, name) for name in [*names, "other"]])
+        store.keys_put(keys=[[name, "k", 7] for name in [*names, "other"]])
+        store.ledger_append(entries=[entry("draw", 1, top, name, hash=name)
+                                     for top, name in enumerate(names, 1)])
+    keys = [[name, "k", 7] for name in names]
     wanted = [meta("absent", "P0"), *(meta("row", name) for name in names), meta("row", "absent")]
 
     def search():
         for rows, expected in (({"prefixes": names}, names), ({"id": 1}, ["P0"]), ({}, []),
                                ({"prefixes": ["absent"]}, [])):
-            found = store.rows_find(metas=wanted, **rows)
+            found = store.rows_find(metas=wanted, keys=[["P0", "absent", 0], *keys],
+                                    ends=["absent", *names], **rows)
+            assert sorted(found.keys) == sorted(keys)
+            assert found.ends == [[-1, ""], *map(list, enumerate(names, 1))]
             assert sorted(row["prefix"] for row in found.rows) == sorted(expected)
             assert sorted(found.metas) == sorted(["row", name, name, 1] for name in names)
     search()
@@ -259,6 +266,8 @@ def test_ledgers_end_where_a_model_does(store):
         store.ledger_append(entries=sum(ledgers.values(), []))
         assert store.ledger_ends(prefixes=list(ledgers)).ends == list(map(end_of, ledgers.values()))
     assert store.ledger_ends(prefixes=list(ledgers)).ends == list(map(end_of, ledgers.values()))
+    assert store.rows_find(prefixes=["A"], ends=list(ledgers)).ends \
+        == list(map(end_of, ledgers.values()))
 
 
 def test_a_draw_of_release_1_0_is_wholly_open(store, database):

@@ -13,7 +13,21 @@ seq_mutate(${here}/no-isolation.c ${core}/engine/engine.c
     "TRY(connection_rollback(connection, SEQ_DONE));
     TRY(connection_begin(connection, SEQ_WRITE));
     TRY(txn_save(txn));")
-seq_mutate(${here}/no-version-guard.c ${core}/txn/gate.c "written != count" "false")
+
+# The database itself enforces the version guard, so this gives it whatever versions the rows have now.
+seq_mutate(${here}/no-version-guard.c ${core}/txn/gate.c
+    "/* Guard 3:"
+    "static void take_version(void *update, const struct seq_row *row, const char *spelling G_GNUC_UNUSED)
+    {
+        ((struct seq_row_update *)update)->read_version = row->version;
+    }
+    /* Guard 3:"
+    "size_t written = 0;"
+    "size_t written = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct seq_row_search search = {.ids = &updates[i].row->id, .id_count = 1};
+        TRY(DRIVER_CALL(connection, rows_find, &search, take_version, (void *)&updates[i]));
+    }")
 
 # These two move COMMIT behind the replies.
 seq_mutate(${here}/no-commit.c ${core}/txn/gate.c

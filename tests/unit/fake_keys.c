@@ -18,6 +18,12 @@ static bool locate(const struct fake_table *table, const struct seq_key *key, si
     return false;
 }
 
+const struct seq_key *fake_key(const struct fake_table *table, const struct seq_key *wanted)
+{
+    size_t place = 0;
+    return locate(table, wanted, &place) ? &table->keys[place] : NULL;
+}
+
 enum seq_outcome fake_keys_find(struct seq_store *store, const struct seq_key *wanted, size_t count,
                                 seq_key_fn *found, void *context, struct seq_error *error)
 {

@@ -101,7 +101,7 @@ enum seq_outcome fake_ledger_settle(struct seq_store *store, const struct seq_en
     return fake_wrote(store);
 }
 
-static struct seq_ledger_end end_of(const struct fake_table *table, const char *prefix)
+struct seq_ledger_end fake_ledger_end(const struct fake_table *table, const char *prefix)
 {
     struct seq_ledger_end end = {.top = -1};
     int64_t drawn = 0;
@@ -129,6 +129,6 @@ enum seq_outcome fake_ledger_ends(struct seq_store *store, const char *const *pr
 {
     CHECK(fake_enter(store, FAKE_FIND, error));
     for (size_t i = 0; i < count; i++)
-        ends[i] = end_of(&store->view, prefixes[i]);
+        ends[i] = fake_ledger_end(&store->view, prefixes[i]);
     return SEQ_DONE;
 }

@@ -32,6 +32,13 @@ enum seq_outcome fake_rows_find(struct seq_store *store, const struct seq_row_se
         if (meta)
             search->meta_found(context, meta);
     }
+    for (size_t i = 0; i < search->key_count; i++) {
+        const struct seq_key *key = fake_key(&store->view, &search->keys[i]);
+        if (key)
+            search->key_found(context, key);
+    }
+    for (size_t i = 0; i < search->end_count; i++)
+        search->ends[i] = fake_ledger_end(&store->view, search->end_prefixes[i]);
 
     if (store->database->rival)
         store->database->rival();

@@ -103,7 +103,10 @@ SLOT(tickets_list);
 SLOT(tickets_claim);
 SLOT(tickets_remove);
 
-/* Returns NULL if there is none. */
+/* These return NULL if there is none. */
 const struct seq_meta *fake_meta(const struct fake_table *table, const struct seq_meta *wanted);
+const struct seq_key *fake_key(const struct fake_table *table, const struct seq_key *wanted);
+
+struct seq_ledger_end fake_ledger_end(const struct fake_table *table, const char *prefix);
 
 #endif
