@@ -75,7 +75,7 @@ def test_from_a_new_series_to_its_audit(url, page):
     assert len(page.downloaded(f"ledger-INV-{YEAR}.csv").splitlines()) == 6
 
     page.go("Audit")
-    page.expect(".legend strong", ["1", "0", "1", "8", "0"])
+    page.expect(".legend strong", ["1", "0", "1", "8", "0", "0"])
     page.go("Health")
     page.expect(".backend .badge", ["Up"])
 

@@ -1,6 +1,7 @@
 """The console's Ledger and Audit screens."""
 
 import csv
+import shutil
 
 import pytest
 from console_browser import RULES, SECRETS, TOKENS, stored
@@ -51,7 +52,7 @@ def test_a_prefix_that_ends_in_a_space_leads_to_its_ledger_and_audit(page, serve
     page.enter("Reason", "misprint" + Keys.ENTER)
     page.expect("td.lead s", ["RE 2025 0001"] * 2)
     page.click("Audit")
-    page.expect(".legend strong", ["0", "0", "1", "0", "0"])
+    page.expect(".legend strong", ["0", "0", "1", "0", "0", "0"])
     page.go("Ledger")
     page.expect(KINDS, ["Voided", "Drawn"])
 
@@ -168,7 +169,7 @@ def test_the_audit_of_a_year_draws_the_line_and_leads_to_the_entries(page, offic
     assert page.options("Year") == ["2025", "2024", "All"]
     page.sees("Every number is accounted for")
     page.choose("branch", "BER")
-    page.expect(".legend strong", ["2", "3", "2", "3", "0"])
+    page.expect(".legend strong", ["2", "3", "2", "3", "0", "0"])
     assert stretches(page) == [["Confirmed", 0, 100], ["Open 3 – 7", 20, 70],
                                ["Voided 4 – 5", 30, 50], ["Skipped 8 – 10", 70, 100]]
     page.driver.find_element("css selector", ".stretch.skipped").click()
@@ -200,6 +201,24 @@ def test_the_audit_shows_tampering_and_checks_a_seal(page, office, sqlite):
     page.sees("Sequences that need attention: 1 of 1")
     page.sees("changed behind the server's back, at entry 3")
     page.expect(".gaps td.now", ["Unaccounted for"])
+
+
+def test_the_audit_shows_what_a_restore_has_lost(page, serve, sqlite, tmp_path):
+    server = serve(sqlite, rules=[{"match": "INV", "ledger": True}])
+    server.call("next", prefix="INV").data
+    server.stop()
+    shutil.copy(sqlite.path, tmp_path / "backup")
+    server.start()
+    server.call("generate", prefix="INV", size=3).data
+    server.stop()
+    shutil.copy(tmp_path / "backup", sqlite.path)
+    server.start()
+    assert server.call("next", prefix="INV").data == "INV0005"
+
+    page.open(server.url("/#audit?prefix=INV"))
+    page.expect(".audit .badge", ["Numbers are missing", "Intact"])
+    page.expect(".legend strong", ["0", "2", "0", "0", "3", "0"])
+    page.expect(".gaps td.now", ["Lost in a restore"])
 
 
 def test_a_sequence_without_a_ledger_does_not_pass_the_audit(page, office):

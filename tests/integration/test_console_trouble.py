@@ -47,7 +47,7 @@ def test_a_held_backend_shows_wherever_it_matters(page, serve, sqlite, tmp_path)
     page.expect(".backend .badge", ["Held"])
     page.open(one.url("/#draw?prefix=ORD"))
     page.click("Draw")
-    page.sees("until an operator runs “micro-seq recover”", ".outcome")
+    page.sees("or an operator runs “micro-seq recover”", ".outcome")
 
 
 def test_health_of_a_backend_that_is_down_and_a_server_that_hangs(page, serve, sqlite):

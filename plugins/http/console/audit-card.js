@@ -23,7 +23,7 @@ const RANGES_IN_SIGHT = 6;
 /** The ledger's filter for the entries behind each state. */
 const KINDS = /** @type {const} */ ([
   ['confirmed', 'confirm'], ['open', 'open'], ['voided', 'void'], ['skipped', 'jump'],
-  ['unaccounted', ''],
+  ['lost', 'jump'], ['unaccounted', ''],
 ]);
 
 /** @type {(audit: Audit, ledgerAt: LedgerAt) => HTMLElement} */

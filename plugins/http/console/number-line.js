@@ -10,7 +10,7 @@ import {shared, sizeOf} from './records.js';
 /** @typedef {{state: keyof typeof text.states, first: string, last: string}} Stretch */
 
 /**
- * The audit places the voided, skipped and unaccounted numbers, and only counts the others. So the
+ * The audit only counts the confirmed and open numbers, and places all the others. So the
  * open draws are laid over a ground of confirmed ones. What neither places for sure is `mixed`.
  * @param {Audit} audit
  * @param {import('./records.js').Page<Entry>} open the newest draws that have an open number

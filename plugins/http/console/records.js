@@ -19,7 +19,7 @@
  *   source: 'file'|'stored', version: ?string, updateBy: ?string, updateTime: ?string,
  *   example: string, warnings: string[], tenant: ?string}} Series
  *
- * @typedef {'confirmed'|'open'|'voided'|'skipped'|'unaccounted'} State
+ * @typedef {'confirmed'|'open'|'voided'|'skipped'|'lost'|'unaccounted'} State
  *
  * @typedef {Record<State, string> & {sequence: string, since: ?string,
  *   ranges: {state: State, first: string, last: string, reason: ?string}[], more: boolean,

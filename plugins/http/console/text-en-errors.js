@@ -121,8 +121,8 @@ export const errors = {
       `${prefix} has reached ${counter}, so deleting it could repeat codes.`,
     notOnlySkipped: () => 'Some of these numbers were not just skipped: they were, or may have ' +
       'been, handed out. Rewind less far.',
-    held: () => 'The database was put back to an older state. Draws are refused until an ' +
-      'operator runs “micro-seq recover”.',
+    held: () => 'The database may have been put back to an older state. Draws are refused ' +
+      'until every witness has added its marks, or an operator runs “micro-seq recover”.',
     /** @type {Phrase} */
     passed: (code, other, prefix, counter) => `${other} has already passed ${code}. Advance ` +
       `${prefix} to ${counter} to go on after its codes.`,

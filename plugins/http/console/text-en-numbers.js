@@ -127,6 +127,7 @@ export const numbers = {
     open: 'Open',
     voided: 'Voided',
     skipped: 'Skipped',
+    lost: 'Lost in a restore',
     unaccounted: 'Unaccounted for',
     mixed: 'In several states',
   },

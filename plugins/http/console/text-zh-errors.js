@@ -85,7 +85,8 @@ export const errors = {
     renaming: (prefix, counter) => `${prefix} 已发到 ${counter}，修改前缀可能导致编码重复。`,
     deleting: (prefix, counter) => `${prefix} 已发到 ${counter}，删除后可能导致编码重复。`,
     notOnlySkipped: () => '其中有些序号并非只是被跳过，而是已经或可能已经发出。请少回退一些。',
-    held: () => '数据库被恢复到了较早的状态。运维人员执行“micro-seq recover”之前无法取号。',
+    held: () => '数据库可能被恢复到了较早的状态。' +
+      '在所有见证（witness）补上各自的记录，或运维人员执行“micro-seq recover”之前，无法取号。',
     passed: (code, other, prefix, counter) =>
       `${other} 已发出过 ${code}。将 ${prefix} 跳号至 ${counter} 即可继续取号。`,
     looksAlike: (other) =>

@@ -99,6 +99,7 @@ export const numbers = {
     open: '待确认',
     voided: '已作废',
     skipped: '已跳过',
+    lost: '恢复时丢失',
     unaccounted: '去向不明',
     mixed: '多种状态',
   },
