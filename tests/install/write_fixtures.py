@@ -56,6 +56,7 @@ def fill_since_1_1(server):
     call("ledger/rewind", **RECEIPT, sequence=6, reason="undo")
     call("limit", **RECEIPT, max=8, validUntil="2999-12-31")
     call("next", tenant=tenant, prefix="ORD")
+    call("create", tenant=tenant, prefix="SHUT")
     call("limit", tenant=tenant, prefix="SHUT", closed=True)
     call("generate", tenant=tenant, prefix="W1", size=2)
     call("update", tenant=tenant, id=call("info", tenant=tenant, prefix="W1")["id"], codeLength=6)
