@@ -14,10 +14,23 @@ set(SEQ_TEST_ENVIRONMENT
     "UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1"
     "TSAN_OPTIONS=halt_on_error=1:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")
 
+set(SEQ_PYTEST_ENVIRONMENT
+    ${SEQ_TEST_ENVIRONMENT} "SEQ_TEST_TEMPLATES=${CMAKE_CURRENT_BINARY_DIR}/templates")
+
+add_test(NAME database-templates COMMAND ${SEQ_PYTHON} -m harness.templates
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(database-templates PROPERTIES
+    ENVIRONMENT "${SEQ_PYTEST_ENVIRONMENT}" FIXTURES_SETUP databases COST 2000)
+
 # seq_add_pytest(NAME FILE): a file that uses the `threads` mark gets that label too.
 function(seq_add_pytest name file)
     add_test(NAME ${name} COMMAND ${SEQ_PYTHON} -m pytest -q ${file})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${SEQ_TEST_ENVIRONMENT}" TIMEOUT 600)
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT "${SEQ_PYTEST_ENVIRONMENT}" FIXTURES_REQUIRED databases TIMEOUT 600)
+    # scripts/test gives each core two places, as most suites mostly wait. These keep a core busy.
+    if(name MATCHES "^(console_|torture|simulator|bench)")
+        set_tests_properties(${name} PROPERTIES PROCESSORS 2)
+    endif()
     file(STRINGS ${file} marked REGEX "pytest\\.mark\\.threads")
     if(marked)
         set_property(TEST ${name} APPEND PROPERTY LABELS threads)

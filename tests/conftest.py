@@ -9,17 +9,18 @@ pytest.register_assert_rewrite("harness")
 
 from harness import (DRIVERS, Authority, Database, Mysql, Postgres, Proxy, Server,  # noqa: E402
                      Sqlite)
+from harness.templates import from_template  # noqa: E402
 
 
 @pytest.fixture(scope="session")
 def pgsql_server():
-    with Postgres() as server:
+    with from_template(Postgres) as server:
         yield server
 
 
 @pytest.fixture(scope="session")
 def mysql_server():
-    with Mysql() as server:
+    with from_template(Mysql) as server:
         yield server
 
 

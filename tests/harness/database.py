@@ -26,6 +26,11 @@ def run_sql(connection, text, params=None):
             for row in rows]
 
 
+def copy_folder(source, target):
+    """Keeps owners and modes, which PostgreSQL checks."""
+    subprocess.run(["cp", "-a", source, target], check=True)
+
+
 class Database:
     """One empty database on a DatabaseServer."""
 
@@ -91,13 +96,15 @@ class DatabaseServer:
     """A database server in a temporary folder, running once constructed.
 
     `options` are server settings by name; changes to them apply at the next start().
+    A `template` is a folder that save() has filled, and spares the time of making a new
+    installation. Servers from one template have the same identity.
     """
 
     driver = None
     stop_signal = signal.SIGTERM
     run_as = {}  # further arguments for subprocess
 
-    def __init__(self, options=None):
+    def __init__(self, options=None, template=None):
         self.options = dict(options or {})
         self.folder = Path(tempfile.mkdtemp(prefix=f"micro-seq-{self.driver}-"))
         self.data = self.folder / "data"
@@ -106,7 +113,16 @@ class DatabaseServer:
         self._numbers = itertools.count(1)
         atexit.register(self.close)
         self.own(self.folder)
-        self.initialise()
+        if template:
+            copy_folder(template, self.data)
+            self.start()
+        else:
+            self.initialise()
+
+    def save(self, template):
+        """Stops the server, and makes a template of its data."""
+        self.stop()
+        copy_folder(self.data, template)
 
     def own(self, path):
         """Hands a file to the account that the server runs as."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import subprocess
 from pathlib import Path
 
 import pymysql
@@ -17,9 +18,10 @@ class Mysql(DatabaseServer):
     driver = "mysql"
     Error = pymysql.Error
 
-    def __init__(self, options=None, mysqld=None):
+    def __init__(self, options=None, mysqld=None, template=None):
         self.mysqld = mysqld or os.environ.get("SEQ_TEST_MYSQLD") or find_program("mariadbd")
-        super().__init__(options)
+        self.is_mariadb = b"MariaDB" in subprocess.check_output([self.mysqld, "--version"])
+        super().__init__(options, template)
 
     @property
     def socket(self):
@@ -33,7 +35,6 @@ class Mysql(DatabaseServer):
                 *(["--user=root"] if os.geteuid() == 0 else [])]
 
     def initialise(self):
-        self.is_mariadb = "MariaDB" in self.run(self.mysqld, "--version")
         if self.is_mariadb:
             installer = find_program("mariadb-install-db", Path(self.mysqld).parents[1] / "bin")
             self.run(installer, *self._storage(), "--auth-root-authentication-method=normal",

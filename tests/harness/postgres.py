@@ -27,12 +27,12 @@ class Postgres(DatabaseServer):
     stop_signal = signal.SIGINT
     Error = psycopg2.Error
 
-    def __init__(self, options=None, standby_of=None):
+    def __init__(self, options=None, standby_of=None, template=None):
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
             nobody = pwd.getpwnam("nobody")
             self.run_as = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
         self.standby_of = standby_of
-        super().__init__(options)
+        super().__init__(options, template)
 
     @staticmethod
     def program(name):

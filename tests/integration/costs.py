@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from harness import cli
+from harness import cli, wait_until
 
 TABLES = ("mdm_sequence", "micro_seq_key", "micro_seq_ledger", "micro_seq_meta")
 ROWS = 20000
@@ -26,7 +26,9 @@ def rows_read(process, database, ending=True):
     # A session reports its counts as it ends.
     ours = "FROM pg_stat_activity WHERE usename = 'seq'"
     if ending:
-        database.sql(f"SELECT pg_terminate_backend(pid, 60000) {ours}")
+        ended = [pid for pid, _ in database.sql(f"SELECT pid, pg_terminate_backend(pid) {ours}")]
+        wait_until(lambda: not database.sql(f"SELECT 1 {ours} AND pid = ANY(%s)", [ended]),
+                   "the sessions to end")
     return database.sql("SELECT (SELECT SUM(seq_tup_read) FROM pg_stat_user_tables"
                         " WHERE relname NOT IN ('digit', 'numbers'))"
                         " + (SELECT SUM(idx_tup_read) FROM pg_stat_user_indexes)")[0][0]

@@ -199,23 +199,26 @@ def test_health_follows_the_server(serve, tmp_path, authority, plugin, unix, tls
     assert frontend["listen"].removeprefix("unix:") in command(server, "health", status=1)
 
 
-@pytest.mark.parametrize("plugin", ["http", "line", "resp"])
-def test_health_says_held_while_a_witness_is_awaited(serve, sqlite, plugin):
+def test_health_says_held_while_a_witness_is_awaited(serve, sqlite, tmp_path):
     with serve(sqlite) as other:
         other.line().ok("NEXT A")
-    server = serve(sqlite, frontends=[{"plugin": plugin, "listen": f"127.0.0.1:{free_port()}"}])
+    frontends = [{"plugin": plugin, "listen": f"127.0.0.1:{free_port()}"}
+                 for plugin in ("http", "line", "resp")]
+    server = serve(sqlite, frontends=frontends)
+    configs = [write_config(tmp_path / f"{each['plugin']}.yaml",
+                            {**server.config, "frontends": [each]}) for each in frontends]
 
     def health():
-        done = cli("health", "-c", server.config_path)
-        return done.stdout + done.stderr
+        """What the command says through each front end."""
+        return [done.stdout + done.stderr
+                for done in (cli("health", "-c", config) for config in configs)]
 
-    wait_until(lambda: health() == "ready\n", "health")
+    wait_until(lambda: health() == ["ready\n"] * 3, "health")
     command(server, "recover", status=1)
-    wait_until(lambda: "held" in health(), "health to show the hold")
-    if plugin == "http":
-        assert server.http().get("/readyz").data == "held"
+    wait_until(lambda: all("held" in said for said in health()), "health to show the hold")
+    assert server.http().get("/readyz").data == "held"
     command(server, "recover", "--margin", 0)
-    wait_until(lambda: health() == "ready\n", "the hold to end")
+    wait_until(lambda: health() == ["ready\n"] * 3, "the hold to end")
 
 
 def test_health_gives_up_on_a_frozen_server(serve, sqlite):
