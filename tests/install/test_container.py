@@ -6,19 +6,20 @@ from pathlib import PurePath
 import pytest
 import yaml
 
-from harness import ROOT, Server, Sqlite, cli, wait_until
+from harness import ROOT, Server, Sqlite, cli, wait_until, write_config
 from harness.database import PASSWORD, USER
 
 FOLDER = ROOT / "packaging/container"
 CONFIG = (FOLDER / "micro-seq.yaml").read_text()
 IMAGE_ENV = dict(re.findall(r"(?m)^ENV (SEQ_\w+)=(.*)", (FOLDER / "Containerfile").read_text()))
+VOLUME = "/var/lib/micro-seq"
 VARIABLES = set(re.findall(r"\$\{(\w+)", CONFIG))
 
 
 def start(tmp_path, **env):
     """Serves with tmp_path as the volume, on loopback."""
     def local(text):
-        text = text.replace("/var/lib/micro-seq", str(tmp_path))
+        text = text.replace(VOLUME, str(tmp_path))
         return re.sub(r"0\.0\.0\.0:\d+", "127.0.0.1:0", text)
     return Server(local(CONFIG), tmp_path,
                   {name: local(str(value)) for name, value in {**IMAGE_ENV, **env}.items()})
@@ -30,22 +31,28 @@ def initialise(server):
     wait_until(lambda: server.http().get("/readyz").status == 200, "the server to find its tables")
 
 
-def check(**env):
-    return cli("check", "-c", FOLDER / "micro-seq.yaml", env={**IMAGE_ENV, **env})
+@pytest.fixture
+def check(tmp_path):
+    """Runs `check` with tmp_path as the volume, since it tries the witness's folder."""
+    def run(**env):
+        path = write_config(tmp_path / "micro-seq.yaml", CONFIG.replace(VOLUME, str(tmp_path)))
+        return cli("check", "-c", path, env={name: value.replace(VOLUME, str(tmp_path))
+                                             for name, value in {**IMAGE_ENV, **env}.items()})
+    return run
 
 
 def test_the_manual_lists_the_variables():
     assert set(re.findall(r"`(SEQ_\w+)`", (ROOT / "docs/container.md").read_text())) == VARIABLES
 
 
-def test_it_is_open_to_everyone_only_on_request():
+def test_it_is_open_to_everyone_only_on_request(check):
     for env in ({}, {"SEQ_ADMIN_TOKEN": ""}):
         done = check(**env)
         assert done.returncode == 2 and "no tokens" in done.stderr
     assert check(SEQ_ALLOW_ANONYMOUS="true").returncode == 0
 
 
-def test_a_host_without_its_driver_does_not_fall_back_to_sqlite():
+def test_a_host_without_its_driver_does_not_fall_back_to_sqlite(check):
     done = check(SEQ_ADMIN_TOKEN="secret", SEQ_DB_HOST="postgres")
     assert done.returncode == 2 and "host" in done.stderr
 
@@ -100,7 +107,7 @@ def compose_env():
 
 
 @pytest.mark.parametrize("example", [compose_env, kubernetes_env])
-def test_the_variables_of_an_example_are_accepted(example):
+def test_the_variables_of_an_example_are_accepted(check, example):
     assert set(example()) <= VARIABLES
     done = check(**example())
     assert done.returncode == 0, done.stderr

@@ -133,12 +133,15 @@ def test_destdir_holds_every_file_and_appears_in_none(tmp_path, given, config_di
     assert f'ExecStart="{given}/bin/micro-seq" serve -c "{config_dir}/micro-seq.yaml"\n' in unit
 
 
-def test_the_configuration_is_private_and_valid(prefix):
+def test_the_configuration_is_private_and_valid(prefix, tmp_path):
     path = prefix / "etc/micro-seq/micro-seq.yaml"
     assert path.stat().st_mode & 0o777 == 0o640
     assert "path: /var/lib/micro-seq/micro-seq.db\n" in path.read_text()
     assert "\nwitness: /var/lib/micro-seq/micro-seq.witness\n" in path.read_text()
-    assert cli("check", "-c", path, program=prefix / "bin/micro-seq").returncode == 0
+    # `check` tries the witness's folder, which only a real installation has.
+    local = tmp_path / path.name
+    local.write_text(path.read_text().replace("/var/lib/micro-seq", str(tmp_path)))
+    assert cli("check", "-c", local, program=prefix / "bin/micro-seq").returncode == 0
 
 
 def test_installing_again_keeps_the_configuration(tmp_path):

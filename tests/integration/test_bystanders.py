@@ -14,11 +14,29 @@ from scraping import Metrics
 pytestmark = pytest.mark.threads
 
 
+@pytest.fixture
+def serve_both(serve, database, sqlite):
+    return lambda: serve(database.backend("hung", timeout=LONG),
+                         sqlite.backend("sound", timeout="3s"),
+                         rules=[{"match": "ORD*", "backend": "sound"}])
+
+
 @networked
-def test_a_backend_that_hangs_at_the_start(serve, database, sqlite):
+def test_a_hung_backend_that_was_never_seen_stalls_no_other(serve_both, database):
     database.server.freeze()
-    server = serve(database.backend("hung", timeout=LONG), sqlite.backend("sound", timeout="3s"),
-                   rules=[{"match": "ORD*", "backend": "sound"}])
+    server = serve_both()
+    assert outcome(server.ask("NEXT ORD")) == "would_repeat", "the hung one may have drawn it"
+    database.server.thaw()
+    assert insist(server, "INV") == "INV0001"
+    assert insist(server, "ORD") == "ORD0001"
+
+
+@networked
+def test_a_backend_that_hangs_at_the_start(serve_both, database):
+    with serve_both() as earlier:
+        assert [insist(earlier, prefix) for prefix in ("A", "ORD-A")] == ["A0001", "ORD-A0001"]
+    database.server.freeze()
+    server = serve_both()
     assert server.ask("NEXT ORD") == "OK ORD0001"
     assert server.ask("PEEK ORD") == "OK ORD0002"
     assert server.http().get("/readyz").status == 200

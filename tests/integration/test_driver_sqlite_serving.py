@@ -1,5 +1,6 @@
 """A running server whose SQLite files are moved, removed or replaced."""
 
+import re
 import select
 import subprocess
 from pathlib import Path
@@ -21,12 +22,13 @@ def running(serve, sqlite):
     return server
 
 
-def assert_all_go_on(server, database):
+def assert_all_go_on(server, database, causes=()):
     assert insist(server, PREFIXES[0]) == f"{PREFIXES[0]}0002"
     assert together(server, *(f"NEXT {prefix}" for prefix in PREFIXES[1:])) \
         == [f"OK {prefix}0002" for prefix in PREFIXES[1:]]
     assert server.call("page").data["total"] == len(PREFIXES)
-    assert "went back" not in server.log, "the database itself must have kept every commit"
+    assert re.findall("went back: (.*)", server.log) == list(causes), \
+        "the database itself must have kept every commit"
     server.stop()
     assert database.sql("PRAGMA integrity_check") == [("ok",)]
 
@@ -51,7 +53,7 @@ def test_an_idle_server_notices_that_the_file_is_gone(running, sqlite):
 def test_a_current_copy_renamed_over_the_file(running, sqlite, tmp_path):
     sqlite.sql("VACUUM INTO %s", [str(tmp_path / "copy")])
     (tmp_path / "copy").rename(sqlite.path)
-    assert_all_go_on(running, sqlite)
+    assert_all_go_on(running, sqlite, ["its database is a copy"])
 
 
 def test_the_log_removed(running, sqlite):

@@ -57,8 +57,6 @@ def test_a_replay_does_not_reveal_a_draw_that_the_standby_lacks(cluster, serve):
     other = serve({**backend, "timeout": "3s"})
     assert insist(other, "A") == "A0001"
     assert insist(other, "B") == "B0001"
-    wait_until(lambda: cluster.old.sql("SELECT 1 FROM micro_seq_meta WHERE name = 'registered'"),
-               "the one write that servers make of their own accord after starting")
     server = serve(backend)
     assert [insist(each, "B") for each in (server, other)] == ["B0002", "B0003"]
     cluster.standby.stop()

@@ -193,11 +193,11 @@ def test_the_keys_of_a_ledger_never_expire(serve, database):
 
 def test_the_counter_does_not_move_when_its_entry_cannot_be_written(call, database):
     call("next", prefix="INV")
-    database.sql("ALTER TABLE micro_seq_ledger RENAME TO aside")
+    database.sql("ALTER TABLE micro_seq_ledger RENAME COLUMN first_code TO aside")
     with refused("internal"):
         call("next", prefix="INV")
     assert database.counter("INV") == 1
-    database.sql("ALTER TABLE aside RENAME TO micro_seq_ledger")
+    database.sql("ALTER TABLE micro_seq_ledger RENAME COLUMN aside TO first_code")
     assert call("next", prefix="INV") == "INV0002"
 
 

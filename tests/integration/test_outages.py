@@ -21,8 +21,17 @@ def serve_with_spare(serve, sqlite):
     return start
 
 
+@pytest.fixture
+def used_before(serve_with_spare, database):
+    """Both backends have been up together, so each knows which prefixes are its own."""
+    server = serve_with_spare(database, LONG)
+    assert together(server, "NEXT BEFORE", "NEXT SPARE-BEFORE") == [
+        "OK BEFORE0001", "OK SPARE-BEFORE0001"]
+    server.stop()
+
+
 @networked
-def test_down_at_start(serve_with_spare, database):
+def test_down_at_start(serve_with_spare, database, used_before):
     database.server.stop()
     server = serve_with_spare(database, LONG)
     with in_time():  # a refused connection is not worth waiting for
@@ -41,9 +50,11 @@ def test_down_at_start(serve_with_spare, database):
 def test_sqlite_folder_missing_at_start(serve_with_spare, tmp_path):
     server = serve_with_spare(Sqlite(tmp_path / "mounted-late" / "seq.db"))
     assert outcome(server.ask("NEXT A")) == "unavailable"
-    assert server.ask("NEXT SPARE") == "OK SPARE0001"
+    # The backend that has never been seen may have drawn this prefix under earlier rules.
+    assert outcome(server.ask("NEXT SPARE")) == "would_repeat"
     (tmp_path / "mounted-late").mkdir()
     assert insist(server, "A") == "A0001"
+    assert server.ask("NEXT SPARE") == "OK SPARE0001"
 
 
 @networked
@@ -99,7 +110,7 @@ def test_frozen(serve_with_spare, database):
 
 
 @networked
-def test_a_frozen_database_holds_up_neither_start_nor_stop(serve_with_spare, database):
+def test_a_frozen_database_holds_up_neither_start_nor_stop(serve_with_spare, database, used_before):
     database.server.freeze()
     server = serve_with_spare(database)
     with in_time():

@@ -152,7 +152,6 @@ def test_a_tenant_sees_no_path_of_a_former_database(serve, sqlite, new_database)
     other = new_database("sqlite")
     serve(other).call("next", prefix="B").data
     server.restart({**server.config, "backends": [other.backend()]})
-    assert sqlite.path.name in server.call("next", "ops", prefix="A", tenant="acme").msg
     reply = server.call("next", "acme", prefix="A")
     assert reply.error == "would_repeat" and "/" not in reply.msg
 

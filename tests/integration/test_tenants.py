@@ -115,7 +115,7 @@ def test_tenants_are_spread_over_backends_ahead_of_the_rules(serve, new_database
     assert column(call("tenants"), "name") == ["eu-1", "us-1"]
 
     server.restart({**server.config, "tenants": []})
-    with refused("would_repeat", "ORD", "export"):
+    with refused("would_repeat", "ORD", "move"):
         call("next", tenant="eu-1", prefix="ORD")
 
 

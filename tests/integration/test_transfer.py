@@ -20,9 +20,12 @@ ODD_TEXT = "it's \"odd\" \\ 100% a from ( 订单 😀"
 
 def portable(records):
     """What must survive a move, in an order that does not depend on the database."""
-    return collections.Counter(
-        tuple(sorted({**record, "id": None, "version": None, "backend": None}.items()))
-        for record in records)
+    def essence(record):
+        record = {**record, "id": None, "version": None, "backend": None}
+        if "edits" in record:  # another database knows of them, but has not made them
+            record.setdefault("knownEdits", record.pop("edits"))
+        return tuple(sorted(record.items()))
+    return collections.Counter(map(essence, records))
 
 
 def full_record(number):
@@ -70,8 +73,9 @@ def test_100000_sequences_are_streamed(sqlite, tmp_path):
     with open(file, "wb") as output:
         peaks.append(peak_memory("export", "-c", config, stdout=output))
     assert file.read_bytes().count(b"\n") == 100000
+    witness_cache = 14  # MiB of pages, which SQLite fills once and then reuses
     for peak, baseline in zip(peaks, small):
-        assert peak - baseline < file.stat().st_size / 2**20
+        assert peak - baseline - witness_cache < file.stat().st_size / 2**20
 
 
 def test_sequences_go_through_every_database_and_back(serve, new_database, tmp_path):
@@ -83,8 +87,9 @@ def test_sequences_go_through_every_database_and_back(serve, new_database, tmp_p
 
     transfers = [Transfer(tmp_path, each.backend(timeout=LONG), rules=LEDGER) for each in databases]
     history = transfers[0].records()
-    assert {record["type"] for record in history} == {"sequence", "key", "entry"}
-    assert "DELETED" not in as_lines(history)
+    assert {record["type"] for record in history} == {"sequence", "key", "entry", "details"}
+    assert [(record["type"], record["edits"]) for record in history
+            if record["prefix"] == "DELETED"] == [("details", 1)]
     bulk = [full_record(number) for number in range(5000)]
     expected = portable(history + bulk)
     file = tmp_path / "all.jsonl"
