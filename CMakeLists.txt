@@ -19,6 +19,7 @@ pkg_check_modules(EVENT REQUIRED IMPORTED_TARGET libevent>=2.1.12)
 pkg_check_modules(TLS REQUIRED IMPORTED_TARGET libevent_openssl openssl>=3)
 # Debian's dbi.pc names a folder that does not exist.
 find_library(DBI_LIBRARY dbi REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)

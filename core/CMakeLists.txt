@@ -13,7 +13,7 @@ file(GLOB sources CONFIGURE_DEPENDS net/*.c cli/*.c)
 add_library(seq-server OBJECT ${sources})
 target_compile_definitions(seq-server PRIVATE
     SEQ_VERSION="${PROJECT_VERSION}" MODULES_FROM_PROGRAM="${SEQ_MODULES_FROM_PROGRAM}")
-target_link_libraries(seq-server PUBLIC seq-core PkgConfig::TLS PkgConfig::EVENT)
+target_link_libraries(seq-server PUBLIC seq-core ${CSV_LIBRARY} PkgConfig::TLS PkgConfig::EVENT)
 
 add_executable(micro-seq)
 target_link_libraries(micro-seq PRIVATE seq-server)

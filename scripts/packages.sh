@@ -5,7 +5,7 @@
 # shellcheck disable=SC2034
 BUILD_PACKAGES=(
     gcc libc6-dev make cmake pkgconf tzdata
-    libevent-dev libssl-dev libyaml-dev libjansson-dev libglib2.0-dev
+    libevent-dev libssl-dev libyaml-dev libjansson-dev libglib2.0-dev libcsv-dev
     libdbi-dev libsqlite3-dev libpq-dev libdbd-sqlite3 libdbd-mysql libdbd-pgsql
 )
 

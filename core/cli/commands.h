@@ -24,6 +24,8 @@ struct invocation {
     bool dry_run;
     bool forget;
     bool json;
+    bool database;
+    bool csv;
 
     const char *module_folder;
     struct direct *backends; /* see invocation_backends() */
@@ -31,6 +33,7 @@ struct invocation {
     struct seq_error error;
 };
 
+int run_check(struct invocation *call);
 int run_export(struct invocation *call);
 int run_import(struct invocation *call);
 int run_recover(struct invocation *call);

@@ -5,6 +5,7 @@
 #include "transfer/import.h"
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/csv.h"
 #include "cli/jsonl.h"
 #include "cli/progress.h"
 
@@ -194,12 +195,25 @@ bool import_stream(struct invocation *call, FILE *input, const char *name)
     return empty || (good && hand_over(call));
 }
 
+static bool import_csv(struct invocation *call, FILE *input, const char *name)
+{
+    FILE *lines = csv_to_jsonl(input, &call->error);
+    if (!lines)
+        return error_set(&call->error, "%s: %s; nothing was imported", name, call->error.message);
+    bool good = import_stream(call, lines, name);
+    fclose(lines);
+    return good;
+}
+
 int run_import(struct invocation *call)
 {
     const char *path = g_strcmp0(call->operands[0], "-") == 0 ? NULL : call->operands[0];
     FILE *input = path ? fopen(path, "re") : stdin;
-    bool good = input ? import_stream(call, input, path ? path : "standard input")
-                      : error_set(&call->error, "%s: %s", path, g_strerror(errno));
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    bool is_csv = call->csv || (extension && g_ascii_strcasecmp(extension, ".csv") == 0);
+    bool good =
+        input ? (is_csv ? import_csv : import_stream)(call, input, path ? path : "standard input")
+              : error_set(&call->error, "%s: %s", path, g_strerror(errno));
     if (path && input)
         fclose(input);
     return good ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -5,12 +5,10 @@
 #include "config/module.h"
 #include "net/server.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static int run_serve(struct invocation *call)
 {
@@ -19,24 +17,6 @@ static int run_serve(struct invocation *call)
     return server_run(g_steal_pointer(&call->config), call->module_folder, &call->error)
                ? EXIT_SUCCESS
                : EXIT_FAILURE;
-}
-
-/* The file's folder takes the witness's log as well. */
-static bool check_witness_file(const char *path, struct seq_error *error)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    return (access(folder, W_OK) == 0 && (access(path, W_OK) == 0 || errno == ENOENT)) ||
-           error_set(error, "this user cannot write the witness %s: %s", path, g_strerror(errno));
-}
-
-static int run_check(struct invocation *call)
-{
-    if (!server_check(call->config, &call->error))
-        return EXIT_USAGE;
-    if (call->config->witness_path && !check_witness_file(call->config->witness_path, &call->error))
-        return EXIT_USAGE;
-    printf("%s: ok\n", config_name(call->config));
-    return EXIT_SUCCESS;
 }
 
 static int run_schema(struct invocation *call)
@@ -58,6 +38,8 @@ static const struct option options[] = {{"config", required_argument, NULL, 'c'}
                                         {"dry-run", no_argument, NULL, 'n'},
                                         {"forget", no_argument, NULL, 'f'},
                                         {"json", no_argument, NULL, 'j'},
+                                        {"database", no_argument, NULL, 'd'},
+                                        {"csv", no_argument, NULL, 's'},
                                         {"help", no_argument, NULL, 'h'},
                                         {"version", no_argument, NULL, 'V'},
                                         {0}};
@@ -76,8 +58,8 @@ struct command {
 static const struct command commands[] = {
     {"serve", "[-c FILE]", "serve in the foreground; this is the default", run_serve, CONFIG_SERVE,
      "c", 0, 0},
-    {"check", "[-c FILE]", "check a configuration, opening no port or database", run_check,
-     CONFIG_CHECK, "c", 0, 0},
+    {"check", "[-c FILE] [--database]", "check a configuration, and with --database its databases",
+     run_check, CONFIG_CHECK, "cd", 0, 0},
     {"health", "[-c FILE]", "exit with 0 if the running server is ready", run_health, CONFIG_CLIENT,
      "c", 0, 0},
     {"schema", "DRIVER", "print the SQL for the tables of sqlite, mysql or pgsql", run_schema,
@@ -86,8 +68,8 @@ static const struct command commands[] = {
      CONFIG_LIBRARY, "cb", 0, 0},
     {"export", "[-c FILE] [--backend NAME]", "print all that the backends hold, as JSON Lines",
      run_export, CONFIG_LIBRARY, "cb", 0, 0},
-    {"import", "[-c FILE] [PATH]", "merge such lines, from PATH or standard input", run_import,
-     CONFIG_LIBRARY, "c", 0, 1},
+    {"import", "[-c FILE] [--csv] [PATH]", "merge such lines, from PATH or standard input",
+     run_import, CONFIG_LIBRARY, "cs", 0, 1},
     {"move", "[-c FILE] [--dry-run]", "carry sequences to the backends that the rules send them to",
      run_move, CONFIG_LIBRARY, "cn", 0, 0},
     {"recover", "[-c FILE] [--backend NAME] [--margin N | --forget] [--dry-run]",
@@ -107,6 +89,8 @@ static void print_options(const char *letters)
         "m      --margin N       add N to every counter, for numbers that no witness knows",
         "f      --forget         make it a database of its own, to which no mark applies",
         "n      --dry-run        say what would be done, and change nothing",
+        "d      --database       also connect, and report what would make a draw fail",
+        "s      --csv            read CSV, as from a PATH that ends in .csv",
         "j      --json           print an operation's result as JSON",
         "h  -h, --help           print this text, or that of a command",
         "V      --version        print the version"};
@@ -198,6 +182,8 @@ static void take_option(struct invocation *call, int letter, const char *value)
     call->margin = letter == 'm' ? value : call->margin;
     call->dry_run |= letter == 'n';
     call->forget |= letter == 'f';
+    call->database |= letter == 'd';
+    call->csv |= letter == 's';
     call->json |= letter == 'j';
 }
 

@@ -90,6 +90,9 @@ struct dialect {
     /* The traits come in as those of our own tables. */
     enum seq_outcome (*inspect)(struct seq_store *store, struct seq_traits *traits,
                                 struct seq_error *error);
+    /* Reports problems, and sets `may_read_rows` and the traits. The rest of `survey` is set. */
+    enum seq_outcome (*survey)(struct seq_store *store, struct seq_survey *survey,
+                               struct seq_error *error);
     /* Sends the BEGIN, or leaves it in `query` to go with the next statement. */
     enum seq_outcome (*begin)(struct seq_store *store, enum seq_mode mode, struct seq_error *error);
 

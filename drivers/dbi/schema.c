@@ -137,6 +137,22 @@ static enum seq_outcome provide_tables(struct seq_store *store, const struct sch
                     schema->version == 0 ? "create" : "migrate", dialect->name, error->message);
 }
 
+enum seq_outcome store_survey(struct seq_store *store, struct seq_survey *survey,
+                              struct seq_error *error)
+{
+    survey->traits = (struct seq_traits){.exact = true, .max_sequence = INT64_MAX};
+    TRY(store->dialect->prepare(store, error));
+    TRY(has_table(store, "mdm_sequence", &survey->has_rows, error));
+
+    /* Where the version cannot be read, the dialect names the missing right. */
+    struct schema schema;
+    enum seq_outcome outcome = read_schema(store, &schema, error);
+    if (outcome != SEQ_DONE && outcome != SEQ_FAILED)
+        return outcome;
+    survey->is_current = outcome == SEQ_FAILED || schema.version >= SCHEMA_VERSION;
+    return store->dialect->survey(store, survey, error);
+}
+
 enum seq_outcome store_inspect(struct seq_store *store, struct seq_traits *traits,
                                struct seq_error *error)
 {

@@ -23,7 +23,7 @@ enum seq_outcome store_open(const struct dialect *dialect, const struct seq_sett
 
 /* clang-format off */
 #define SHARED_SLOTS(X)                                                       \
-    X(close) X(interrupt) X(inspect) X(begin) X(commit) X(rollback)           \
+    X(close) X(interrupt) X(inspect) X(survey) X(begin) X(commit) X(rollback) \
     X(rows_find) X(rows_list) X(rows_insert) X(rows_update)                   \
     X(keys_find) X(keys_list) X(keys_put) X(keys_forget) X(keys_expire)       \
     X(metas_list) X(metas_put)                                                \

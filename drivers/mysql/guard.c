@@ -18,14 +18,13 @@ static void take_finding(void *context, const struct cell *cells)
     guard->finding = cell_number(&cells[0], OTHER_SCHEMA);
 }
 
-/* MariaDB's innodb_flush_log_at_trx_commit = 3 flushes more often than 1 does. */
 void guard_hold(struct guard *guard, struct seq_store *store)
 {
     *guard = (struct guard){.is_due = true, .finding = OTHER_SCHEMA};
     g_string_append_printf(store->query,
                            "SELECT CASE WHEN %d NOT BETWEEN oldest_reader AND version THEN %d"
-                           " WHEN @@innodb_flush_log_at_trx_commit NOT IN (1, 3) THEN 0"
-                           " WHEN @@log_bin AND @@sync_binlog <> 1 THEN 1 ELSE %d END"
+                           " WHEN " FLUSHES_WEAKLY " THEN 0"
+                           " WHEN " LOGS_WEAKLY " THEN 1 ELSE %d END"
                            " FROM micro_seq_schema WHERE id = 1 FOR UPDATE; ",
                            SCHEMA_VERSION, OTHER_SCHEMA, SOUND);
     g_array_append_vals(store->readers, &(struct reader){take_finding, guard}, 1);

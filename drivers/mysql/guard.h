@@ -8,6 +8,10 @@
 
 #include "dbi/dialect.h"
 
+/* Conditions on the server's settings. MariaDB's 3 flushes more often than 1 does. */
+#define FLUSHES_WEAKLY "@@innodb_flush_log_at_trx_commit NOT IN (1, 3)"
+#define LOGS_WEAKLY "@@log_bin AND @@sync_binlog <> 1"
+
 struct guard {
     bool is_due; /* it is held back */
     bool has_answered;

@@ -5,6 +5,7 @@
 #include "mysql/batch.h"
 #include "mysql/connect.h"
 #include "mysql/guard.h"
+#include "mysql/survey.h"
 
 #include <inttypes.h>
 
@@ -125,12 +126,17 @@ static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *trai
                    "seq_in_index = 1");
     TRY(sql_run(store, take_index, store, error));
     int64_t other_engines = 0;
-    sql_add(store, "SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = DATABASE() "
-                   "AND engine <> 'InnoDB' AND table_name IN ('mdm_sequence', 'micro_seq_key', "
-                   "'micro_seq_ledger', 'micro_seq_meta', 'micro_seq_ticket')");
+    sql_add(store, "SELECT COUNT(*)" FROM_OTHER_ENGINES);
     TRY(sql_number(store, &other_engines, error));
     traits->serializable = other_engines == 0;
     return SEQ_DONE;
+}
+
+static enum seq_outcome survey(struct seq_store *store, struct seq_survey *found,
+                               struct seq_error *error)
+{
+    TRY(survey_server(store, found, error));
+    return found->may_read_rows ? inspect(store, &found->traits, error) : SEQ_DONE;
 }
 
 static enum seq_outcome begin(struct seq_store *store, enum seq_mode mode, struct seq_error *error)
@@ -235,6 +241,7 @@ static const struct dialect mysql = {
     .release = release,
     .prepare = prepare,
     .inspect = inspect,
+    .survey = survey,
     .begin = begin,
     .execute = execute,
     .hold = query_add_statement,

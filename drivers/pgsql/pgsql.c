@@ -3,6 +3,7 @@
 #include "dbi/server.h"
 #include "dbi/store.h"
 #include "pgsql/session.h"
+#include "pgsql/survey.h"
 
 #include <inttypes.h>
 
@@ -46,6 +47,15 @@ static void take_traits(void *context, const struct cell *cells)
         traits->max_version = INT32_MAX;
 }
 
+static enum seq_outcome read_ceilings(struct seq_store *store, struct seq_traits *traits,
+                                      struct seq_error *error)
+{
+    static const char bytes[] = "SELECT attlen::int FROM pg_attribute "
+                                "WHERE attrelid = 'mdm_sequence'::regclass AND attname";
+    sql_add(store, "SELECT ($s = 'sequence'), ($s = 'version')", bytes, bytes);
+    return sql_run(store, take_traits, traits, error);
+}
+
 static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *traits,
                                 struct seq_error *error)
 {
@@ -56,10 +66,14 @@ static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *trai
                  encoding);
     }
     TRY(session_prepare_guard(store, error));
-    static const char bytes[] = "SELECT attlen::int FROM pg_attribute "
-                                "WHERE attrelid = 'mdm_sequence'::regclass AND attname";
-    sql_add(store, "SELECT ($s = 'sequence'), ($s = 'version')", bytes, bytes);
-    return sql_run(store, take_traits, traits, error);
+    return read_ceilings(store, traits, error);
+}
+
+static enum seq_outcome survey(struct seq_store *store, struct seq_survey *found,
+                               struct seq_error *error)
+{
+    TRY(survey_server(store, found, error));
+    return found->may_read_rows ? read_ceilings(store, &found->traits, error) : SEQ_DONE;
 }
 
 static void take_name(void *context, const struct cell *cells)
@@ -156,6 +170,7 @@ static const struct dialect pgsql = {
     .connect = connect_server,
     .prepare = session_prepare,
     .inspect = inspect,
+    .survey = survey,
     .begin = session_begin,
     .release = session_release,
     .execute = session_execute,

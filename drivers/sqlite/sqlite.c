@@ -1,6 +1,9 @@
 /* SQLite, in write-ahead mode. */
 #include "dbi/store.h"
+#include "dbi/survey.h"
 #include "sqlite/connection.h"
+
+#include <unistd.h>
 
 static void take_index(void *context, const struct cell *cells)
 {
@@ -16,6 +19,20 @@ static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *trai
             "SELECT l.name FROM pragma_index_list('mdm_sequence') l, pragma_index_info(l.name) c "
             "WHERE origin = 'u' AND seqno = 0 AND c.name = 'prefix'");
     return sql_run(store, take_index, store, error);
+}
+
+/* The folder takes the log. */
+static enum seq_outcome survey(struct seq_store *store, struct seq_survey *found,
+                               struct seq_error *error G_GNUC_UNUSED)
+{
+    const char *path = seq_setting(store->settings, "path");
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (access(path, W_OK) != 0 || access(folder, W_OK) != 0)
+        survey_report(found,
+                      "this user cannot write %s or its folder; give it the right to write both",
+                      path);
+    found->may_read_rows = found->has_rows;
+    return SEQ_DONE;
 }
 
 static enum seq_outcome begin_migration(struct seq_store *store, struct seq_error *error)
@@ -50,6 +67,7 @@ static const struct dialect sqlite = {
     .connect = sqlite_connect,
     .prepare = sqlite_prepare,
     .inspect = inspect,
+    .survey = survey,
     .begin = sqlite_begin,
     .release = sqlite_release,
     .execute = sqlite_execute,

@@ -129,6 +129,18 @@ struct seq_traits {
     const char *fingerprint;
 };
 
+/* What `survey` finds. The core zeroes it, and then sets the first two members. */
+struct seq_survey {
+    /* Gets each thing that would make a draw fail, as a sentence that also says what to do. */
+    void (*problem)(void *context, const char *text);
+    void *context;
+
+    bool has_rows;            /* mdm_sequence exists */
+    bool may_read_rows;       /* so `rows_list` works, and `rows_find` by prefix alone */
+    bool is_current;          /* `inspect` would neither create nor migrate */
+    struct seq_traits traits; /* only `exact` and `max_sequence`, and only with `may_read_rows` */
+};
+
 enum seq_mode {
     SEQ_WRITE,    /* SERIALIZABLE */
     SEQ_SNAPSHOT, /* reads one state for as long as it likes, and blocks no writer */
@@ -279,6 +291,13 @@ struct seq_driver {
      */
     enum seq_outcome (*inspect)(struct seq_store *store, struct seq_traits *traits,
                                 struct seq_error *error);
+
+    /*
+     * Follows `open` in place of `inspect`, and changes nothing, whichever tables there are. It
+     * looks at the database's settings and the account's rights. May be NULL.
+     */
+    enum seq_outcome (*survey)(struct seq_store *store, struct seq_survey *survey,
+                               struct seq_error *error);
 
     /*
      * The finding slots also work outside a transaction, and then lock nothing.

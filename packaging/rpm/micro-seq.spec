@@ -17,6 +17,7 @@ BuildRequires:  make
 BuildRequires:  libdbi-devel
 BuildRequires:  pkgconfig(glib-2.0) >= 2.68
 BuildRequires:  pkgconfig(jansson)
+BuildRequires:  libcsv-devel
 BuildRequires:  pkgconfig(libevent) >= 2.1.12
 BuildRequires:  pkgconfig(libevent_openssl)
 BuildRequires:  pkgconfig(libpq)

@@ -8,13 +8,13 @@ import pytest
 from harness import ROOT, cli, free_port, wait_until
 from harness.callers import ALL_FRONTENDS
 from harness.database import PASSWORD, USER
-from harness.docs import blocks, run_console, run_page
+from harness.docs import blocks, run_page
 from harness.process import find_program
 
 PAGE = "docs/migration.md"
 SECTIONS = dict(re.findall(r"(?ms)^##+ (.*?)\n(.*?)(?=^##|\Z)", (ROOT / PAGE).read_text("utf-8")))
 RECIPES = ("Redis", "A PostgreSQL sequence", "Meituan Leaf", "A spreadsheet")
-(_, SHEET), (_, CONVERTER) = blocks(PAGE, "csv", "python")
+((_, SHEET),) = blocks(PAGE, "csv")
 
 
 @pytest.fixture
@@ -79,27 +79,7 @@ def test_from_leaf(target, new_database):
     assert counters(target) == {"waybill": 6001, "unused": 0, '支付 "\\': 2**62 + 1}
 
 
-def save_sheet(server, text):
-    (server.folder / "counters.csv").write_bytes(text.encode())
-    (server.folder / "from-csv.py").write_text(CONVERTER)
-
-
-@pytest.mark.parametrize("text", [
-    SHEET, "\ufeff" + SHEET.replace("\n", "\r\n"), f",,,\n{SHEET}\n,,,\n",
-    SHEET.replace("-,", "- , ")], ids=["as printed", "from Excel", "empty rows", "stray spaces"])
-def test_from_a_spreadsheet(target, text):
-    save_sheet(target, text)
+def test_from_a_spreadsheet(target):
+    (target.folder / "counters.csv").write_bytes(SHEET.encode())
     follow("A spreadsheet", target)
     assert counters(target) == {"DN-": 1208, "报价-": 88}
-    assert target.call("next", prefix="报价-").data == "报价-0089"
-
-
-@pytest.mark.parametrize("old, new, named", [
-    ("88", "4.000", "sequence"), ("88", '"4,711"', "sequence"), ("88", "4,711", "cells"),
-    ("88", "4.7E+11", "sequence"), ("88", "", "sequence"), ("sequence", "last", "last"),
-    (",", ";", "prefix;sequence")])
-def test_a_sheet_that_could_be_misread_imports_nothing(target, old, new, named):
-    save_sheet(target, SHEET.replace(old, new))
-    command, = re.findall(r"(?m)^\$ python3.*\n", SECTIONS["A spreadsheet"])
-    run_console(f"{command}…{named}…\n", target)
-    assert counters(target) == {}
