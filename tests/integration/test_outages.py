@@ -92,14 +92,16 @@ def test_going_down_under_load_spends_only_what_was_called_uncertain(
 @networked
 def test_frozen(serve_with_spare, database):
     server = serve_with_spare(database)
-    assert insist(server, "A") == "A0001"
+    assert [insist(server, prefix) for prefix in ("A", "SPARE")] == ["A0001", "SPARE0001"]
     database.server.freeze()
     commands = ["NEXT A", "NEXT B", "PEEK A", "SHOW A", "LIST", "ADVANCE A 9", "CREATE C"] * 3
-    with server.line() as waiting, in_time():
+    with server.line() as waiting:
         waiting.send("NEXT A\n")
-        assert server.ask("NEXT SPARE") == "OK SPARE0001"
-        replies = in_parallel(len(commands), lambda number: server.ask(commands[number]))
-        replies.append(waiting.reply())
+        # The spare has a LONG timeout and waits for the disk, so no clock may run on it.
+        assert server.ask("NEXT SPARE") == "OK SPARE0002"
+        with in_time():
+            replies = in_parallel(len(commands), lambda number: server.ask(commands[number]))
+            replies.append(waiting.reply())
     assert {outcome(line) for line in replies} == {"unavailable"}
     with in_time():  # by now it is the attempt to reconnect that hangs
         assert outcome(server.ask("NEXT A")) == "unavailable"
