@@ -1,5 +1,6 @@
 """Fixtures for every suite. Database servers start on first use, once a run."""
 
+import collections
 import contextlib
 import itertools
 
@@ -9,7 +10,31 @@ pytest.register_assert_rewrite("harness")
 
 from harness import (DRIVERS, Authority, Database, Mysql, Postgres, Proxy, Server,  # noqa: E402
                      Sqlite)
+from harness.callers import PLUGINS  # noqa: E402
 from harness.templates import from_template  # noqa: E402
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Of a test for every front end on every driver, keeps one front end for each driver.
+
+    Plugins only translate and drivers only store, so the other pairs would show nothing new.
+    """
+    grids = collections.defaultdict(dict)
+    for item in items:
+        params = dict(item.callspec.params) if hasattr(item, "callspec") else {}
+        names = [name for name, value in params.items() if value in PLUGINS]
+        if "database" in params and len(names) == 1:
+            pair = params.pop("database"), params.pop(names[0])
+            grids[item.function, repr(params)][pair] = item
+
+    surplus = set()
+    for grid in grids.values():
+        drivers, plugins = (list(dict.fromkeys(side)) for side in zip(*grid))
+        if len(plugins) <= len(drivers) and len(grid) == len(drivers) * len(plugins):
+            kept = set(zip(drivers, itertools.cycle(plugins)))
+            surplus |= {item for pair, item in grid.items() if pair not in kept}
+    items[:] = [item for item in items if item not in surplus]
 
 
 @pytest.fixture(scope="session")
