@@ -35,7 +35,8 @@ enum seq_outcome keys_search(struct seq_store *store, const struct seq_key *want
                        &(struct pairs){"micro_seq_key",
                                        {"scope", "idem_key"},
                                        {MEMBERS(keys, scope, part), MEMBERS(keys, key, part)}});
-        add_locking(store);
+        if (!store->dialect->has_arrays) /* PostgreSQL's writers need no lock on a key */
+            add_locking(store);
         store->recurs = true;
         TRY(sql_hold_select(store, pass_key, finder, error));
     }

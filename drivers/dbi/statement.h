@@ -14,7 +14,11 @@ static inline bool ends_chunk(const struct seq_store *store, size_t index, size_
     return starts_chunk(store, index + 1) || index + 1 == count;
 }
 
-/* Ends a SELECT so that it locks what it finds, if this is a write transaction. */
+/*
+ * Ends a SELECT so that it locks what it finds, if this is a write transaction. A wait for another
+ * program then happens here. In the trip that has the COMMIT, a time-out would leave the outcome
+ * open.
+ */
 void add_locking(struct seq_store *store);
 
 /* Appends the window to a WHERE clause. `order` is the expression to sort by. */
