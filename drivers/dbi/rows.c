@@ -119,21 +119,29 @@ static enum seq_outcome search_ids(struct seq_store *store, const struct seq_row
     return SEQ_DONE;
 }
 
+static enum seq_outcome search_all(struct seq_store *store, const struct seq_row_search *search,
+                                   struct finder *rows, struct end_finder *ends,
+                                   struct seq_error *error)
+{
+    g_autoptr(GPtrArray) finders = g_ptr_array_new_with_free_func(g_free);
+    struct meta_finder metas = {search->meta_found, rows->context};
+    struct key_finder keys = {search->key_found, rows->context};
+    TRY(search_ids(store, search, rows, error));
+    TRY(search_prefixes(store, search, rows, finders, error));
+    TRY(metas_search(store, search->metas, search->meta_count, &metas, error));
+    TRY(keys_search(store, search->keys, search->key_count, &keys, error));
+    TRY(ends_search(store, ends, error));
+    TRY(sql_finish_selects(store, error));
+    return ends_apply_rewinds(store, ends, error);
+}
+
 enum seq_outcome store_rows_find(struct seq_store *store, const struct seq_row_search *search,
                                  seq_row_fn *found, void *context, struct seq_error *error)
 {
-    struct finder rows = {found, context, NULL};
-    g_autoptr(GPtrArray) finders = g_ptr_array_new_with_free_func(g_free);
-    struct meta_finder metas = {search->meta_found, context};
-    struct key_finder keys = {search->key_found, context};
-    g_autofree int64_t *rewinds = g_new0(int64_t, search->end_count);
-    struct end_finder ends = {search->end_prefixes, search->end_count, search->ends, rewinds};
-
-    TRY(search_ids(store, search, &rows, error));
-    TRY(search_prefixes(store, search, &rows, finders, error));
-    TRY(metas_search(store, search->metas, search->meta_count, &metas, error));
-    TRY(keys_search(store, search->keys, search->key_count, &keys, error));
-    TRY(ends_search(store, &ends, error));
-    TRY(sql_finish_selects(store, error));
-    return ends_apply_rewinds(store, &ends, error);
+    struct end_finder ends = {search->end_prefixes, search->end_count, search->ends,
+                              g_new0(int64_t, search->end_count)};
+    enum seq_outcome outcome =
+        search_all(store, search, &(struct finder){found, context, NULL}, &ends, error);
+    g_free(ends.rewinds);
+    return outcome;
 }

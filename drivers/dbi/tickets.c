@@ -125,31 +125,52 @@ static void add_tickets(struct seq_store *store, const char *const *ids, size_t 
         sql_add(store, i == 0 ? "($t, 0)" : ", ($t, 0)", ids[i]);
 }
 
+/* One DELETE for them all could scan the table, and wait at every open ticket. */
+static void add_deletes(struct seq_store *store, const char *const *ids, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sql_add(store, "$sDELETE FROM micro_seq_ticket WHERE id = $t", i > 0 ? "; " : "", ids[i]);
+}
+
+/* A DELETE would read the table, so the INSERT is undone instead. */
+static enum seq_outcome claim_on_pgsql(struct seq_store *store, const char *const *ids,
+                                       size_t count, struct seq_error *error)
+{
+    g_string_append(store->query,
+                    "SAVEPOINT claim; SET LOCAL " IS_SERVER " = on; SET LOCAL lock_timeout = 50; ");
+    sql_add(store, "INSERT INTO ");
+    add_tickets(store, ids, count);
+    sql_add(store, " ON CONFLICT DO NOTHING");
+    TRY(sql_hold_guarded(store, (int64_t)count, error));
+    sql_add(store, "ROLLBACK TO SAVEPOINT claim; RELEASE SAVEPOINT claim");
+    return SEQ_DONE;
+}
+
+/* Undoing the INSERT would leave a lock on the gap around each row. */
+static enum seq_outcome claim_on_mysql(struct seq_store *store, const char *const *ids,
+                                       size_t count, struct seq_error *error)
+{
+    sql_add(store,
+            "/*M!100300 SET STATEMENT innodb_lock_wait_timeout = 0 FOR */ INSERT IGNORE INTO ");
+    add_tickets(store, ids, count);
+    TRY(sql_hold_guarded(store, (int64_t)count, error));
+    add_deletes(store, ids, count);
+    return SEQ_DONE;
+}
+
 /*
- * Undoing the INSERT frees its locks at once, as a DELETE would not. It waits only for a ticket
- * that is open after all, and as briefly as the database allows, since other writers wait
- * meanwhile.
+ * The INSERT waits only for a ticket that is open after all, and as briefly as the database allows,
+ * since other writers wait meanwhile. The last statement is run, so that this call has the outcome.
  */
 enum seq_outcome store_tickets_claim(struct seq_store *store, const char *const *ids, size_t count,
                                      struct seq_error *error)
 {
-    if (count == 0)
-        return SEQ_DONE;
-    g_string_append(store->query, "SAVEPOINT claim; ");
-    if (is_pgsql(store))
-        g_string_append(store->query,
-                        "SET LOCAL " IS_SERVER " = on; SET LOCAL lock_timeout = 50; ");
     for (size_t done = 0, part; done < count; done += part) {
         part = MIN(count - done, store->dialect->chunk);
-        sql_add(store, is_pgsql(store)
-                           ? "INSERT INTO "
-                           : "/*M!100300 SET STATEMENT innodb_lock_wait_timeout = 0 FOR */"
-                             " INSERT IGNORE INTO ");
-        add_tickets(store, ids + done, part);
-        sql_add(store, is_pgsql(store) ? " ON CONFLICT DO NOTHING" : "");
-        TRY(sql_hold_guarded(store, (int64_t)part, error));
+        TRY((is_pgsql(store) ? claim_on_pgsql : claim_on_mysql)(store, ids + done, part, error));
+        TRY(done + part < count ? sql_hold(store, error) : sql_run(store, NULL, NULL, error));
     }
-    return sql_do(store, "ROLLBACK TO SAVEPOINT claim; RELEASE SAVEPOINT claim", error);
+    return SEQ_DONE;
 }
 
 /*
@@ -173,18 +194,14 @@ static enum seq_outcome remove_on_pgsql(struct seq_store *store, const char *con
     return sql_hold(store, error);
 }
 
-/*
- * Deleting a row that is gone would lock the gap where it was, so each is first made to exist. One
- * DELETE for them all could scan the table, and wait at every open ticket.
- */
+/* Deleting a row that is gone would lock the gap where it was, so each is first made to exist. */
 static enum seq_outcome remove_on_mysql(struct seq_store *store, const char *const *ids,
                                         size_t count, struct seq_error *error)
 {
     sql_add(store, "INSERT INTO ");
     add_tickets(store, ids, count);
-    sql_add(store, " ON DUPLICATE KEY UPDATE session = session");
-    for (size_t i = 0; i < count; i++)
-        sql_add(store, "; DELETE FROM micro_seq_ticket WHERE id = $t", ids[i]);
+    sql_add(store, " ON DUPLICATE KEY UPDATE session = session; ");
+    add_deletes(store, ids, count);
     return sql_hold(store, error);
 }
 

@@ -384,7 +384,7 @@ struct seq_driver {
                                      void *context, struct seq_error *error);
     /*
      * Proves in a write transaction that tickets are absent, by inserting and removing each. It is
-     * SEQ_CONFLICT or SEQ_LOCKED if one is not.
+     * SEQ_CONFLICT or SEQ_LOCKED if one is not. No two of `ids` are the same.
      */
     enum seq_outcome (*tickets_claim)(struct seq_store *store, const char *const *ids, size_t count,
                                       struct seq_error *error);

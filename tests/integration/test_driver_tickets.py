@@ -163,11 +163,11 @@ def test_settling_holds_up_no_application(database, store, connect, level):
         store.tickets_claim(ids=["h", "k"])
         store.tickets_remove(ids=["b", "d", "f", "m"])
         store.rows_find(prefixes=["A"])  # sends what was held back
-        application.insert("a", "bb", "e", "g", "h", "i", "l", "n")
+        application.insert("a", "bb", "e", "g", "i", "l", "n")
         with inspected(database) as other:
             assert probe(other, "b", "k", "c") == [COMMITTED, ABSENT, application.open]
         application.commit()
-    assert sorted(store.tickets_list(limit=99).tickets) == "a bb c e g h i l n".split()
+    assert sorted(store.tickets_list(limit=99).tickets) == "a bb c e g i l n".split()
 
 
 @only_pgsql

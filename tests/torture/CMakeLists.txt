@@ -7,6 +7,11 @@ seq_add_pytest(torture ${CMAKE_CURRENT_SOURCE_DIR}/test_torture.py)
 set(core ${PROJECT_SOURCE_DIR}/core)
 set(here ${CMAKE_CURRENT_BINARY_DIR})
 
+# A server remembers its counters even without a witness, and would hold the backend at the first
+# one that goes back.
+seq_mutate(${here}/no-memory.c ${core}/witness/marks.c
+    "if (!recent_rows_find(" "if (true || !recent_rows_find(")
+
 # The writes stay atomic, but other servers get in between them and the read.
 seq_mutate(${here}/no-isolation.c ${core}/engine/engine.c
     "TRY(txn_save(txn));"
@@ -14,7 +19,7 @@ seq_mutate(${here}/no-isolation.c ${core}/engine/engine.c
     TRY(connection_begin(connection, SEQ_WRITE));
     TRY(txn_save(txn));")
 
-# The database itself enforces the version guard, so this gives it whatever versions the rows have now.
+# The database itself enforces the version guard, so this gives it the versions that the rows have now.
 seq_mutate(${here}/no-version-guard.c ${core}/txn/gate.c
     "/* Guard 3:"
     "static void take_version(void *update, const struct seq_row *row, const char *spelling G_GNUC_UNUSED)
@@ -55,5 +60,5 @@ endfunction()
 
 seq_add_mutant_server(no-isolation no-isolation.c)
 seq_add_mutant_server(no-version-guard no-version-guard.c)
-seq_add_mutant_server(neither-guard no-isolation.c no-version-guard.c)
-seq_add_mutant_server(early-reply no-commit.c late-commit.c)
+seq_add_mutant_server(neither-guard no-memory.c no-isolation.c no-version-guard.c)
+seq_add_mutant_server(early-reply no-memory.c no-commit.c late-commit.c)
