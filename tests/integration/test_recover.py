@@ -1,5 +1,6 @@
 """`micro-seq recover`, and the hold that it begins or ends."""
 
+import re
 import socket
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from backups import (LEDGER, assert_refused, back_up, command, entries, is_ready, is_wiped, resumed,
                      wait_held, wipe, witness_of)
 from faults import SHORT, Traffic, assert_unbroken, insist, together
-from harness import Server, Sqlite, cli, free_port, wait_until, write_config
+from harness import ROOT, Server, Sqlite, binary, cli, free_port, wait_until, write_config
 from harness.docs import run_page
 from scraping import Metrics
 
@@ -220,3 +221,11 @@ def test_the_examples_of_the_manual(tmp_path):
         assert server.ask("NEXT ORD") == "OK ORD0001"
         assert (server.folder / "micro-seq.db-lock").exists()
     run_page("docs/backup.md", server, {"MICRO_SEQ_CONFIG": str(server.config_path)})
+
+
+def test_the_manuals_table_quotes_messages_that_the_program_has():
+    table = (ROOT / "docs/backup.md").read_text().split("| The message has |")[1].split("\n\n")[0]
+    quotes = [quote for row in table.splitlines()[2:]
+              for quote in re.findall("`(.*?)`", row.split("|")[1])]
+    program = binary().read_bytes()
+    assert quotes and [quote for quote in quotes if quote.encode() not in program] == []
