@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stdarg.h>
+#include <string.h>
 
 /* Starts zeroed, or with `next` and `left` describing space that the owner has to spare. */
 struct arena {
@@ -17,6 +18,10 @@ void arena_clear(struct arena *arena);
 /* Zeroed, and aligned for pointers and 64-bit integers. */
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 #define arena_new(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))
+
+/* A copy of the one object that `pointer` points to. */
+#define arena_copy(arena, pointer) \
+    memcpy(arena_alloc(arena, sizeof *(pointer)), pointer, sizeof *(pointer))
 
 /* The copy of NULL is NULL. */
 char *arena_strdup(struct arena *arena, const char *text);

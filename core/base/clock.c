@@ -83,3 +83,23 @@ void clock_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadl
     struct timespec until = {(time_t)(deadline / SECOND), (long)(deadline % SECOND * 1000)};
     pthread_cond_timedwait(cond, mutex, &until);
 }
+
+bool clock_parse_duration(const char *text, int64_t *duration)
+{
+    static const struct {
+        const char *name;
+        int64_t size;
+    } units[] = {
+        {"ms", MILLISECOND}, {"s", SECOND}, {"m", 60 * SECOND}, {"h", 3600 * SECOND}, {"d", DAY}};
+    const double longest = 1e18;
+
+    char *unit = NULL;
+    double amount = g_ascii_strtod(text, &unit);
+    for (size_t i = 0; g_ascii_isdigit(*text) && i < G_N_ELEMENTS(units); i++) {
+        if (strcmp(unit + strspn(unit, " "), units[i].name) == 0) {
+            *duration = (int64_t)MIN(amount * (double)units[i].size, longest);
+            return true;
+        }
+    }
+    return false;
+}

@@ -35,6 +35,9 @@ struct day_text {
 struct day_text clock_format_day(const GDate *day);
 bool clock_parse_day(const char *text, GDate *day);
 
+/* Reads a number with its unit, such as 10m: ms, s, m, h or d. */
+bool clock_parse_duration(const char *text, int64_t *duration);
+
 /* A condition variable whose waits end at a clock_now() deadline. */
 void clock_cond_init(pthread_cond_t *cond);
 void clock_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadline);

@@ -27,6 +27,7 @@ static const struct {
     [SEQ_BUSY] = {{"busy", 503, 503}, NULL},
     [SEQ_UNCERTAIN] = {{"uncertain", 504, 504}, NULL},
     [SEQ_WITHDRAWN] = {{"withdrawn", 409, 409}, NULL},
+    [SEQ_OUT_OF_ORDER] = {{"out_of_order", 409, 409}, NULL},
 };
 
 const struct seq_status_info *status_describe(enum seq_status status)

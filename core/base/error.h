@@ -8,7 +8,7 @@
 #include <stdarg.h>
 
 enum {
-    STATUS_COUNT = SEQ_WITHDRAWN + 1
+    STATUS_COUNT = SEQ_OUT_OF_ORDER + 1
 };
 
 /* These return false, for `return error_set(...)`. The arguments may point into `error`. */

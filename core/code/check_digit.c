@@ -42,10 +42,22 @@ static unsigned mod97(const char *text, size_t length)
     return 98 - rest * 100 % 97;
 }
 
+/* As in a Belgian structured communication. */
+static unsigned be97(const char *text, size_t length)
+{
+    unsigned rest = 0;
+    for (size_t i = 0; i < length; i++)
+        if (g_ascii_isdigit(text[i]))
+            rest = (rest * 10 + (unsigned)(text[i] - '0')) % 97;
+    return rest > 0 ? rest : 97;
+}
+
 const struct check_digit *check_digit_at(const char *text)
 {
-    static const struct check_digit checks[] = {
-        {"{check:luhn}", 1, luhn}, {"{check:gs1}", 1, gs1}, {"{check:mod97}", 2, mod97}};
+    static const struct check_digit checks[] = {{"{check:luhn}", 1, luhn},
+                                                {"{check:gs1}", 1, gs1},
+                                                {"{check:mod97}", 2, mod97},
+                                                {"{check:be97}", 2, be97}};
     for (size_t i = 0; *text == '{' && i < G_N_ELEMENTS(checks); i++)
         if (g_str_has_prefix(text, checks[i].spelling))
             return &checks[i];

@@ -23,6 +23,20 @@ int64_t code_digits(int64_t number, int64_t width)
     return MAX(digits, width);
 }
 
+int64_t code_form_digits(const struct code_form *form, int64_t number)
+{
+    return form->counter ? (int64_t)form->counter->length : code_digits(number, form->width);
+}
+
+struct code_form code_form_copy(struct arena *arena, const struct code_form *form)
+{
+    struct counter *counter = form->counter ? arena_copy(arena, form->counter) : NULL;
+    if (counter)
+        counter->secret = arena_strdup(arena, counter->secret);
+    return (struct code_form){arena_strdup(arena, form->head), arena_strdup(arena, form->tail),
+                              form->width, counter};
+}
+
 const char *code_find_check(const char *tail, const struct check_digit **check)
 {
     for (; (tail = strchr(tail, '{')); tail++)
@@ -36,7 +50,7 @@ static void fill_in_check(char *code, char *tail)
 {
     const struct check_digit *check = NULL;
     char *place = (char *)code_find_check(tail, &check);
-    if (!place || date_field_in(code))
+    if (!place || date_field_in(code, &(struct date_field){0}))
         return;
     const char *rest = place + strlen(check->spelling);
     memmove(place + check->digits, rest, strlen(rest) + 1);
@@ -45,10 +59,12 @@ static void fill_in_check(char *code, char *tail)
 
 char *code_format(struct arena *arena, const struct code_form *form, int64_t number)
 {
-    size_t digits = (size_t)code_digits(number, form->width);
+    size_t digits = (size_t)code_form_digits(form, number);
     char *code = arena_alloc(arena, strlen(form->head) + digits + strlen(form->tail) + 1);
     char *counter = g_stpcpy(code, form->head);
-    for (size_t i = digits; i-- > 0; number /= 10)
+    if (form->counter)
+        counter_print(form->counter, number, counter);
+    for (size_t i = digits; !form->counter && i-- > 0; number /= 10)
         counter[i] = (char)('0' + number % 10);
     if (*form->tail) {
         g_stpcpy(counter + digits, form->tail);
@@ -57,50 +73,63 @@ char *code_format(struct arena *arena, const struct code_form *form, int64_t num
     return code;
 }
 
-struct code_form code_form_of(struct arena *arena, const char *prefix, int64_t width)
+const struct counter *code_counter_of(struct arena *arena, const char *prefix)
 {
-    prefix = unscoped(prefix);
-    const char *counter = strstr(prefix, CODE_COUNTER);
-    if (!counter)
-        return (struct code_form){prefix, "", width};
-    return (struct code_form){arena_strndup(arena, prefix, (size_t)(counter - prefix)),
-                              counter + strlen(CODE_COUNTER), width};
+    struct counter counter;
+    if (!counter_in(unscoped(prefix), &counter) || counter.length == 0)
+        return NULL;
+    counter.secret = prefix;
+    return arena_copy(arena, &counter);
 }
 
-/* Reads the code as these parts, with a counter of `digits` digits. */
-static bool parse_as(struct arena *arena, const struct layout *layout, const char *code,
-                     size_t digits, struct code_form *form, int64_t *number)
+struct code_form code_form_of(struct arena *arena, const char *prefix, int64_t width)
 {
-    *form = (struct code_form){"", "", (int64_t)digits};
-    const char **side = &form->head;
-    for (const struct part *part = layout->parts; part < layout->parts + layout->count; part++) {
-        size_t length = part->kind == PART_COUNTER ? digits : part->length;
-        if (part->kind != PART_COUNTER && g_str_has_prefix(code, part->text))
-            length = strlen(part->text);
-        else if (part->kind == PART_TEXT || strspn(code, G_CSET_DIGITS) < length)
-            return false;
+    struct counter counter;
+    const char *own = unscoped(prefix);
+    const char *field = counter_in(own, &counter);
+    if (!field)
+        return (struct code_form){own, "", width};
+    return (struct code_form){
+        arena_strndup(arena, own, (size_t)(field - own)), field + counter.spelt_length,
+        counter.length > 0 ? (int64_t)counter.length : width, code_counter_of(arena, prefix)};
+}
 
-        const char *printed = arena_strndup(arena, code, length);
-        code += length;
-        if (part->kind != PART_COUNTER)
-            *side = arena_concat(arena, *side, part->check ? part->text : printed, NULL);
-        else if (text_to_integer(printed, number))
-            side = &form->tail;
-        else
+struct parsing {
+    struct arena *arena;
+    struct code_form *form;
+    int64_t *number;
+};
+
+static bool take_split(const struct layout *layout, const char *code, const size_t *ends,
+                       void *context)
+{
+    const struct parsing *parsing = context;
+    struct code_form *form = parsing->form;
+    const char **side = &form->head;
+    *form = (struct code_form){"", "", 0};
+    for (size_t i = 0, start = 0; i < layout->count; start = ends[i++]) {
+        const struct part *part = &layout->parts[i];
+        const char *printed = arena_strndup(parsing->arena, code + start, ends[i] - start);
+        if (part->kind != PART_COUNTER) {
+            if (part->date && part->date->names && *printed != '{' &&
+                date_field_read(part->date, printed, strlen(printed), false) < 0)
+                return false;
+            *side = arena_concat(parsing->arena, *side, part->check ? part->text : printed, NULL);
+            continue;
+        }
+        if (part->counter ? (*parsing->number = counter_read(part->counter, printed, false)) < 0
+                          : !text_to_integer(printed, parsing->number))
             return false;
+        form->width = (int64_t)strlen(printed);
+        form->counter = part->counter;
+        side = &form->tail;
     }
-    return !*code;
+    return strcmp(code_format(parsing->arena, form, *parsing->number), code) == 0;
 }
 
 bool code_parse(struct arena *arena, const char *prefix, const char *code, struct code_form *form,
                 int64_t *number)
 {
-    struct layout layout = layout_of(arena, unscoped(prefix));
-    /*
-     * A field that stands as it is spelt is longer than its digits, and leaves the counter fewer.
-     */
-    for (size_t length = strlen(code); length > layout.fixed_length; length--)
-        if (parse_as(arena, &layout, code, length - layout.fixed_length, form, number))
-            return strcmp(code_format(arena, form, *number), code) == 0;
-    return false;
+    struct layout layout = layout_of(arena, prefix);
+    return layout_split(&layout, code, true, take_split, &(struct parsing){arena, form, number});
 }

@@ -19,9 +19,13 @@ struct code_form {
     const char *head;
     const char *tail;
     int64_t width;
+    const struct counter *counter; /* NULL unless it has a mask, which then says the width */
 };
 
-/* `number` is not negative. */
+/* A copy with all that it points to in `arena`. */
+struct code_form code_form_copy(struct arena *arena, const struct code_form *form);
+
+/* `number` is not negative, and fits any mask. */
 char *code_format(struct arena *arena, const struct code_form *form, int64_t number);
 
 /* Where in a form's tail its check is spelt, or NULL. */
@@ -29,6 +33,9 @@ const char *code_find_check(const char *tail, const struct check_digit **check);
 
 /* The form of a row's codes. Open date fields stay as they are spelt, and then so does a check. */
 struct code_form code_form_of(struct arena *arena, const char *prefix, int64_t width);
+
+/* The counter of the row with this prefix, which it borrows; NULL unless that has a mask. */
+const struct counter *code_counter_of(struct arena *arena, const char *prefix);
 
 /*
  * Takes apart a code of the row with this prefix, or returns false. An open date field matches
@@ -42,5 +49,8 @@ int64_t code_largest(int64_t width);
 
 /* How many digits `number` prints as. */
 int64_t code_digits(int64_t number, int64_t width);
+
+/* How many characters `number` prints as in this form. */
+int64_t code_form_digits(const struct code_form *form, int64_t number);
 
 #endif

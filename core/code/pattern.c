@@ -1,6 +1,7 @@
 #include "code/pattern.h"
 
 #include "base/error.h"
+#include "base/scope.h"
 #include "base/text.h"
 
 #define BIT(part) (1U << (part))
@@ -15,16 +16,70 @@ struct parser {
     struct seq_error *error;
 };
 
-static bool parse_counter(struct parser *parser, const char *width)
+/* `text` is the field, and `width` what follows its colon. */
+static bool parse_counter(struct parser *parser, const char *text, const char *width,
+                          struct piece *piece)
 {
     struct pattern *pattern = parser->pattern;
+    *piece = (struct piece){.kind = PIECE_COUNTER, .text = CODE_COUNTER};
     if (pattern->width > 0)
         return error_set(parser->error, "expected exactly one {n:WIDTH}, but there are two");
+    if (*width && !g_ascii_isdigit(*width)) {
+        if (!counter_at(text, &pattern->counter, parser->error))
+            return false;
+        pattern->width = (int64_t)pattern->counter.length;
+        piece->text = arena_strndup(parser->arena, text, pattern->counter.spelt_length);
+        return true;
+    }
+    if (strstr(width, ":scramble"))
+        return error_set(parser->error,
+                         "expected a mask to scramble, as in {n:######" SCRAMBLE_OPTION
+                         "WORD}, and not a width");
     if (!text_is_digits(width) || !text_to_integer(width, &pattern->width) || pattern->width < 1 ||
         pattern->width > CODE_MAX_WIDTH)
         return error_set(parser->error, "expected {n:WIDTH} with a width from 1 to %d",
                          CODE_MAX_WIDTH);
     return true;
+}
+
+/* The field that other programs, or other habits, spell like this; or NULL. */
+static const char *likely_field(struct arena *arena, const char *name)
+{
+    static const char *const synonyms[][2] = {{"year", "{yyyy}"},
+                                              {"month", "{MM}"},
+                                              {"mm", "{MM}"},
+                                              {"m", "{MM}"},
+                                              {"mmm", "{MMM}"},
+                                              {"mon", "{MMM}"},
+                                              {"mm:roman", "{MM:roman}"},
+                                              {"day", "{dd}"},
+                                              {"d", "{dd}"},
+                                              {"ddd", "{DDD}"},
+                                              {"hh", "{HH}"},
+                                              {"hour", "{HH}"},
+                                              {"q", "{Q}"},
+                                              {"quarter", "{Q}"},
+                                              {"week", "{ww}"},
+                                              {"w", "{ww}"},
+                                              {"yyyymm", "{yyyy}{MM}"},
+                                              {"yyyymmdd", "{yyyy}{MM}{dd}"},
+                                              {"yymmdd", "{yy}{MM}{dd}"},
+                                              {"yymm", "{yy}{MM}"},
+                                              {"seq", "{n:5}"},
+                                              {"counter", "{n:5}"},
+                                              {"number", "{n:5}"}};
+
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(synonyms); i++)
+        if (strcmp(lower, synonyms[i][0]) == 0)
+            return synonyms[i][1];
+    if (name[0] == 'N' && name[1] == ':')
+        return arena_concat(arena, "{n", name + 1, "}", NULL);
+    if (*name && !name[strspn(name, "#0")])
+        return arena_printf(arena, "{n:%zu}", strlen(name));
+    const char *spelling = arena_concat(arena, "{", lower, "}", NULL);
+    return date_field_at(spelling, &(struct date_field){0}) || check_digit_at(spelling) ? spelling
+                                                                                        : NULL;
 }
 
 static bool parse_check(struct parser *parser, const struct check_digit *check, struct piece *piece)
@@ -41,30 +96,36 @@ static bool parse_check(struct parser *parser, const struct check_digit *check, 
 static bool parse_field(struct parser *parser, const char *text, size_t length, struct piece *piece)
 {
     const char *name = arena_strndup(parser->arena, text + 1, length - 1);
-    if (name[0] == 'n' && (name[1] == ':' || name[1] == '\0')) {
-        *piece = (struct piece){.kind = PIECE_COUNTER, .text = CODE_COUNTER};
-        return parse_counter(parser, name[1] ? name + 2 : "");
-    }
-    /* Variables come first, since release 1.0 allowed the names of the fields added after it. */
+    if (name[0] == 'n' && (name[1] == ':' || name[1] == '\0'))
+        return parse_counter(parser, text, name[1] ? name + 2 : "", piece);
+    /* A declared variable hides a field of the same name. */
     for (size_t i = 0; i < parser->variable_count; i++) {
         if (strcmp(name, parser->variables[i]) == 0) {
             *piece = (struct piece){.kind = PIECE_VARIABLE, .variable = i};
             return true;
         }
     }
-    const struct date_field *field = date_field_at(text);
-    if (field) {
+    struct date_field read;
+    if (date_field_at(text, &read)) {
+        const struct date_field *field = arena_copy(parser->arena, &read);
         *piece = (struct piece){.kind = PIECE_DATE, .text = field->spelling, .field = field};
         parser->pattern->printed |= BIT(field->part);
         return true;
     }
     if (check_digit_at(text))
         return parse_check(parser, check_digit_at(text), piece);
-    return error_set(parser->error,
-                     "unknown field {%s}; expected {n:WIDTH}, {yyyy}, {yy}, {MM}, {dd}, {HH}, "
-                     "{fyyyy}, {fyy}, {fyyyy_end}, {fyy_end}, {Q}, {ww}, {wyyyy}, {wyy}, {DDD}, "
-                     "{check:luhn}, {check:gs1}, {check:mod97} or a variable declared under vars",
-                     name);
+    if (likely_field(parser->arena, name))
+        return error_set(
+            parser->error,
+            "unknown field {%s}; did you mean %s? A variable must be declared under vars", name,
+            likely_field(parser->arena, name));
+    return error_set(
+        parser->error,
+        "unknown field {%s}; expected {n:WIDTH}, {n:MASK}, {yyyy}, {yy}, {y}, {yyyy+543}, {MM}, "
+        "{MMM}, {MM:roman}, {dd}, {HH}, "
+        "{fyyyy}, {fyy}, {fyyyy_end}, {fyy_end}, {Q}, {ww}, {wyyyy}, {wyy}, {DDD}, "
+        "{check:luhn}, {check:gs1}, {check:mod97}, {check:be97} or a variable declared under vars",
+        name);
 }
 
 static bool prints_variable(const struct pattern *pattern, size_t variable)
@@ -166,7 +227,7 @@ bool pattern_leaves_open(const struct pattern *pattern, const struct piece *piec
 bool pattern_is_plain(const struct pattern *pattern)
 {
     return pattern->count > 1 && pattern->pieces[pattern->count - 1].kind == PIECE_COUNTER &&
-           pattern->period == pattern->printed;
+           pattern->period == pattern->printed && pattern->counter.length == 0;
 }
 
 /* What a piece prints. The counter and a check stay as they are spelt. */
@@ -175,8 +236,8 @@ static const char *print_piece(struct arena *arena, const struct piece *piece,
 {
     if (piece->kind != PIECE_DATE)
         return piece->kind == PIECE_VARIABLE ? values[piece->variable] : piece->text;
-    struct code_form form = {"", "", (int64_t)piece->field->digits};
-    return code_format(arena, &form, date[piece->field->part] % (code_largest(form.width) + 1));
+    return arena_strdup(arena,
+                        date_field_print(piece->field, date_field_value(piece->field, date)).text);
 }
 
 static const char *join(struct arena *arena, const char *const *texts, size_t count)
@@ -192,7 +253,7 @@ static const char *join(struct arena *arena, const char *const *texts, size_t co
 }
 
 const char *pattern_render(struct arena *arena, const struct pattern *pattern,
-                           const int date[DATE_PARTS], const char *const *values,
+                           const int date[DATE_PARTS], const char *const *values, const char *scope,
                            struct code_form *form)
 {
     const char **texts = arena_new(arena, const char *, pattern->count);
@@ -210,5 +271,11 @@ const char *pattern_render(struct arena *arena, const struct pattern *pattern,
     for (size_t i = 0; i < pattern->count; i++)
         if (pattern_leaves_open(pattern, &pattern->pieces[i]))
             texts[i] = pattern->pieces[i].text;
-    return join(arena, texts, pattern->count);
+    const char *prefix = join(arena, texts, pattern->count);
+    if (pattern->counter.length > 0) {
+        struct counter *masked = arena_copy(arena, &pattern->counter);
+        masked->secret = scope_add(arena, scope, prefix);
+        form->counter = masked;
+    }
+    return prefix;
 }

@@ -28,6 +28,7 @@ struct pattern {
     unsigned printed; /* a bit for each date_part that it prints */
     unsigned period;  /* ... and for those of them that start a new row */
     bool has_check;
+    struct counter counter; /* without its secret */
 };
 
 enum restart {
@@ -54,9 +55,10 @@ bool pattern_leaves_open(const struct pattern *pattern, const struct piece *piec
 /* Whether its rows have a prefix without {n}: just the text that the counter follows. */
 bool pattern_is_plain(const struct pattern *pattern);
 
-/* Returns the row's prefix, and the form of its codes, both in `arena`. */
+/* Returns the row's prefix, and the form of its codes, both in `arena`. A scrambled form depends on
+ * the tenant's `scope`. */
 const char *pattern_render(struct arena *arena, const struct pattern *pattern,
-                           const int date[DATE_PARTS], const char *const *values,
+                           const int date[DATE_PARTS], const char *const *values, const char *scope,
                            struct code_form *form);
 
 #endif

@@ -23,7 +23,7 @@ function(seq_add_fuzzer name)
         COMMAND ${SEQ_CLANG} -std=c11 -D_GNU_SOURCE -g -O1
             -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
             -Iinclude -Icore -Iplugins ${GLIB_CFLAGS}
-            tests/fuzz/${name}.c ${arg_SOURCES} ${GLIB_LDFLAGS} -o ${program}
+            tests/fuzz/${name}.c ${arg_SOURCES} ${GLIB_LDFLAGS} -lcrypto -o ${program}
         DEPENDS ${arg_SOURCES} fuzz-targets $<TARGET_OBJECTS:fuzz-targets>
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
         VERBATIM)
@@ -53,6 +53,6 @@ seq_add_fuzzer(query MAX_LENGTH 512
 seq_add_fuzzer(pattern MAX_LENGTH 512
     SOURCES core/code/pattern.c core/base/arena.c core/code/code.c core/code/date_field.c
         core/code/check_digit.c core/base/error.c core/code/layout.c core/base/scope.c
-        core/base/text.c
+        core/base/text.c core/code/counter.c core/code/scramble.c
     SEEDS "INV-{branch}-{yyyy}{MM}{dd}-{n:5}" "{n:3}/{fyy}-{fyy_end}"
         "L{wyyyy}W{ww}-{n:3}{check:mod97}")

@@ -38,7 +38,7 @@ static void check_pieces(const struct pattern *pattern, const char *text)
 static const char *check_codes(struct arena *arena, const struct pattern *pattern, const int *date)
 {
     struct code_form form;
-    const char *prefix = pattern_render(arena, pattern, date, values, &form);
+    const char *prefix = pattern_render(arena, pattern, date, values, "", &form);
     REQUIRE(*prefix && g_utf8_validate(prefix, -1, NULL));
 
     const int64_t numbers[] = {1, code_largest(pattern->width), INT64_MAX};
