@@ -16,6 +16,7 @@ pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(EVENT REQUIRED IMPORTED_TARGET libevent>=2.1.12)
+pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto>=3)
 pkg_check_modules(TLS REQUIRED IMPORTED_TARGET libevent_openssl openssl>=3)
 # Debian's dbi.pc names a folder that does not exist.
 find_library(DBI_LIBRARY dbi REQUIRED)

@@ -81,6 +81,7 @@ static void *watchdog_main(void *context)
             answers_expire(backend, &expired);
         }
         worker_watch(&backend->routing, now);
+        worker_watch(&backend->lender, now);
     }
     return NULL;
 }
@@ -102,16 +103,21 @@ struct backend *backend_open(const struct backend_commons *commons, size_t index
     struct backend *backend = g_new(struct backend, 1);
     *backend = (struct backend){.config = &commons->config->backends[index],
                                 .commons = commons,
+                                .opened_at = clock_now(),
+                                .lender_lock = PTHREAD_MUTEX_INITIALIZER,
                                 .last_answer = INT64_MIN,
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .trouble = SEQ_LOST,
                                 .problem = {"still connecting"}};
     clock_cond_init(&backend->changed);
     database_init(&backend->database, commons->config, index);
+    if (commons->config->backend_count > 1)
+        backend->database.peers = (struct peers){reader_read_peer, (void *)commons};
     cache_init(&backend->cache, timing_patience(backend->config->timeout));
     for (enum worker_role role = 0; role < WORKER_ROLES; role++)
         worker_init(&backend->workers[role], backend, &backend->database, role);
     worker_init(&backend->routing, backend, &backend->database, WORKER_WRITER);
+    worker_init(&backend->lender, backend, &backend->database, WORKER_READER);
     for (struct worker *worker = backend->workers; worker < backend->workers + WORKER_ROLES;
          worker++)
         thread_start(&worker->thread, worker->role == WORKER_WRITER ? writer_main : reader_main,
@@ -121,20 +127,25 @@ struct backend *backend_open(const struct backend_commons *commons, size_t index
     return backend;
 }
 
-void backend_close(struct backend *backend)
+void backend_stop(struct backend *backend)
 {
     for (size_t i = 0; i < WORKER_ROLES; i++)
         worker_stop(&backend->workers[i]);
     pthread_mutex_lock(&backend->lock);
     backend->closing = true;
+    backend->up = false;
     pthread_cond_broadcast(&backend->changed);
     pthread_mutex_unlock(&backend->lock);
     pthread_join(backend->watchdog, NULL);
     pthread_join(backend->flusher, NULL);
+}
 
+void backend_free(struct backend *backend)
+{
     for (size_t i = 0; i < WORKER_ROLES; i++)
         engine_clear(&backend->workers[i].engine);
     engine_clear(&backend->routing.engine);
+    engine_clear(&backend->lender.engine);
     cache_clear(&backend->cache);
     database_clear(&backend->database);
     g_free(backend);

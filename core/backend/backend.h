@@ -23,7 +23,10 @@ struct backend *backend_open(const struct backend_commons *commons, size_t index
 void backend_await(struct backend *backend, int64_t deadline);
 
 /* Finishes what is queued, and gives back cached numbers. */
-void backend_close(struct backend *backend);
+void backend_stop(struct backend *backend);
+
+/* Once all backends have stopped, since each may read the others until then. */
+void backend_free(struct backend *backend);
 
 /*
  * Returns true if the job is answered already. Otherwise takes it, and delivers it to the outlet

@@ -1,10 +1,12 @@
 #include "backend/cache.h"
 
 #include "base/scope.h"
+#include "config/config.h"
 #include "sequence/actions.h"
 
 enum {
-    CACHED_PREFIXES = 10000
+    CACHED_PREFIXES = 10000,
+    NOTED_USES = 8,
 };
 
 /* The `count` numbers after `after`. */
@@ -22,6 +24,9 @@ struct stock {
     int64_t id;         /* the row as the last reservation left it */
     int64_t version;
     struct jobs waiting;
+    guint noted[NOTED_USES]; /* hashes of the series, values and days that the row is known to have
+                                drawn for */
+    size_t next_note;
     bool ordered;     /* a block is under way */
     bool no_prefetch; /* the last block was refused or cut short, so the next would be too */
     bool bypass;      /* the row has limits or a ledger, or is stored under another spelling */
@@ -57,7 +62,44 @@ static struct job *new_job(const struct cache *cache, const struct stock *stock,
     return job;
 }
 
-/* The block is drawn on the terms of `cause`: all that the cacheable parameters can say. */
+/* Remembers the job's use of the row. Returns true if it is new, and so has yet to be stored. */
+static bool note_use(struct stock *stock, const struct job *job)
+{
+    if (!job->member)
+        return false;
+    guint hash = (g_str_hash(job->member->use) * 31 + g_str_hash(job->member->signature)) * 31 +
+                 g_str_hash(job->terms.day.text);
+    for (size_t i = 0; i < NOTED_USES; i++)
+        if (stock->noted[i] == hash)
+            return false;
+    stock->noted[stock->next_note++ % NOTED_USES] = hash;
+    return true;
+}
+
+/* A draw on the terms of `cause`: all that the cacheable parameters can say. */
+static struct job *new_draw(const struct cache *cache, const struct stock *stock,
+                            const struct action *action, const struct job *cause,
+                            struct cache_moves *moves)
+{
+    struct job *job = new_job(cache, stock, action, moves);
+    struct arena *arena = &job->arena;
+    job->file = config_hold(cause->file);
+    job->ask.draw.count = 0;
+    job->ask.draw.length = cause->ask.draw.length;
+    job->ask.series = arena_strdup(arena, cause->ask.series);
+    job->ask.seq_name = arena_strdup(arena, cause->ask.seq_name);
+    job->caller.name = arena_strdup(arena, cause->caller.name);
+    job->caller.match = arena_strdup(arena, cause->caller.match);
+    job->caller.tenant = arena_strdup(arena, cause->caller.tenant);
+    job->member = member_copy(arena, cause->member);
+    job->terms.form = code_form_of(arena, job->ask.prefix, cause->terms.form.width);
+    job->terms.start = cause->terms.start;
+    job->terms.day = cause->terms.day;
+    job->terms.today = cause->terms.today;
+    job->terms.prefix_as_seen = arena_strdup(arena, cause->terms.prefix_as_seen);
+    return job;
+}
+
 static void order_block(const struct cache *cache, struct stock *stock, const struct job *cause,
                         struct cache_moves *moves)
 {
@@ -65,15 +107,8 @@ static void order_block(const struct cache *cache, struct stock *stock, const st
     FOR_EACH_JOB (job, &stock->waiting)
         wanted += job->ask.draw.count;
 
-    struct job *job = new_job(cache, stock, &action_reserve, moves);
-    struct arena *arena = &job->arena;
+    struct job *job = new_draw(cache, stock, &action_reserve, cause, moves);
     job->ask.draw.count = MAX(stock->rule.cache, wanted);
-    job->ask.seq_name = arena_strdup(arena, cause->ask.seq_name);
-    job->caller.name = arena_strdup(arena, cause->caller.name);
-    job->caller.tenant = arena_strdup(arena, cause->caller.tenant);
-    job->terms.form = code_form_of(arena, job->ask.prefix, cause->terms.form.width);
-    job->terms.start = cause->terms.start;
-    job->terms.prefix_as_seen = arena_strdup(arena, cause->terms.prefix_as_seen);
 
     /* A block too short for the first in line would only be spent for nothing. */
     const struct job *first = stock->waiting.first;
@@ -92,10 +127,10 @@ static void prefetch(const struct cache *cache, struct stock *stock, const struc
 
 static void answer_from(const struct block *block, struct job *job)
 {
-    job->answer =
-        (struct answer){.form = {job->terms.form.head, job->terms.form.tail, block->width},
-                        .first = block->after + 1,
-                        .count = job->ask.draw.count};
+    job->answer = (struct answer){
+        .form = {job->terms.form.head, job->terms.form.tail, block->width, job->terms.form.counter},
+        .first = block->after + 1,
+        .count = job->ask.draw.count};
 }
 
 /* Codes must rise and be consecutive, so a remainder that is too short is skipped. */
@@ -153,6 +188,8 @@ void cache_draw(struct cache *cache, struct job *job, struct cache_moves *moves)
         jobs_push(&moves->to_queue, job);
     } else if (!stock->waiting.first && take(stock, job)) {
         jobs_push(&moves->answered, job);
+        if (note_use(stock, job))
+            new_draw(cache, stock, &action_note_use, job, moves);
         prefetch(cache, stock, job, moves);
     } else {
         jobs_push(&stock->waiting, job);
@@ -202,8 +239,10 @@ static void receive_block(struct cache *cache, const struct job *order, struct c
         jobs_append(&moves->to_queue, &stock->waiting);
         return;
     }
-    if (!failed)
+    if (!failed) {
         add_block(stock, answer);
+        note_use(stock, order);
+    }
 
     for (struct job *job; (job = stock->waiting.first);) {
         if (!take(stock, job)) {
@@ -212,11 +251,14 @@ static void receive_block(struct cache *cache, const struct job *order, struct c
                 return;
             }
             /* These depend on what each draw asks for, so each is judged by itself. */
-            if (answer->status == SEQ_OVERLAP || answer->status == SEQ_EXHAUSTED) {
+            if (answer->status == SEQ_OVERLAP || answer->status == SEQ_EXHAUSTED ||
+                answer->status == SEQ_INVALID) {
                 jobs_append(&moves->to_queue, &stock->waiting);
                 return;
             }
             job_fail(job, answer->status, "%s", answer->message);
+        } else if (note_use(stock, job)) {
+            new_draw(cache, stock, &action_note_use, job, moves);
         }
         jobs_push(&moves->answered, jobs_pop(&stock->waiting));
     }

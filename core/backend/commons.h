@@ -18,8 +18,9 @@ struct outlet {
 /* What all backends of a service share. It must outlive them. */
 struct backend_commons {
     const struct config *config;
-    struct router *router; /* NULL if there is only one backend, or nothing is written */
-    enum open_mode mode;   /* the most that a writer may do as it connects */
+    struct backend **backends; /* each is set before the next one starts */
+    struct router *router;     /* NULL if there is only one backend, or nothing is written */
+    enum open_mode mode;       /* the most that a writer may do as it connects */
     bool is_server; /* and so can leave work to its next start, where a command or library finishes
                        it */
     struct outlet outlet;

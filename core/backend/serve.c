@@ -3,6 +3,7 @@
 
 #include "backend/router.h"
 #include "backend/timing.h"
+#include "backend/turns.h"
 
 enum seq_outcome serve_connect(struct worker *worker, enum open_mode mode)
 {
@@ -82,6 +83,8 @@ enum seq_outcome serve_next(struct worker *worker)
     struct backend *backend = worker->backend;
     int64_t margin = timing_commit_margin(backend->config->timeout);
     struct jobs expired = {0};
+    if (backend->database.has_tickets)
+        turns_keep_order(worker);
     struct batch batch = worker_take_batch(
         worker, worker_is_slow(worker) ? INT64_MIN : clock_now() + margin, &expired);
     struct jobs *group = &batch.group.jobs;
@@ -113,6 +116,8 @@ enum seq_outcome serve_next(struct worker *worker)
     }
     if (worker->role == WORKER_WRITER && backend->database.must_route)
         serve_ask_for_round(backend);
+    if (batch.may_wait)
+        batch.size -= turns_park(worker, group);
     worker_expect_back(worker, batch.size);
     if (batch.concerns_cache)
         answers_deliver(backend, group);

@@ -9,10 +9,14 @@
 struct backend {
     const struct backend_config *config;
     const struct backend_commons *commons;
+    int64_t opened_at;
     struct database database;
     struct cache cache;
     struct worker workers[WORKER_ROLES];
     struct worker routing; /* has no thread or queue; the router uses its engine */
+    struct worker lender;  /* nor has this one; other backends' workers read through it in turn */
+    pthread_mutex_t lender_lock;
+    int64_t lender_generation;
     pthread_t watchdog;
     pthread_t flusher;
 
@@ -38,6 +42,9 @@ struct backend {
 /* The threads' main functions, whose argument is the worker. */
 void *writer_main(void *worker);
 void *reader_main(void *worker);
+
+/* In reader.c: the `read` of struct peers, whose context is the commons. */
+void reader_read_peer(void *commons, size_t index, peer_work *work, void *work_context);
 
 /* In answers.c. */
 

@@ -2,6 +2,7 @@
 
 #include "backend/timing.h"
 #include "base/error.h"
+#include "gapless/probe.h"
 #include "sequence/actions.h"
 
 #define CONNECT_INTERVAL (100 * MILLISECOND)
@@ -68,14 +69,20 @@ void worker_stop(struct worker *worker)
     pthread_join(worker->thread, NULL);
 }
 
+static void take_due(struct jobs *jobs, int64_t due_by, struct jobs *expired)
+{
+    struct jobs waiting = {0};
+    for (struct job *job; (job = jobs_pop(jobs));)
+        jobs_push(job->deadline <= due_by ? expired : &waiting, job);
+    *jobs = waiting;
+}
+
 struct jobs worker_watch(struct worker *worker, int64_t due_by)
 {
     struct jobs expired = {0};
-    struct jobs waiting = {0};
     pthread_mutex_lock(&worker->lock);
-    for (struct job *job; (job = jobs_pop(&worker->queue));)
-        jobs_push(job->deadline <= due_by ? &expired : &waiting, job);
-    worker->queue = waiting;
+    take_due(&worker->queue, due_by, &expired);
+    take_due(&worker->parked, due_by, &expired);
     if (worker->busy_until <= due_by || is_abandoned(worker))
         interrupt(worker);
     pthread_mutex_unlock(&worker->lock);
@@ -133,6 +140,7 @@ static bool take_one(struct batch *batch)
     batch->size++;
     batch->weight += weight;
     batch->concerns_cache |= job->action != &action_draw || job->rule.cache > 0;
+    batch->may_wait |= job->action->draws && (job->ask.draw.ticket || job->ask.draw.confirm);
     batch->deadline = MIN(batch->deadline, job->deadline);
     jobs_push(jobs, jobs_pop(queue));
     return true;
@@ -148,6 +156,7 @@ static void admit(struct group *group)
     while (batch->size > 1 && worker->awaited > 0 && clock_now() < until)
         clock_cond_wait(&worker->wake, &worker->lock, until);
     while (worker->queue.first && worker->queue.first->deadline >= batch->deadline &&
+           !job_needs_probe(worker->queue.first, worker->engine.database->has_tickets) &&
            take_one(batch))
         continue;
     pthread_mutex_unlock(&worker->lock);
@@ -171,6 +180,7 @@ struct jobs worker_take_all(struct worker *worker)
 {
     struct jobs all = {0};
     pthread_mutex_lock(&worker->lock);
+    jobs_append(&all, &worker->parked);
     jobs_append(&all, &worker->queue);
     pthread_mutex_unlock(&worker->lock);
     return all;

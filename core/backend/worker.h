@@ -20,6 +20,7 @@ struct worker {
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t wake;
     struct jobs queue;
+    struct jobs parked; /* see backend/turns.h */
     bool gathering;  /* the queue holds only the start of a burst, whose worker_wake() is to come */
     int64_t awaited; /* jobs that the clients of the last group have yet to send */
     bool starting;   /* it connects or prepares the database, which stopping may cut short */
@@ -35,6 +36,7 @@ struct batch {
     int64_t size;
     int64_t weight;
     int64_t deadline;    /* the earliest of its jobs' */
+    bool may_wait;       /* it has a draw that may have to wait for its turn */
     bool concerns_cache; /* or may: it has more than draws from prefixes without one */
 };
 

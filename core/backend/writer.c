@@ -2,6 +2,7 @@
 #include "backend/threads.h"
 
 #include "backend/timing.h"
+#include "backend/turns.h"
 #include "engine/chores.h"
 
 /* A restore that makes no copy is noticed only by a witness that has written since the backup. */
@@ -9,6 +10,9 @@
 
 /* Between two stretches that the witness copies while requests are waiting. */
 #define COPY_PAUSE (50 * MILLISECOND)
+
+/* Between two probes of the undecided gapless draws, while no draw waits for its turn. */
+#define SETTLE_INTERVAL (500 * MILLISECOND)
 
 struct writer {
     struct backend *backend;
@@ -22,11 +26,15 @@ struct writer {
     bool must_prove; /* that the database takes writes */
 
     bool has_routed;
+    bool is_polling;    /* `next_probe` is set for draws that wait for their turn */
     guint last_warning; /* a hash of the driver's */
     int64_t next_heartbeat;
     int64_t next_sweep;
     int64_t next_copy;
     int64_t next_sign_of_life;
+    int64_t next_probe;
+    int64_t next_ticket_sweep;
+    GHashTable *stray_tickets; /* for engine_sweep_tickets() */
 };
 
 static void report_trouble(struct writer *writer, enum seq_outcome outcome)
@@ -86,6 +94,37 @@ static enum seq_outcome sweep(struct writer *writer)
     int64_t usual = CLAMP(writer->backend->commons->config->key_ttl / 10, SECOND, 60 * SECOND);
     writer->next_sweep = clock_now() + (more ? 10 * MILLISECOND : usual);
     return outcome;
+}
+
+/* A draw whose turn has come settles the others in its own transaction. */
+static enum seq_outcome probe_tickets(struct writer *writer)
+{
+    struct probe probe = {0};
+    int64_t pause = NEVER;
+    enum seq_outcome outcome =
+        probe_run(&probe, writer->engine->database, writer->connection, NULL);
+    bool was_idle = worker_is_idle(writer->worker);
+    if (outcome == SEQ_DONE)
+        pause = turns_advance(writer->worker, &probe);
+    if (outcome == SEQ_DONE && probe.has_decided && (!was_idle || worker_is_idle(writer->worker)))
+        outcome = engine_settle(writer->engine, &probe);
+    probe_clear(&probe);
+    writer->next_probe = clock_now() + MIN(pause, SETTLE_INTERVAL);
+    writer->is_polling = pause != NEVER;
+    return outcome;
+}
+
+static enum seq_outcome sweep_tickets(struct writer *writer)
+{
+    enum seq_outcome outcome = engine_sweep_tickets(writer->engine, writer->stray_tickets);
+    writer->next_ticket_sweep = clock_now() + writer->backend->config->timeout;
+    return outcome;
+}
+
+static int64_t when_to_probe(const struct writer *writer)
+{
+    return writer->backend->database.has_tickets && !writer->only_reads ? writer->next_probe
+                                                                        : NEVER;
 }
 
 static enum seq_outcome copy_stretch(struct writer *writer)
@@ -158,10 +197,14 @@ static bool get_prepared(struct writer *writer)
 
 static void serve_jobs(struct writer *writer)
 {
-    if (writer->backend->rounds_done < writer->backend->rounds_asked)
+    if (writer->backend->rounds_done < writer->backend->rounds_asked) {
         g_usleep(MILLISECOND);
-    else
-        note_outcome(writer, serve_next(writer->worker));
+        return;
+    }
+    note_outcome(writer, serve_next(writer->worker));
+    if (writer->backend->database.has_tickets && !writer->is_polling &&
+        turns_are_awaited(writer->worker))
+        writer->next_probe = 0;
 }
 
 static void take_turn(struct writer *writer)
@@ -178,22 +221,26 @@ static void take_turn(struct writer *writer)
         worker_set_starting(writer->worker, false);
     }
     int64_t now = clock_now();
-    writer->next_heartbeat =
-        now + (ready ? timing_heartbeat(writer->backend->config->timeout) : SECOND);
+    if (beats || !ready || !worker_is_idle(writer->worker))
+        writer->next_heartbeat =
+            now + (ready ? timing_heartbeat(writer->backend->config->timeout) : SECOND);
     if (!ready) {
         writer->next_sweep = MAX(writer->next_sweep, writer->next_heartbeat);
+        writer->next_probe = writer->next_heartbeat;
         return;
     }
 
     bool is_idle = worker_is_idle(writer->worker);
-    if (now >= writer->next_sweep)
+    if (beats && is_idle && !engine_must_copy(writer->engine))
+        do_chore(writer, heartbeat);
+    else if (now >= writer->next_sweep)
         do_chore(writer, sweep);
+    else if (now >= when_to_probe(writer))
+        do_chore(writer, now >= writer->next_ticket_sweep ? sweep_tickets : probe_tickets);
     else if (engine_must_copy(writer->engine) && (is_idle || now >= writer->next_copy))
         do_chore(writer, copy_stretch);
     else if (!is_idle)
         serve_jobs(writer);
-    else if (beats)
-        do_chore(writer, heartbeat);
     if (!is_prepared(writer) || engine_must_copy(writer->engine))
         writer->next_heartbeat = now;
 }
@@ -206,6 +253,8 @@ static struct writer writer_of(struct worker *worker)
                            .engine = &worker->engine,
                            .connection = &worker->engine.connection,
                            .only_reads = only_reads,
+                           .stray_tickets =
+                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                            .next_sweep = only_reads ? NEVER : clock_now() + SECOND};
 }
 
@@ -219,7 +268,8 @@ void *writer_main(void *context)
     struct worker *worker = context;
     struct backend *backend = worker->backend;
     struct writer writer = writer_of(worker);
-    while (worker_wait(worker, MIN(writer.next_heartbeat, writer.next_sweep)))
+    while (worker_wait(worker,
+                       MIN(MIN(writer.next_heartbeat, writer.next_sweep), when_to_probe(&writer))))
         take_turn(&writer);
 
     struct cache_moves moves = {0};
@@ -227,7 +277,10 @@ void *writer_main(void *context)
     worker_put_back(worker, &moves.to_queue);
     while (worker_wait(worker, 0))
         take_turn(&writer);
+    struct jobs parked = worker_take_all(worker);
+    answers_expire(backend, &parked);
     if (!backend->commons->is_server && writer.connection->store && engine_must_copy(writer.engine))
         do_chore(&writer, copy_rest);
+    g_hash_table_unref(writer.stray_tickets);
     return NULL;
 }

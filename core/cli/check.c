@@ -4,6 +4,7 @@
 #include "cli/check_rows.h"
 #include "cli/commands.h"
 #include "cli/print.h"
+#include "config/series_edit.h"
 #include "net/server.h"
 
 #include <errno.h>
@@ -134,6 +135,11 @@ int run_check(struct invocation *call)
     const struct config *config = call->config;
     if (!server_check(call->config, &call->error))
         return EXIT_USAGE;
+    const char *objection = rule_objection(&call->config->arena, config);
+    if (objection) {
+        error_set(&call->error, "%s: %s", config_name(config), objection);
+        return EXIT_USAGE;
+    }
     if (config->witness_path && !check_witness_file(config->witness_path, &call->error))
         return EXIT_USAGE;
     printf("%s: ok\n", config_name(config));

@@ -4,12 +4,16 @@
  */
 #include "transfer/import.h"
 #include "base/error.h"
+#include "base/scope.h"
 #include "cli/commands.h"
 #include "cli/csv.h"
 #include "cli/jsonl.h"
+#include "cli/last_code.h"
+#include "cli/print.h"
 #include "cli/progress.h"
 
 #include <errno.h>
+#include <glib/gstdio.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,26 +31,40 @@ struct spool {
     int64_t lines_read;
 };
 
-static bool spool_line(const struct config *config, struct spool *spools, int64_t number,
+/* A closed period must hold in whichever backend a later draw goes to. */
+static bool belongs_in(const struct config *config, const struct record *record, size_t backend)
+{
+    if (record_is_of_series(record))
+        return backend == 0 || record->type == RECORD_CLOSURES;
+    return config_rule(config, record_prefix(record)).backend == backend;
+}
+
+static bool write_line(struct spool *spool, int64_t number, const char *line,
+                       struct seq_error *error)
+{
+    if (!spool->file)
+        spool->file = tmpfile();
+    return (spool->file && fprintf(spool->file, "%" PRId64 " %.*s\n", number,
+                                   (int)strcspn(line, "\n"), line) > 0) ||
+           error_set(error, "cannot write a temporary file: %s", g_strerror(errno));
+}
+
+static bool spool_line(struct invocation *call, struct spool *spools, int64_t number,
                        const char *line, size_t length, struct seq_error *error)
 {
     struct arena arena = {0};
     struct record record;
-    bool parsed = jsonl_parse(line, length, &arena, &record, error);
-    size_t backend = parsed && record.type != RECORD_SERIES
-                         ? config_rule(config, record_prefix(&record)).backend
-                         : 0;
+    g_autofree char *resolved = NULL;
+    bool good =
+        (last_code_resolve(call, line, length, &resolved, error) &&
+         jsonl_parse(resolved ? resolved : line, resolved ? strlen(resolved) : length, &arena,
+                     &record, error)) ||
+        error_set(error, "line %" PRId64 ": %s; nothing was imported", number, error->message);
+    for (size_t i = 0; good && i < call->config->backend_count; i++)
+        good = !belongs_in(call->config, &record, i) ||
+               write_line(&spools[i], number, resolved ? resolved : line, error);
     arena_clear(&arena);
-    if (!parsed)
-        return error_set(error, "line %" PRId64 ": %s; nothing was imported", number,
-                         error->message);
-
-    FILE **file = &spools[backend].file;
-    if (!*file)
-        *file = tmpfile();
-    return (*file &&
-            fprintf(*file, "%" PRId64 " %.*s\n", number, (int)strcspn(line, "\n"), line) > 0) ||
-           error_set(error, "cannot write a temporary file: %s", g_strerror(errno));
+    return good;
 }
 
 /* Returns how many bytes it has read, which is over the limit for a line that is too long. */
@@ -59,7 +77,7 @@ static size_t read_line(FILE *input, char line[LINE_BYTES_MAX + 2])
     return length;
 }
 
-static bool spool_all(const struct config *config, FILE *input, struct spool *spools,
+static bool spool_all(struct invocation *call, FILE *input, struct spool *spools,
                       struct seq_error *error)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
@@ -74,12 +92,12 @@ static bool spool_all(const struct config *config, FILE *input, struct spool *sp
         size_t start = g_str_has_prefix(line, byte_order_mark) ? strlen(byte_order_mark) : 0;
         start += strspn(line + start, " \t\r\n");
         if (start < length &&
-            !spool_line(config, spools, number, line + start, length - start, error))
+            !spool_line(call, spools, number, line + start, length - start, error))
             return false;
     }
     if (ferror(input))
         return error_set(error, "%s", g_strerror(errno));
-    for (size_t i = 0; i < config->backend_count; i++)
+    for (size_t i = 0; i < call->config->backend_count; i++)
         if (spools[i].file && fflush(spools[i].file) != 0)
             return error_set(error, "cannot write a temporary file: %s", g_strerror(errno));
     return true;
@@ -114,10 +132,71 @@ static enum seq_outcome apply_spool(struct direct *backend, struct spool *spool,
 {
     /* The witness may know another database by this name, which the import is to replace. */
     struct connection *connection = &backend->engine.connection;
-    if (!connection->store)
-        TRY(connection_open(connection, connection->config->create ? OPEN_CREATE : OPEN_MIGRATE));
+    TRY(connection_open(connection, connection->config->create ? OPEN_CREATE : OPEN_MIGRATE));
     return import_records(&backend->engine,
                           &(struct record_source){rewind_spool, read_spool, spool}, tally);
+}
+
+static void print_forecast(void *context G_GNUC_UNUSED, const char *prefix,
+                           const struct forecast *forecast)
+{
+    g_autofree char *line =
+        forecast->next
+            ? g_strdup_printf("%s: next is %s", prefix, forecast->next)
+            : g_strdup_printf("%s: %s: %s", prefix, forecast->refusal, forecast->message);
+    scope_reveal(line);
+    g_autofree char *harmless = print_harmless(line);
+    puts(harmless);
+}
+
+static enum seq_outcome try_spool(struct direct *backend, struct spool *spool,
+                                  struct import_tally *tally)
+{
+    return import_dry_run(&backend->engine,
+                          &(struct record_source){rewind_spool, read_spool, spool}, tally,
+                          print_forecast, NULL);
+}
+
+/* An empty SQLite file stands in for a database that has no tables yet. */
+static enum seq_outcome try_on_stand_in(const struct config *config, struct direct *backend,
+                                        struct spool *spool, struct import_tally *tally)
+{
+    struct connection *connection = &backend->engine.connection;
+    g_autofree char *folder = g_dir_make_tmp("micro-seq-XXXXXX", NULL);
+    if (!folder)
+        return SEQ_MISSING;
+    struct arena arena = {0};
+    const char *path = arena_concat(&arena, folder, "/stand-in.db", NULL);
+    const struct backend_config *real = connection->config;
+    struct backend_config stand_in = config_witness_file(config, path, &arena);
+    connection_init(connection, &stand_in);
+    enum seq_outcome outcome = connection_open(connection, OPEN_CREATE);
+    outcome = outcome == SEQ_DONE ? try_spool(backend, spool, tally) : outcome;
+    connection_close(connection);
+    connection->config = real;
+    connection->driver = real->driver;
+    g_remove(path);
+    g_remove(folder);
+    arena_clear(&arena);
+    return outcome;
+}
+
+static bool try_backend(struct invocation *call, struct direct *backend, struct spool *spool)
+{
+    struct connection *connection = &backend->engine.connection;
+    struct import_tally tally = {0};
+    enum seq_outcome outcome = connection_open(connection, OPEN_READ);
+    if (outcome == SEQ_DONE)
+        outcome = try_spool(backend, spool, &tally);
+    else if (outcome == SEQ_MISSING && call->config->file_driver)
+        outcome = try_on_stand_in(call->config, backend, spool, &tally);
+    if (outcome != SEQ_DONE)
+        return error_set(&call->error, "backend %s: %s", connection->config->name,
+                         connection->error.message);
+    printf("backend %s: would add %" PRId64 " sequences and raise %" PRId64
+           " counters; nothing was stored\n",
+           connection->config->name, tally.added[RECORD_SEQUENCE], tally.raised);
+    return true;
 }
 
 static bool import_backend(struct invocation *call, struct direct *backend, struct spool *spool)
@@ -177,7 +256,7 @@ bool import_stream(struct invocation *call, FILE *input, const char *name)
     g_autofree struct spool *spools = g_new0(struct spool, call->config->backend_count);
     if (!isatty(fileno(input)))
         progress_start("checking");
-    bool good = spool_all(call->config, input, spools, &call->error) ||
+    bool good = spool_all(call, input, spools, &call->error) ||
                 error_set(&call->error, "%s: %s", name, call->error.message);
     progress_stop();
 
@@ -186,13 +265,14 @@ bool import_stream(struct invocation *call, FILE *input, const char *name)
         if (!spools[i].file)
             continue;
         empty = false;
-        good = good && import_backend(call, &invocation_backends(call)[i], &spools[i]);
+        good = good && (call->dry_run ? try_backend : import_backend)(
+                           call, &invocation_backends(call)[i], &spools[i]);
         fclose(spools[i].file);
         g_free(spools[i].line);
     }
     if (empty)
         log_write(LOG_WARN, "%s holds no records; nothing was imported", name);
-    return empty || (good && hand_over(call));
+    return empty || (good && (call->dry_run || hand_over(call)));
 }
 
 static bool import_csv(struct invocation *call, FILE *input, const char *name)

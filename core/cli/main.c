@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/shell.h"
 #include "config/module.h"
+#include "config/series_edit.h"
 #include "net/server.h"
 
 #include <getopt.h>
@@ -14,6 +15,9 @@ static int run_serve(struct invocation *call)
 {
     if (!server_check(call->config, &call->error))
         return EXIT_USAGE;
+    const char *objection = rule_objection(&call->config->arena, call->config);
+    if (objection)
+        log_write(LOG_WARN, "%s", objection);
     return server_run(g_steal_pointer(&call->config), call->module_folder, &call->error)
                ? EXIT_SUCCESS
                : EXIT_FAILURE;
@@ -68,8 +72,9 @@ static const struct command commands[] = {
      CONFIG_LIBRARY, "cb", 0, 0},
     {"export", "[-c FILE] [--backend NAME]", "print all that the backends hold, as JSON Lines",
      run_export, CONFIG_LIBRARY, "cb", 0, 0},
-    {"import", "[-c FILE] [--csv] [PATH]", "merge such lines, from PATH or standard input",
-     run_import, CONFIG_LIBRARY, "cs", 0, 1},
+    {"import", "[-c FILE] [--csv] [--dry-run] [PATH]",
+     "merge such lines or CSV, from PATH or standard input", run_import, CONFIG_LIBRARY, "csn", 0,
+     1},
     {"move", "[-c FILE] [--dry-run]", "carry sequences to the backends that the rules send them to",
      run_move, CONFIG_LIBRARY, "cn", 0, 0},
     {"recover", "[-c FILE] [--backend NAME] [--margin N | --forget] [--dry-run]",

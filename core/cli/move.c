@@ -19,13 +19,13 @@ struct cargo {
     int64_t series; /* among them */
 };
 
-/* Stored series belong in the first backend. */
+/* Stored series belong in the first backend, and closed periods in all. */
 static bool load_record(void *context, const struct record *stored)
 {
     struct cargo *cargo = context;
     struct record record = *stored;
     const char *prefix = record_prefix(&record);
-    if (record.type == RECORD_SERIES ? cargo->backend == 0
+    if (record_is_of_series(&record) ? record.type == RECORD_SERIES && cargo->backend == 0
                                      : !prefix || !g_hash_table_contains(cargo->prefixes, prefix))
         return true;
     if (record.type == RECORD_SEQUENCE)
@@ -94,8 +94,6 @@ static bool empty_backend(struct invocation *call, const struct round *round, si
             print_leftover(call, leftover);
         }
     }
-    if (backend == 0 && g_hash_table_size(prefixes) == 0)
-        return true;
     struct cargo cargo = {.lines = tmpfile(),
                           .backend = backend,
                           .name = call->config->backends[backend].name,

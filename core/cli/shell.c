@@ -1,5 +1,6 @@
 #include "cli/shell.h"
 
+#include "base/text.h"
 #include "cli/print.h"
 #include "cli/progress.h"
 #include "ledger/actions.h"
@@ -38,10 +39,16 @@ void shell_print_summaries(void)
     }
 }
 
+/* On the wire these take only an id. Here they also take a prefix, as their one argument. */
+static bool goes_by_id(const struct seq_op *op)
+{
+    return op_of(op)->naming == BY_ID;
+}
+
 void shell_print_help(const char *name)
 {
     const struct seq_op *op = fullest(name);
-    printf("Usage: micro-seq %s", name);
+    printf("Usage: micro-seq %s%s", name, goes_by_id(op) ? " PREFIX" : "");
     for (size_t i = 0; i < op->arguments; i++) {
         g_autofree char *argument = g_ascii_strup(op->params[i]->name, -1);
         printf(" %s", argument);
@@ -96,7 +103,7 @@ static bool is_given(const GArray *params, const char *name)
 }
 
 /* Reads the words as the line protocol does. Returns NULL if they are no call. */
-static const struct seq_op *read_words(struct invocation *call, GArray *params)
+static const struct seq_op *read_words(struct invocation *call, GArray *params, const char **prefix)
 {
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
     for (char **word = call->operands; *word; word++) {
@@ -114,6 +121,8 @@ static const struct seq_op *read_words(struct invocation *call, GArray *params)
     const struct seq_op *const *op = op_list();
     while (*op && !(has_command(*op, call->name) && knows_all(*op, params, &call->error)))
         op++;
+    if (*op && goes_by_id(*op) && arguments->len > 0 && !shell_param(params, "id"))
+        *prefix = g_ptr_array_steal_index(arguments, 0);
     for (size_t i = 0, place = 0; *op && i < arguments->len; i++) {
         while (place < (*op)->arguments && is_given(params, (*op)->params[place]->name))
             place++;
@@ -135,12 +144,12 @@ static const struct seq_op *read_words(struct invocation *call, GArray *params)
 }
 
 struct seq_value *shell_ask(struct invocation *call, struct blocking *blocking,
-                            const struct seq_op *op, const GArray *params)
+                            const struct seq_op *op, const struct seq_param *params, size_t count)
 {
     g_autoptr(GArray) given = g_array_new(FALSE, FALSE, sizeof(struct seq_param));
-    for (guint i = 0; i < params->len; i++)
-        if (g_array_index(params, struct seq_param, i).value)
-            g_array_append_val(given, g_array_index(params, struct seq_param, i));
+    for (size_t i = 0; i < count; i++)
+        if (params[i].value)
+            g_array_append_val(given, params[i]);
 
     struct seq_value *result = NULL;
     struct seq_error error;
@@ -156,7 +165,8 @@ struct seq_value *shell_ask(struct invocation *call, struct blocking *blocking,
 static int run_plainly(struct invocation *call, struct blocking *blocking, const struct seq_op *op,
                        const GArray *params)
 {
-    g_autofree struct seq_value *result = shell_ask(call, blocking, op, params);
+    g_autofree struct seq_value *result =
+        shell_ask(call, blocking, op, (const void *)params->data, params->len);
     if (!result)
         return EXIT_FAILURE;
     print_result(result, call->json);
@@ -164,10 +174,37 @@ static int run_plainly(struct invocation *call, struct blocking *blocking, const
     return EXIT_SUCCESS;
 }
 
+static void add_missing(struct invocation *call, GArray *params, const char *name,
+                        const char *value)
+{
+    if (!shell_param(params, name))
+        add_param(params, name, arena_strdup(&call->config->arena, value));
+}
+
+/* Adds the id of the row with this prefix, its backend, and for an update its version. */
+static bool name_by_id(struct invocation *call, struct blocking *blocking, const struct seq_op *op,
+                       const char *prefix, GArray *params)
+{
+    const struct seq_param naming[] = {{"prefix", prefix},
+                                       {"tenant", shell_param(params, "tenant")},
+                                       {"backend", shell_param(params, "backend")}};
+    g_autofree struct seq_value *row =
+        shell_ask(call, blocking, op_named("info"), naming, G_N_ELEMENTS(naming));
+    if (!row)
+        return false;
+    add_missing(call, params, "id", text_of_integer(seq_member(row, "id")->number).text);
+    add_missing(call, params, "backend", seq_member(row, "backend")->text);
+    if (spelling(op, "version"))
+        add_missing(call, params, "version",
+                    text_of_integer(seq_member(row, "version")->number).text);
+    return true;
+}
+
 int run_operation(struct invocation *call)
 {
     g_autoptr(GArray) params = g_array_new(FALSE, FALSE, sizeof(struct seq_param));
-    const struct seq_op *op = read_words(call, params);
+    const char *prefix = NULL;
+    const struct seq_op *op = read_words(call, params, &prefix);
     if (!op) {
         error_set(&call->error, "%s; try 'micro-seq %s --help'", call->error.message, call->name);
         return EXIT_USAGE;
@@ -184,7 +221,9 @@ int run_operation(struct invocation *call)
             call->config->backends[i].timeout = COMMAND_TIMEOUT;
     struct blocking blocking;
     blocking_open(&blocking, config_hold(call->config), NULL, mode);
-    int status = op_of(op)->action == &action_audit ? shell_audit(call, &blocking, params)
+    int status = EXIT_FAILURE;
+    if (!prefix || name_by_id(call, &blocking, op, prefix, params))
+        status = op_of(op)->action == &action_audit ? shell_audit(call, &blocking, params)
                                                     : run_plainly(call, &blocking, op, params);
     blocking_close(&blocking);
     return status;

@@ -23,7 +23,7 @@ int run_operation(struct invocation *call);
  * On failure it sets the invocation's error and returns NULL.
  */
 struct seq_value *shell_ask(struct invocation *call, struct blocking *blocking,
-                            const struct seq_op *op, const GArray *params);
+                            const struct seq_op *op, const struct seq_param *params, size_t count);
 
 /* NULL where the parameter is not given. */
 const char *shell_param(const GArray *params, const char *name);

@@ -124,10 +124,31 @@ static GSList *add_counter(struct automaton *automaton, GSList *from, size_t wid
 
 static GSList *add_date(struct automaton *automaton, GSList *from, const struct date_field *field)
 {
-    int unit = (int)code_largest((int64_t)field->digits - 1) + 1;
+    if (field->names) {
+        GSList *reached = NULL;
+        for (int i = 0; i < field->max; i++)
+            reached = g_slist_concat(
+                add_text(automaton, g_slist_copy(from), field->names[i], false), reached);
+        g_slist_free(from);
+        return reached;
+    }
+    if (!date_field_is_regular(field))
+        return add_many(automaton, from, '0', '9');
+    int unit = (int)code_largest((int64_t)field->longest - 1) + 1;
     from = add_one(automaton, from, (gunichar)('0' + field->min / unit),
                    (gunichar)('0' + field->max / unit));
-    return add_digits(automaton, from, field->digits - 1);
+    return add_digits(automaton, from, field->longest - 1);
+}
+
+static GSList *add_mask(struct automaton *automaton, GSList *from, const char *mask)
+{
+    for (; *mask; mask++) {
+        GSList *digits = *mask != 'A' ? add_one(automaton, g_slist_copy(from), '0', '9') : NULL;
+        GSList *letters = *mask != '#' ? add_one(automaton, g_slist_copy(from), 'A', 'Z') : NULL;
+        g_slist_free(from);
+        from = g_slist_concat(digits, letters);
+    }
+    return from;
 }
 
 static GSList *add_piece(struct automaton *automaton, GSList *from, const struct series *series,
@@ -138,7 +159,9 @@ static GSList *add_piece(struct automaton *automaton, GSList *from, const struct
     case PIECE_VARIABLE:
         return add_variable(automaton, from, &series->variables[piece->variable]);
     case PIECE_COUNTER:
-        return add_counter(automaton, from, (size_t)width);
+        return series->pattern.counter.length > 0
+                   ? add_mask(automaton, from, series->pattern.counter.mask)
+                   : add_counter(automaton, from, (size_t)width);
     case PIECE_DATE:
         return add_date(automaton, from, piece->field);
     case PIECE_CHECK:

@@ -47,8 +47,8 @@ static size_t read_backend_name(const struct config *config, struct section entr
 
 static void read_rule(const struct config *config, struct section entry, struct rule *rule)
 {
-    static const char *const keys[] = {"match",   "backend", "auto_create", "overflow",
-                                       "overlap", "ledger",  "cache",       NULL};
+    static const char *const keys[] = {"match",  "backend", "auto_create", "overflow", "overlap",
+                                       "ledger", "cache",   "gapless",     NULL};
     static const char *const overlaps[] = {"refuse", "allow", NULL};
 
     section_allow(entry, keys, NULL);
@@ -57,7 +57,11 @@ static void read_rule(const struct config *config, struct section entry, struct 
     rule->auto_create = section_boolean(entry, "auto_create", DEFAULT_RULE.auto_create);
     rule->refuse_overflow = section_choice(entry, "overflow", OVERFLOW_NAMES, 0) == 1;
     rule->allow_overlap = section_choice(entry, "overlap", overlaps, 0) == 1;
-    rule->ledger = section_boolean(entry, "ledger", DEFAULT_RULE.ledger);
+    rule->gapless = (enum gapless)section_choice(entry, "gapless", gapless_names, GAPLESS_NONE);
+    rule->ledger = section_boolean(entry, "ledger", DEFAULT_RULE.ledger) || rule->gapless;
+    if (rule->gapless && !entry.reader->failed &&
+        !backend_takes_tickets(&config->backends[rule->backend]))
+        section_fail(entry, "gapless", "expected " NEEDS_TICKETS);
     rule->cache = section_integer(entry, "cache", 0, 1000000000, DEFAULT_RULE.cache);
     if (rule->cache > 0 && rule->ledger)
         section_fail(entry, "cache",

@@ -48,6 +48,8 @@ struct warnings likeness_warnings(struct arena *arena, const struct series *seri
     g_autoptr(Automaton) codes = automaton_of_codes(series, series->pattern.width, budget);
     bool meets_itself = series->variable_count > 0 && automaton_meets(codes, codes, budget);
     size_t unchecked = series->variable_count > 0 && !meets_itself && *budget <= 0;
+    if (series->flaw)
+        warnings.texts[warnings.count++] = arena_strdup(arena, series->flaw);
     if (meets_itself)
         warnings.texts[warnings.count++] =
             arena_printf(arena,

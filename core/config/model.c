@@ -66,3 +66,23 @@ struct backend_config config_witness_file(const struct config *config, const cha
                                    .driver = config->file_driver,
                                    .settings = {setting, 1}};
 }
+
+const bool *config_series_backends(const struct config *config, const struct series *series,
+                                   const char *scope, struct arena *arena)
+{
+    bool *reaches = arena_new(arena, bool, config->backend_count);
+    const char *lead = series_lead(series);
+    size_t fallback = 0;
+    bool is_settled = config_tenant_backend(config, scope, &fallback);
+    for (const struct rule *rule = config->rules;
+         !is_settled && rule < config->rules + config->rule_count; rule++) {
+        size_t literal = strcspn(rule->match, "*?");
+        if (strncmp(rule->match, lead, MIN(literal, strlen(lead))) != 0)
+            continue;
+        reaches[rule->backend] = true;
+        is_settled = literal <= strlen(lead) && strcmp(rule->match + literal, "*") == 0;
+        fallback = is_settled ? rule->backend : fallback;
+    }
+    reaches[fallback] = true;
+    return reaches;
+}

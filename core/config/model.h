@@ -41,6 +41,7 @@ struct rule {
     bool allow_overlap;
     bool auto_create;
     bool ledger;
+    enum gapless gapless;
     int64_t cache;
 };
 
@@ -115,5 +116,18 @@ const char *config_address(const struct backend_config *config, struct arena *ar
 /* The settings of the witness in this file. They borrow the path. */
 struct backend_config config_witness_file(const struct config *config, const char *path,
                                           struct arena *arena);
+
+static inline bool backend_takes_tickets(const struct backend_config *backend)
+{
+    return backend->driver->tickets_probe != NULL;
+}
+
+#define NEEDS_TICKETS                                                                              \
+    "a PostgreSQL or MySQL backend: gapless numbering watches the application's own transaction, " \
+    "and in SQLite that would keep the server from writing"
+
+/* For each backend, whether the rules can send a row of the series there. */
+const bool *config_series_backends(const struct config *config, const struct series *series,
+                                   const char *scope, struct arena *arena);
 
 #endif

@@ -184,32 +184,18 @@ int64_t section_integer(struct section section, const char *key, int64_t min, in
     return number;
 }
 
-/* Microseconds, or -1. */
-static double parse_duration(const char *text)
-{
-    static const struct {
-        const char *name;
-        int64_t size;
-    } units[] = {
-        {"ms", MILLISECOND}, {"s", SECOND}, {"m", 60 * SECOND}, {"h", 3600 * SECOND}, {"d", DAY}};
-
-    char *unit = NULL;
-    double amount = g_ascii_strtod(text, &unit);
-    for (size_t i = 0; g_ascii_isdigit(*text) && i < G_N_ELEMENTS(units); i++)
-        if (strcmp(unit + strspn(unit, " "), units[i].name) == 0)
-            return amount * (double)units[i].size;
-    return -1;
-}
-
 int64_t section_duration(struct section section, const char *key, const char *min, const char *max,
                          int64_t fallback)
 {
     const char *text = section_text(section, key);
     if (!text)
         return fallback;
-    double duration = parse_duration(text);
-    if (duration >= parse_duration(min) && duration <= parse_duration(max))
-        return (int64_t)duration;
+    int64_t duration = 0;
+    int64_t least = 0;
+    int64_t most = 0;
+    if (clock_parse_duration(text, &duration) && clock_parse_duration(min, &least) &&
+        clock_parse_duration(max, &most) && duration >= least && duration <= most)
+        return duration;
     section_fail(section, key,
                  "expected a duration from %s to %s with its unit (ms, s, m, h or d), not \"%s\"",
                  min, max, text);

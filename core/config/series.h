@@ -6,11 +6,23 @@
 
 #include "base/json.h"
 #include "code/pattern.h"
+#include "code/period.h"
 
 struct variable {
     const char *const *values; /* ends with NULL; or NULL, and then `glob` says what is allowed */
     const char *glob;
 };
+
+/* Whether a draw commits and rolls back with its caller, and how many callers may be undecided at
+ * once. */
+enum gapless {
+    GAPLESS_NONE,
+    GAPLESS_SERIAL,
+    GAPLESS_PARALLEL,
+};
+
+/* By their values, and then NULL. */
+extern const char *const gapless_names[];
 
 /* The settings as they were written, to show them again. NULL where one is not set. */
 struct series_texts {
@@ -21,6 +33,7 @@ struct series_texts {
     const char *overflow;
     const char *max_past;
     const char *max_future;
+    const char *gapless;
 };
 
 struct series {
@@ -34,10 +47,16 @@ struct series {
     int year_starts; /* month * 100 + day */
     bool ledger;
     bool refuse_overflow;
+    bool ordered_dates;
+    enum gapless gapless;
     int64_t start;
     int64_t max_length; /* 0 for any */
     int64_t max_past;   /* durations, or NEVER */
     int64_t max_future;
+
+    const char
+        *signature;   /* equal for two definitions that give the same rows for the same dates */
+    const char *flaw; /* a setting that cannot work as it reads, or NULL */
 };
 
 /*
@@ -48,9 +67,8 @@ SEQ_MUST_CHECK bool series_from_json(struct arena *arena, const char *name, json
                                      struct series *series, struct seq_error *error);
 void series_clear(struct series *series);
 
-/* The date parts of a day and hour, as the series counts its fiscal year. */
-void series_date_parts(const struct series *series, const GDate *day, int hour,
-                       int parts[DATE_PARTS]);
+/* The period that the series counts a day and hour to. */
+struct period series_period(const struct series *series, const GDate *day, int hour);
 
 /* The day, and the hour unless that is NULL, in the series' zone at a Unix time. */
 GDate series_day_at(const struct series *series, int64_t unix_time, int *hour);
@@ -59,16 +77,15 @@ GDate series_day_at(const struct series *series, int64_t unix_time, int *hour);
 const char *const *series_sample_values(struct arena *arena, const struct series *series,
                                         const char *const *given);
 
-/*
- * Keys are filed under a series' values in the order in which it prints them. So if a new pattern
- * prints two variables the other way round, a retry could get another draw's code. This returns
- * that objection in `arena`, or NULL.
- */
-const char *series_reorders(struct arena *arena, const struct series *before,
-                            const struct series *after);
+/* The text that its codes and prefixes start with, which may be empty. */
+const char *series_lead(const struct series *series);
+
+/* The prefix of today's row, with a sample of each variable, and the form of its codes. */
+const char *series_sample(struct arena *arena, const struct series *series, const char *scope,
+                          struct code_form *form);
 
 /* The first code of today's row, with a sample of each variable. */
-const char *series_example(struct arena *arena, const struct series *series);
+const char *series_example(struct arena *arena, const struct series *series, const char *scope);
 
 /*
  * Whether the series can draw from a row with this prefix, which has no scope. A NULL date stands

@@ -10,9 +10,10 @@ enum {
 
 static bool is_variable_name(struct arena *arena, const char *name)
 {
-    const struct date_field *field = date_field_at(arena_printf(arena, "{%s}", name));
+    struct date_field field;
+    bool is_field = date_field_at(arena_printf(arena, "{%s}", name), &field);
     return *name && !name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-")] &&
-           strcmp(name, "n") != 0 && (!field || field->may_be_hidden);
+           strcmp(name, "n") != 0 && (!is_field || field.may_be_hidden);
 }
 
 static void read_variable(struct section vars, const char *name, struct variable *variable)
@@ -33,7 +34,7 @@ static void read_variable(struct section vars, const char *name, struct variable
                      VALUES_MAX, count);
     for (size_t i = 0; i < count; i++)
         if (text_is_blank(variable->values[i]) || text_has_control(variable->values[i]) ||
-            strstr(variable->values[i], CODE_COUNTER))
+            counter_in(variable->values[i], NULL))
             section_fail(vars, name, "expected printable values without {n}");
 }
 
@@ -87,7 +88,7 @@ static bool can_fit(struct arena *arena, const struct series *series)
     for (size_t i = 0; i < series->variable_count; i++)
         values[i] = "x";
     struct code_form form;
-    return !text_is_longer(pattern_render(arena, &series->pattern, date, values, &form),
+    return !text_is_longer(pattern_render(arena, &series->pattern, date, values, "", &form),
                            PREFIX_MAX);
 }
 
@@ -121,7 +122,77 @@ struct spellings {
     const char *max_length;
     const char *max_past;
     const char *max_future;
+    const char *ordered_dates;
 };
+
+/* A width changes no prefix, and so is no part of it. */
+static const char *signature_of(struct arena *arena, const struct series *series)
+{
+    const struct pattern *pattern = &series->pattern;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%x %d", pattern->period, series->year_starts);
+    for (const struct piece *piece = pattern->pieces; piece < pattern->pieces + pattern->count;
+         piece++)
+        g_string_append_printf(text, "\t%d%s", piece->kind,
+                               piece->text ? piece->text : series->variable_names[piece->variable]);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
+    return arena_strndup(arena, digest, 16);
+}
+
+static const char *shortest_value(const struct variable *variable, struct arena *arena)
+{
+    if (!variable->values) {
+        g_auto(GStrv) stretches = g_strsplit(variable->glob, "*", -1);
+        g_autofree char *value = g_strjoinv("", stretches);
+        return *value ? arena_strdup(arena, value) : "x";
+    }
+    const char *shortest = *variable->values;
+    for (const char *const *value = variable->values; *value; value++)
+        shortest = g_utf8_strlen(*value, -1) < g_utf8_strlen(shortest, -1) ? *value : shortest;
+    return shortest;
+}
+
+static const char *flaw_of(struct arena *arena, const struct spellings *keys,
+                           const struct series *series)
+{
+    const unsigned fiscal = 1U << DATE_FISCAL_START | 1U << DATE_FISCAL_END;
+    if (series->year_starts != 101 && g_strcmp0(series->texts.restart, "yearly") == 0 &&
+        !(series->pattern.printed & fiscal))
+        return arena_printf(arena,
+                            "series %s would start again on January 1, though its %s is %s; print "
+                            "the fiscal year, with {fyyyy} or {fyy}",
+                            series->name, keys->year_starts, series->texts.year_starts);
+    if (series->max_length == 0)
+        return NULL;
+
+    const char **values = arena_new(arena, const char *, series->variable_count);
+    for (size_t i = 0; i < series->variable_count; i++)
+        values[i] = shortest_value(&series->variables[i], arena);
+    GDate new_year = {0};
+    g_date_set_dmy(&new_year, 1, G_DATE_JANUARY, 2000);
+    struct code_form form;
+    pattern_render(arena, &series->pattern, series_period(series, &new_year, 0).date, values, "",
+                   &form);
+    long length = g_utf8_strlen(code_format(arena, &form, series->start), -1);
+    return length <= series->max_length
+               ? NULL
+               : arena_printf(arena,
+                              "series %s can draw nothing: its shortest code has %ld characters, "
+                              "which is more than its %s",
+                              series->name, length, keys->max_length);
+}
+
+static void read_ordering(struct section entry, const struct spellings *keys, struct series *series)
+{
+    series->gapless = (enum gapless)section_choice(entry, "gapless", gapless_names, GAPLESS_NONE);
+    series->texts.gapless = series->gapless ? gapless_names[series->gapless] : NULL;
+    series->ordered_dates = section_boolean(entry, keys->ordered_dates, false);
+    series->ledger = section_boolean(entry, "ledger", false) || series->gapless;
+    if (series->ordered_dates && series->gapless == GAPLESS_PARALLEL)
+        section_fail(entry, keys->ordered_dates,
+                     "expected gapless: serial beside it, since parallel gives a number that comes "
+                     "back to a later draw");
+}
 
 static void read_settings(struct section entry, const struct spellings *keys, struct series *series)
 {
@@ -136,21 +207,29 @@ static void read_settings(struct section entry, const struct spellings *keys, st
     int overflow = section_choice(entry, "overflow", OVERFLOW_NAMES, -1);
     texts->overflow = overflow >= 0 ? OVERFLOW_NAMES[overflow] : NULL;
     series->refuse_overflow = overflow == 1;
-    series->ledger = section_boolean(entry, "ledger", false);
+    read_ordering(entry, keys, series);
     series->start = section_integer(entry, "start", 1, INT64_MAX, 1);
     series->max_length = section_integer(entry, keys->max_length, 1, 1000, 0);
     texts->max_past = section_text(entry, keys->max_past);
     series->max_past = section_duration(entry, keys->max_past, "0d", "36500d", NEVER);
     texts->max_future = section_text(entry, keys->max_future);
     series->max_future = section_duration(entry, keys->max_future, "0d", "36500d", NEVER);
+    if (series->pattern.counter.length > 0 && series->start > series->pattern.counter.largest)
+        section_fail(entry, "start", "expected a number that fits the pattern's mask");
+    if (entry.reader->failed)
+        return;
+    series->signature = signature_of(entry.reader->arena, series);
+    series->flaw = flaw_of(entry.reader->arena, keys, series);
 }
 
 void read_series(struct config *config, struct section root)
 {
-    static const struct spellings in_file = {"year_starts", "max_length", "max_past", "max_future"};
-    static const char *const keys[] = {
-        "name",     "pattern", "vars",       "timezone", "restart",    "year_starts", "ledger",
-        "overflow", "start",   "max_length", "max_past", "max_future", NULL};
+    static const struct spellings in_file = {"year_starts", "max_length", "max_past", "max_future",
+                                             "ordered_dates"};
+    static const char *const keys[] = {"name",          "pattern",     "vars",     "timezone",
+                                       "restart",       "year_starts", "ledger",   "overflow",
+                                       "start",         "max_length",  "max_past", "max_future",
+                                       "ordered_dates", "gapless",     NULL};
 
     struct section *entries = section_children(root, "series", &config->series_count);
     config->series = arena_new(&config->arena, struct series, config->series_count);
@@ -158,13 +237,19 @@ void read_series(struct config *config, struct section root)
         section_allow(entries[i], keys, NULL);
         config->series[i].name = section_own_name(entries, i, PREFIX_MAX);
         read_settings(entries[i], &in_file, &config->series[i]);
+        bool takes_tickets = false;
+        for (size_t j = 0; !root.reader->failed && j < config->backend_count; j++)
+            takes_tickets |= backend_takes_tickets(&config->backends[j]);
+        if (config->series[i].gapless && !takes_tickets)
+            section_fail(entries[i], "gapless", "expected " NEEDS_TICKETS);
     }
 }
 
 bool series_from_json(struct arena *arena, const char *name, json_t *settings,
                       struct series *series, struct seq_error *error)
 {
-    static const struct spellings in_api = {"yearStarts", "maxLength", "maxPast", "maxFuture"};
+    static const struct spellings in_api = {"yearStarts", "maxLength", "maxPast", "maxFuture",
+                                            "orderedDates"};
 
     *series = (struct series){.name = arena_strdup(arena, name)};
     struct reader reader;

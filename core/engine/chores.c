@@ -1,6 +1,9 @@
 #include "engine/chores.h"
 
+#include "engine/claims.h"
 #include "engine/upgrade.h"
+#include "gapless/tickets.h"
+#include "gapless/undecided.h"
 #include "txn/state.h"
 
 enum {
@@ -15,7 +18,7 @@ static enum seq_outcome find_witness_files(struct engine *engine, GPtrArray *pat
     TRY(roster_load(&txn));
     const GPtrArray *members = roster_members(&txn);
     for (guint i = 0; i < members->len; i++) {
-        const struct member *member = members->pdata[i];
+        const struct roster_member *member = members->pdata[i];
         const char *colon = strstr(member->name, ":/");
         if (colon && !member_is_struck_off(member) &&
             strcmp(member->name, engine->post.witness->name) != 0 &&
@@ -59,7 +62,8 @@ enum seq_outcome engine_start(struct engine *engine)
             TRY(hand_over(engine, paths->pdata[i]));
         engine->database->has_handed_over = true;
     }
-    return engine_sync(engine, NULL, NULL);
+    TRY(engine_sync(engine, NULL, NULL));
+    return claims_catch_up(engine);
 }
 
 static enum seq_outcome decide_nothing(struct txn *txn G_GNUC_UNUSED,
@@ -111,4 +115,55 @@ enum seq_outcome engine_sweep(struct engine *engine, bool *more)
                                         &(struct gate_work){sweep, &removed});
     *more = outcome == SEQ_DONE && removed == SWEEP_SIZE;
     return outcome;
+}
+
+static enum seq_outcome decide_settle(struct txn *txn, struct commit *commit G_GNUC_UNUSED,
+                                      void *probe)
+{
+    return state_of(txn)->hold.name || txn->database->is_foreign ? SEQ_DONE
+                                                                 : tickets_settle(txn, probe);
+}
+
+enum seq_outcome engine_settle(struct engine *engine, const struct probe *probe)
+{
+    return engine_try(engine, &(struct work){.decide = decide_settle, .context = (void *)probe}, 0);
+}
+
+static void add_ticket(void *tickets, const char *id)
+{
+    g_ptr_array_add(tickets, g_strdup(id));
+}
+
+static enum seq_outcome remove_strays(struct txn *txn, struct commit *commit G_GNUC_UNUSED,
+                                      void *context)
+{
+    const GPtrArray *tickets = context;
+    g_autoptr(GPtrArray) strays = g_ptr_array_new();
+    for (guint i = 0; i < tickets->len; i++)
+        txn_ask_meta(txn, META_TICKET, tickets->pdata[i]);
+    TRY(txn_search(txn));
+    for (guint i = 0; i < tickets->len; i++)
+        if (!txn_meta(txn, META_TICKET, tickets->pdata[i])->meta.value)
+            g_ptr_array_add(strays, tickets->pdata[i]);
+    txn->dirty = strays->len > 0;
+    return txn->dirty ? DRIVER_CALL(txn->connection, tickets_remove, (const void *)strays->pdata,
+                                    strays->len)
+                      : SEQ_DONE;
+}
+
+enum seq_outcome engine_sweep_tickets(struct engine *engine, GHashTable *seen)
+{
+    g_autoptr(GPtrArray) committed = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) old = g_ptr_array_new();
+    TRY(DRIVER_CALL(&engine->connection, tickets_list, 10 * (int64_t)SWEEP_SIZE, add_ticket,
+                    committed));
+    for (guint i = 0; i < committed->len; i++)
+        if (g_hash_table_contains(seen, committed->pdata[i]))
+            g_ptr_array_add(old, committed->pdata[i]);
+    g_hash_table_remove_all(seen);
+    for (guint i = 0; i < committed->len; i++)
+        g_hash_table_add(seen, g_strdup(committed->pdata[i]));
+    return old->len > 0 ? engine_transact_unwitnessed(
+                              engine, &(struct work){.decide = remove_strays, .context = old})
+                        : SEQ_DONE;
 }

@@ -3,10 +3,11 @@
 #define SEQ_ENGINE_CHORES_H
 
 #include "engine/engine.h"
+#include "gapless/probe.h"
 
 /*
- * Readies a database that has just been connected to: finishes an upgrade, takes over from a
- * witness's file that a shared witness replaces, and syncs.
+ * Readies a database that has just been connected to: finishes an upgrade, has the series claim
+ * their rows, takes over from a witness's file that a shared witness replaces, and syncs.
  */
 enum seq_outcome engine_start(struct engine *engine);
 
@@ -22,5 +23,14 @@ enum seq_outcome engine_prove(struct engine *engine);
 
 /* Removes some expired keys, and says whether there may be more. */
 enum seq_outcome engine_sweep(struct engine *engine, bool *more);
+
+/* Confirms and releases the gapless draws that a probe has found decided. */
+enum seq_outcome engine_settle(struct engine *engine, const struct probe *probe);
+
+/*
+ * Removes committed tickets that have served no draw. A draw may be on its way, so it takes only
+ * those that `seen` has from the last call, and leaves the others there.
+ */
+enum seq_outcome engine_sweep_tickets(struct engine *engine, GHashTable *seen);
 
 #endif

@@ -346,6 +346,7 @@ static void publish_sync(struct txn *txn, void *context)
                         syncing->pass.verdict == VERDICT_FOREIGN && !syncing->order.recovers);
     if (!syncing->order.recovers)
         log_sync(txn, &syncing->pass, was_held, was_foreign);
+    database->has_tickets |= state->has_tickets;
     database->guard_events[GUARD_WENT_BACK] += syncing->pass.raised;
     database->has_routing = txn->config->backend_count > 1 || territory_meta(txn)->meta.value;
     if (database->is_foreign)

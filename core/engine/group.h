@@ -6,7 +6,8 @@
 
 struct group {
     struct jobs jobs;
-    /* Appends jobs that have come since, and may share the transaction. May be NULL. */
+    /* Appends jobs that have come since, and may share the transaction, but need no probe. May be
+     * NULL. */
     void (*admit)(struct group *group);
 
     /* Set by the engine. Unless the group was served, nothing was written and it must come again.

@@ -3,13 +3,18 @@
 #include "overlap/neighbours.h"
 #include "overlap/register.h"
 #include "sequence/keys.h"
+#include "series/adopt.h"
+#include "series/closures.h"
+#include "series/uses.h"
 #include "txn/row.h"
+#include "txn/state.h"
 #include "txn/territory.h"
 
 /* Consecutive jobs that need the same things read. With one busy prefix, that is the whole group.
  */
 struct run {
-    const struct job *first;
+    struct job *first;
+    size_t size;
     int64_t demand; /* the numbers that they all draw */
 };
 
@@ -28,14 +33,29 @@ static bool prints_as_spelt(const struct job *job)
     return job->terms.form.head == job->ask.prefix && !*job->terms.form.tail;
 }
 
+static bool same_member(const struct member *a, const struct member *b)
+{
+    return a == b ||
+           (a && b && strcmp(a->use, b->use) == 0 && strcmp(a->signature, b->signature) == 0);
+}
+
+static void ask_for_member(struct txn *txn, const struct job *job)
+{
+    if (!job->member)
+        return;
+    state_ask(txn);
+    uses_ask(txn, job);
+    closures_ask(txn, job);
+}
+
 static bool draw_alike(const struct job *job, const struct job *other)
 {
     const struct terms *a = &job->terms;
     const struct terms *b = &other->terms;
     return job->action == other->action && job->action->draws &&
            strcmp(job->ask.prefix, other->ask.prefix) == 0 && a->form.width == b->form.width &&
-           a->start == b->start && a->ledger == b->ledger &&
-           a->prints_no_code == b->prints_no_code &&
+           same_member(job->member, other->member) && a->start == b->start &&
+           a->ledger == b->ledger && a->prints_no_code == b->prints_no_code &&
            ((prints_as_spelt(job) && prints_as_spelt(other)) ||
             (strcmp(a->form.head, b->form.head) == 0 && strcmp(a->form.tail, b->form.tail) == 0));
 }
@@ -49,16 +69,21 @@ static void ask_for_run(struct txn *txn, const struct run *run)
         return;
     row_ask(txn, job->ask.prefix);
     shapes_ask(txn, job->ask.prefix);
+    ask_for_member(txn, job);
+    if (txn->traits.exact && (job->action->needs_ledger || job->terms.ledger || job->rule.ledger))
+        txn_ask_ledger_end(txn, job->ask.prefix);
     if (run->demand > 0)
         neighbours_guess(txn, job, run->demand);
 }
 
 void load_ask(struct txn *txn, struct job *first)
 {
-    for (const struct job *job = first; job;) {
+    for (struct job *job = first; job;) {
         struct run run = {.first = job};
         do {
             run.demand += job->action->draws ? job->ask.draw.count : 0;
+            run.size++;
+            keys_ask(txn, job);
             job = job->next;
         } while (job && draw_alike(job, run.first));
         ask_for_run(txn, &run);
@@ -82,7 +107,7 @@ static enum seq_outcome admit_latecomers(struct txn *txn, struct group *group)
 
 /* A row that a run names: by prefix or by id. A rename names one in each way. */
 struct named {
-    const struct job *job;
+    struct job *job;
     struct row_state *row;
     bool draws;
 };
@@ -107,10 +132,36 @@ static GArray *find_named_rows(struct txn *txn)
     return rows;
 }
 
+/* A row that is made by its prefix is made as its series would. */
+static enum seq_outcome adopt_new_rows(struct txn *txn)
+{
+    const GArray *runs = runs_of(txn);
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = &g_array_index(runs, struct run, i);
+        struct job *job = run->first;
+        if (job->ask.untrimmed && !job->action->draws && job->ask.id == ABSENT) {
+            TRY(series_untrim(txn, job));
+            ask_for_run(txn, run);
+            TRY(txn_search(txn));
+        }
+        if (!job->ask.prefix || job->member ||
+            !(job->action->makes_rows || job->action->params == PARAMS_LIMIT) ||
+            job->ask.id != ABSENT || txn_row(txn, job->ask.prefix)->live)
+            continue;
+        for (size_t left = run->size; left > 0; left--, job = job->next) {
+            TRY(series_adopt(txn, job));
+            ask_for_member(txn, job);
+        }
+    }
+    return SEQ_DONE;
+}
+
 enum seq_outcome load_rest(struct txn *txn, struct group *group)
 {
     TRY(admit_latecomers(txn, group));
+    TRY(adopt_new_rows(txn));
     g_autoptr(GArray) rows = find_named_rows(txn);
+    g_array_set_size(runs_of(txn), 0);
     const struct named *first = (const void *)rows->data;
 
     /* A row that was found by id, or under another spelling, has only now shown its prefix. */
@@ -129,12 +180,52 @@ enum seq_outcome load_rest(struct txn *txn, struct group *group)
             g_ptr_array_add(with_ledger, first[i].row);
         if (first[i].job->action->draws)
             shapes_consider(txn, first[i].row->row.prefix);
+        if (first[i].job->member)
+            TRY(uses_load(txn, first[i].job));
+        uses_carry(txn, first[i].job, first[i].row);
     }
     TRY(txn_find_ledger_ends(txn, with_ledger));
 
     for (guint i = 0; i < rows->len; i++)
         if (first[i].draws)
-            neighbours_ask(txn, first[i].job, first[i].row, first[i].row->demand);
+            neighbours_ask(txn, first[i].job, first[i].row,
+                           row_last_number(first[i].row, first[i].job), first[i].row->demand);
     TRY(rows_load_details(txn));
     return keys_load(txn, &group->jobs);
+}
+
+static bool check_tenant(const struct txn *txn, struct job *job)
+{
+    if (!*job->scope || txn->traits.exact)
+        return true;
+    size_t home = 0;
+    config_tenant_backend(txn->config, job->scope, &home);
+    return (job->action->on_series && home != txn->backend) ||
+           job_fail(job, SEQ_INVALID,
+                    "tenant cannot be used on backend %s, which has the original module's table; "
+                    "send tenants to another backend",
+                    txn_backend_name(txn));
+}
+
+/* Gives a job that names its row by id that row's prefix, which the actions go by. */
+static bool resolve_id(struct txn *txn, struct job *job)
+{
+    if (job->ask.id == ABSENT || job->action->renames || job->action->by_cache)
+        return true;
+    const struct row_state *row = find_existing(txn, job);
+    if (row)
+        job->ask.prefix = arena_strdup(&job->arena, row->row.prefix);
+    return row != NULL;
+}
+
+enum seq_outcome decide_each(struct txn *txn, const struct jobs *jobs)
+{
+    FOR_EACH_JOB (job, jobs) {
+        job->answer = (struct answer){.status = SEQ_OK};
+        if (check_tenant(txn, job) && resolve_id(txn, job) && job->action->load)
+            TRY(job->action->load(txn, job));
+        if (!job_failed(job) && job->action->decide)
+            job->action->decide(txn, job);
+    }
+    return SEQ_DONE;
 }

@@ -1,51 +1,23 @@
 #include "engine/serve.h"
 
+#include "base/scope.h"
+#include "engine/forecast.h"
 #include "engine/load.h"
+#include "gapless/tickets.h"
 #include "txn/row.h"
 #include "txn/state.h"
 #include "txn/territory.h"
 
 #include <inttypes.h>
 
-static bool check_tenant(const struct txn *txn, struct job *job)
-{
-    if (!*job->scope || txn->traits.exact)
-        return true;
-    size_t home = 0;
-    config_tenant_backend(txn->config, job->scope, &home);
-    return (job->action->on_series && home != txn->backend) ||
-           job_fail(job, SEQ_INVALID,
-                    "tenant cannot be used on backend %s, which has the original module's table; "
-                    "send tenants to another backend",
-                    txn_backend_name(txn));
-}
-
-/* Gives a job that names its row by id that row's prefix, which the actions go by. */
-static bool resolve_id(struct txn *txn, struct job *job)
-{
-    if (job->ask.id == ABSENT || job->action->renames || job->action->by_cache)
-        return true;
-    const struct row_state *row = find_existing(txn, job);
-    if (row)
-        job->ask.prefix = arena_strdup(&job->arena, row->row.prefix);
-    return row != NULL;
-}
-
-static enum seq_outcome decide_each(struct txn *txn, const struct jobs *jobs)
-{
-    FOR_EACH_JOB (job, jobs) {
-        job->answer = (struct answer){.status = SEQ_OK};
-        if (check_tenant(txn, job) && resolve_id(txn, job) && job->action->load)
-            TRY(job->action->load(txn, job));
-        if (!job_failed(job) && job->action->decide)
-            job->action->decide(txn, job);
-    }
-    return SEQ_DONE;
-}
+struct serving {
+    struct group *group;
+    struct probe probe;
+};
 
 static enum seq_outcome answer_each(struct txn *txn, void *context)
 {
-    const struct group *group = context;
+    const struct group *group = ((const struct serving *)context)->group;
     FOR_EACH_JOB (job, &group->jobs)
         if (job->action->answer && !job_failed(job))
             TRY(job->action->answer(txn, job));
@@ -71,14 +43,39 @@ static bool may_create_twins(const struct txn *txn, const struct jobs *jobs)
 
 static void ask_for_group(struct txn *txn, void *context)
 {
-    load_ask(txn, ((const struct group *)context)->jobs.first);
+    load_ask(txn, ((const struct serving *)context)->group->jobs.first);
+}
+
+/* Answers from the working copy, which is then thrown away. */
+static enum seq_outcome finish_dry_run(struct txn *txn, struct job *job)
+{
+    txn->discarded = true;
+    if (job->action->answer && !job_failed(job))
+        TRY(job->action->answer(txn, job));
+    job->answer.former_prefix = NULL;
+    if (job_failed(job) || !job->action->forecasts || (job->selection.sample && !job->ask.prefix))
+        return SEQ_DONE;
+    struct row_state *row =
+        job->ask.id == ABSENT ? txn_row(txn, job->ask.prefix) : txn_row_by_id(txn, job->ask.id);
+    txn_respell(txn, row);
+    return forecast_row(txn, job, row->row.prefix,
+                        &((struct row_view *)job->answer.views)->forecast);
+}
+
+static bool needs_probe(const struct jobs *jobs, bool has_tickets)
+{
+    FOR_EACH_JOB (job, jobs)
+        if (job_needs_probe(job, has_tickets))
+            return true;
+    return false;
 }
 
 static enum seq_outcome decide_group(struct txn *txn, struct commit *commit G_GNUC_UNUSED,
                                      void *context)
 {
-    struct group *group = context;
-    const struct job *first = group->jobs.first;
+    struct serving *serving = context;
+    struct group *group = serving->group;
+    struct job *first = group->jobs.first;
     group->verdict = GROUP_SERVED;
     if (txn->database->is_foreign) {
         FOR_EACH_JOB (job, &group->jobs)
@@ -86,6 +83,8 @@ static enum seq_outcome decide_group(struct txn *txn, struct commit *commit G_GN
         return SEQ_DONE;
     }
 
+    if (serving->probe.sightings && !state_of(txn)->hold.name)
+        TRY(tickets_settle(txn, &serving->probe));
     TRY(load_rest(txn, group));
     TRY(decide_each(txn, &group->jobs));
     if (may_create_twins(txn, &group->jobs) || (txn->fault && first->next && !first->alone))
@@ -94,7 +93,7 @@ static enum seq_outcome decide_group(struct txn *txn, struct commit *commit G_GN
         FOR_EACH_JOB (job, &group->jobs)
             job_fail(job, SEQ_INTERNAL, "%s", txn->fault);
     txn->discarded = txn->fault || group->verdict != GROUP_SERVED;
-    return SEQ_DONE;
+    return first->ask.dry_run && !txn->discarded ? finish_dry_run(txn, first) : SEQ_DONE;
 }
 
 static void remember(struct txn *txn, struct row_state *row)
@@ -121,7 +120,7 @@ static bool concerns_routing(struct txn *txn, const struct row_state *row)
 
 static void publish_group(struct txn *txn, void *context)
 {
-    const struct group *group = context;
+    const struct group *group = ((const struct serving *)context)->group;
     struct database *database = txn->database;
     for (guint i = 0; i < txn->rows->len; i++) {
         struct row_state *row = txn->rows->pdata[i];
@@ -140,8 +139,16 @@ static void publish_group(struct txn *txn, void *context)
 
 enum seq_outcome engine_write(struct engine *engine, struct group *group, int64_t deadline)
 {
-    struct work work = {ask_for_group, decide_group, answer_each, publish_group, group};
-    enum seq_outcome outcome = engine_try(engine, &work, deadline);
+    struct serving serving = {.group = group};
+    struct work work = {ask_for_group, decide_group, answer_each, publish_group, &serving};
+    enum seq_outcome outcome = SEQ_DONE;
+    if (needs_probe(&group->jobs, engine->database->has_tickets))
+        outcome = probe_run(&serving.probe, engine->database, &engine->connection, &group->jobs);
+    /* A conflict may mean that a ticket is not as the probe saw it, so the next try needs a new
+     * probe. */
+    if (outcome == SEQ_DONE)
+        outcome = engine_try(engine, &work, serving.probe.has_decided ? 0 : deadline);
+    probe_clear(&serving.probe);
     if (outcome == SEQ_DONE && !engine->is_synced)
         group->verdict = GROUP_MUST_SYNC;
     return outcome;
@@ -150,7 +157,9 @@ enum seq_outcome engine_write(struct engine *engine, struct group *group, int64_
 static enum seq_outcome check_current(struct engine *engine, struct job *job)
 {
     struct seq_error objection;
-    TRY(engine_inspect(engine, (struct depth){DEPTH_FIRST_STRETCH, job->ask.prefix},
+    TRY(engine_inspect(engine,
+                       (struct depth){DEPTH_FIRST_STRETCH,
+                                      job->ask.prefix ? job->ask.prefix : job->selection.sample},
                        !job->caller.tenant, &objection));
     if (*objection.message)
         job_fail(job, SEQ_WOULD_REPEAT, "%s", objection.message);
@@ -161,6 +170,9 @@ static enum seq_outcome read_job(struct engine *engine, struct txn *txn, struct 
 {
     struct group group = {.jobs = {job, job}};
     job->next = NULL;
+    if (job->action->forecasts)
+        return forecast_series(txn, job,
+                               &((struct series_view *)job->first_answer->views)->forecast);
     if (job->action->draws)
         state_ask(txn);
     load_ask(txn, job);
@@ -169,7 +181,7 @@ static enum seq_outcome read_job(struct engine *engine, struct txn *txn, struct 
     TRY(decide_each(txn, &group.jobs));
     if (job->action->needs_current && !job_failed(job))
         TRY(check_current(engine, job));
-    return answer_each(txn, &group);
+    return answer_each(txn, &(struct serving){.group = &group});
 }
 
 enum seq_outcome engine_read(struct engine *engine, struct job *job)

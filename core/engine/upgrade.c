@@ -1,7 +1,7 @@
 #include "engine/upgrade.h"
 
 #include "base/scope.h"
-#include "ledger/confirm_void.h"
+#include "ledger/seal.h"
 #include "overlap/register.h"
 #include "sequence/keys.h"
 #include "txn/copy.h"
@@ -20,6 +20,7 @@ struct stretch {
     int64_t count;
     int64_t last_id;
     struct seq_key last_key;
+    GHashTable *seen; /* prefixes, from one stretch to the next */
 };
 
 struct step {
@@ -39,8 +40,8 @@ static void consider_row(void *context, const struct seq_row *row,
     struct stretch *stretch = context;
     stretch->count++;
     stretch->last_id = row->id;
-    if (row->prefix && (strstr(unscoped(row->prefix), CODE_COUNTER) ||
-                        prefix_as_seen(&stretch->arena, row->prefix)))
+    if (row->prefix &&
+        (counter_in(unscoped(row->prefix), NULL) || prefix_as_seen(&stretch->arena, row->prefix)))
         g_ptr_array_add(stretch->found, arena_strdup(&stretch->arena, row->prefix));
 }
 
@@ -123,7 +124,7 @@ static enum seq_outcome recount(struct txn *txn, struct seq_entry *draw)
     g_autoptr(GArray) settled = spans_of(covering, "confirm", "void");
     int64_t open = draw->last - draw->first + 1 - spans_count(settled, draw->first, draw->last);
     if (open != draw->open)
-        ledger_set_open(txn, draw, open);
+        entry_set_open(txn, draw, open);
     return SEQ_DONE;
 }
 
@@ -142,13 +143,40 @@ static enum seq_outcome recount_voided_draws(struct txn *txn, struct commit *com
     return SEQ_DONE;
 }
 
+static void consider_unhashed(void *context, const struct seq_entry *entry)
+{
+    struct stretch *stretch = context;
+    stretch->count++;
+    stretch->last_id = entry->id;
+    if (!entry->hash && g_hash_table_add(stretch->seen, g_strdup(entry->prefix)))
+        g_ptr_array_add(stretch->found, arena_strdup(&stretch->arena, entry->prefix));
+}
+
+static enum seq_outcome read_unhashed(struct connection *connection, struct stretch *stretch,
+                                      const struct stretch *before)
+{
+    return DRIVER_CALL(connection, ledger_list,
+                       &(struct seq_entry_filter){.window = window_after(before)},
+                       consider_unhashed, stretch, NULL);
+}
+
+static enum seq_outcome seal_ledgers(struct txn *txn, struct commit *commit G_GNUC_UNUSED,
+                                     void *context)
+{
+    const GPtrArray *prefixes = context;
+    for (guint i = 0; i < prefixes->len; i++)
+        TRY(ledger_seal(txn, prefixes->pdata[i]));
+    return SEQ_DONE;
+}
+
 static enum seq_outcome run_step(struct engine *engine, const struct step *step)
 {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct stretch before = {.count = STRETCH};
     enum seq_outcome outcome = SEQ_DONE;
     while (outcome == SEQ_DONE && before.count == STRETCH) {
         g_autoptr(GPtrArray) found = g_ptr_array_new();
-        struct stretch stretch = {.found = found};
+        struct stretch stretch = {.found = found, .seen = seen};
         connection_progress(&engine->connection);
         outcome = step->read(&engine->connection, &stretch, &before);
         if (outcome == SEQ_DONE && found->len > 0)
@@ -172,8 +200,15 @@ static enum seq_outcome note_done(struct txn *txn, struct commit *commit G_GNUC_
 {
     struct meta_state *format = ask_format(txn);
     TRY(txn_search(txn));
-    if (!format->meta.value)
-        txn_put_meta(txn, format, "3");
+    if (format->meta.value)
+        return SEQ_DONE;
+    txn_put_meta(txn, format, "3");
+    TRY(DRIVER_CALL(txn->connection, rows_list, &(struct seq_row_filter){.window.limit = 1},
+                    txn_add_row, txn, NULL));
+    if (txn->rows->len > 0) {
+        state_of(txn)->arrival = txn_random_name(txn);
+        state_save(txn);
+    }
     return SEQ_DONE;
 }
 
@@ -181,7 +216,8 @@ enum seq_outcome upgrade_data(struct engine *engine)
 {
     static const struct step steps[] = {{read_rows, register_rows},
                                         {read_keys, add_unquoted_keys},
-                                        {read_entries, recount_voided_draws}};
+                                        {read_entries, recount_voided_draws},
+                                        {read_unhashed, seal_ledgers}};
 
     AUTO_TXN txn;
     txn_init(&txn, engine->database, &engine->connection);

@@ -5,6 +5,6 @@
 #include "txn/action.h"
 
 extern const struct action action_confirm, action_void, action_rewind;
-extern const struct action action_ledger, action_ledger_export, action_audit;
+extern const struct action action_ledger, action_ledger_export, action_audit, action_parse;
 
 #endif

@@ -1,10 +1,13 @@
 /*
- * The audit of one row. It reads the entries twice in one snapshot, a stretch at a time: in the
+ * It reads the entries twice in one snapshot, a stretch at a time: in the
  * order in which they were written, to follow the hashes; and by number, to give each number its
  * state.
  */
+#include "ledger/audit.h"
+
 #include "base/scope.h"
-#include "ledger/actions.h"
+#include "gapless/undecided.h"
+#include "ledger/seal.h"
 #include "ledger/tally.h"
 #include "txn/entry.h"
 #include "txn/row.h"
@@ -19,7 +22,8 @@ struct chain {
     struct job *job;
     struct audit_view *audit;
     char head[65];
-    bool met_earlier_head;
+    struct sealing sealing;
+    bool has_tickets;
     int64_t lowest;    /* number in a draw or jump */
     bool began_sealed; /* and so at the row's start, which a ledger of release 1.0 need not */
     int64_t last_id;
@@ -45,18 +49,24 @@ static void follow(void *context, const struct seq_entry *entry)
         chain->lowest = entry->first;
         chain->began_sealed = entry->hash != NULL;
     }
-    if (!entry->hash) {
-        chain->audit->unsealed++;
+    chain->has_tickets |= entry_has_ticket(entry);
+    if (!sealing_follow(&chain->sealing, entry) && !chain->audit->problem)
+        chain->audit->problem =
+            arena_printf(&chain->job->arena,
+                         "the entries without a hash before the seal, entry %" PRId64
+                         ", are not those that it sealed",
+                         entry->id);
+    if (!entry->hash)
         return;
-    }
     if (!chain->audit->problem) {
         entry_hash(entry, chain->head, chain->head);
         if (strcmp(chain->head, entry->hash) != 0)
             report(chain, entry);
     }
     g_strlcpy(chain->head, entry->hash, sizeof chain->head);
-    chain->met_earlier_head |= chain->job->ask.audit.head &&
-                               g_ascii_strcasecmp(chain->job->ask.audit.head, entry->hash) == 0;
+    chain->audit->has_earlier_head |=
+        chain->job->ask.audit.head &&
+        g_ascii_strcasecmp(chain->job->ask.audit.head, entry->hash) == 0;
 }
 
 static enum seq_outcome follow_chain(struct txn *txn, const char *prefix, struct chain *chain)
@@ -71,11 +81,13 @@ static enum seq_outcome follow_chain(struct txn *txn, const char *prefix, struct
 
     struct audit_view *audit = chain->audit;
     struct job *job = chain->job;
-    if (!audit->problem && job->ask.audit.head && !chain->met_earlier_head)
+    audit->unsealed = chain->sealing.count;
+    if (!audit->problem && chain->sealing.unsealed > 0)
         audit->problem = arena_printf(
             &job->arena,
-            "no entry has the earlier head %s: the ledger was cut short or written anew",
-            job->ask.audit.head);
+            "entry %" PRId64
+            " has no hash, and no seal vouches for it: it was added, or its hash was removed",
+            chain->sealing.first_id);
     audit->head = *chain->head ? arena_strdup(&job->arena, chain->head) : NULL;
     return SEQ_DONE;
 }
@@ -102,7 +114,10 @@ static enum seq_outcome count_numbers(struct txn *txn, const char *prefix, struc
 {
     struct audit_view *audit = chain->audit;
     struct descent descent = {.chain = chain, .position = {.id = INT64_MAX, .last = INT64_MAX}};
-    tally_init(&descent.tally, audit->since, audit->sequence);
+    GArray *live = NULL;
+    if (chain->has_tickets)
+        TRY(gapless_live_numbers(txn, prefix, &live));
+    tally_init(&descent.tally, audit->since, audit->sequence, live);
     enum seq_outcome outcome = SEQ_DONE;
     do {
         struct seq_entry below = descent.position;
@@ -116,14 +131,10 @@ static enum seq_outcome count_numbers(struct txn *txn, const char *prefix, struc
     return outcome;
 }
 
-static enum seq_outcome audit_row(struct txn *txn, struct job *job)
+enum seq_outcome audit_row(struct txn *txn, struct job *job, struct row_state *row,
+                           struct audit_view *audit)
 {
-    struct row_state *row = NULL;
-    TRY(row_load(txn, job->ask.prefix, &row));
-    if (!find_existing(txn, job))
-        return SEQ_DONE;
-
-    struct audit_view *audit = job->answer.views = arena_new(&job->arena, struct audit_view, 1);
+    TRY(row_load(txn, row->row.prefix, &row));
     audit->prefix = arena_strdup(&job->arena, unscoped(row->row.prefix));
     audit->tenant = job->ask.tenant;
     audit->sequence = MAX(row->row.sequence, row->ledger.top);
@@ -132,19 +143,3 @@ static enum seq_outcome audit_row(struct txn *txn, struct job *job)
     audit->since = MIN(chain.lowest, chain.began_sealed ? row_details(txn, row)->start : INT64_MAX);
     return count_numbers(txn, row->row.prefix, &chain);
 }
-
-/* The row is read again inside the snapshot, so that its counter fits the entries. */
-static enum seq_outcome read_audit(struct txn *outer, struct job *job)
-{
-    struct connection *connection = outer->connection;
-    TRY(connection_begin(connection, SEQ_SNAPSHOT));
-    AUTO_TXN txn;
-    txn_init(&txn, outer->database, connection);
-    enum seq_outcome outcome = connection_rollback(connection, audit_row(&txn, job));
-    if (txn.fault)
-        txn_fault(outer, "%s", txn.fault);
-    return outcome;
-}
-
-const struct action action_audit = {
-    .params = PARAMS_AUDIT, .needs_current = true, .worker = WORKER_AUDITOR, .answer = read_audit};

@@ -20,14 +20,6 @@ enum seq_outcome ledger_load_subject(struct txn *txn, struct job *job, struct su
 /* Fails the job unless the row keeps a ledger. Pure. */
 bool ledger_check_kept(struct txn *txn, struct job *job, struct row_state *row);
 
-/*
- * Takes the numbers from `first` to `last` off the `open` of the draws in `covering`,
- * but for those that its confirms and voids hold already. Pure.
- */
-void ledger_settle(struct txn *txn, const GPtrArray *covering, int64_t first, int64_t last);
-
-void ledger_set_open(struct txn *txn, struct seq_entry *draw, int64_t open);
-
 /* Answers with an entry that is stored already. Pure. */
 void ledger_answer_with(struct job *job, const struct seq_entry *entry);
 

@@ -71,7 +71,7 @@ static void append(struct txn *txn, const GPtrArray *known, struct seq_ledger_en
 {
     /* An export of release 1.0 does not say which of its draws are still open. */
     if (entry->open == ABSENT && (entry_is(entry, "void") || entry_is(entry, "confirm")))
-        ledger_settle(txn, known, entry->first, entry->last);
+        entries_settle(txn, known, entry->first, entry->last);
     int64_t size = entry_is(entry, "draw") ? entry->last - entry->first + 1 : 0;
     entry->open = MIN(given_or(entry->open, size), size);
 
@@ -118,7 +118,7 @@ enum seq_outcome ledger_merge(struct txn *txn, GHashTable *chains, struct seq_en
         TRY(load_known(txn, &entry, &known));
         struct seq_entry *same = find_known(known, &entry, is_same);
         if (same && entry.open != ABSENT && entry.open < same->open)
-            ledger_set_open(txn, same, entry.open);
+            entry_set_open(txn, same, entry.open);
         if (same)
             return SEQ_DONE;
         const struct seq_entry *rival = find_known(known, &entry, is_rival);

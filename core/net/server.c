@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "config/likeness.h"
+#include "config/series_edit.h"
 #include "config/zone.h"
 #include "net/frontend.h"
 #include "net/notify.h"
@@ -35,16 +36,22 @@ static void warn_of_series(void *context, void *unused G_GNUC_UNUSED)
     config_release(config);
 }
 
-static void warn_of_changes(const struct config *former, const struct config *fresh)
+/* A new series may rely on a new rule, which is not in force until a restart. */
+static bool takes_series(const struct server *server, const struct config *fresh)
 {
-    struct arena arena = {0};
-    for (size_t i = 0; i < fresh->series_count; i++) {
-        const struct series *before = config_find_series(former, fresh->series[i].name);
-        const char *warning = before ? series_reorders(&arena, before, &fresh->series[i]) : NULL;
-        if (warning)
-            log_write(LOG_WARN, "%s", warning);
+    return strcmp(fresh->restart_digest, server->config->restart_digest) == 0;
+}
+
+static bool check_edits(const struct config *former, struct config *fresh, struct seq_error *error)
+{
+    for (const struct series *each = fresh->series; each < fresh->series + fresh->series_count;
+         each++) {
+        const char *objection = series_objection(&fresh->arena, fresh, "",
+                                                 config_find_series(former, each->name), each);
+        if (objection)
+            return error_set(error, "%s", objection);
     }
-    arena_clear(&arena);
+    return true;
 }
 
 bool server_check(const struct config *config, struct seq_error *error)
@@ -83,7 +90,11 @@ static void reload(struct server *server)
     SSL_CTX **tls = g_new0(SSL_CTX *, config->frontend_count);
     zone_reload();
     struct config *fresh = config_load(config->path, CONFIG_SERVE, server->module_folder, &error);
-    bool good = fresh && prepare_reload(server, fresh, tls, &error);
+    bool whole = fresh && takes_series(server, fresh);
+    bool good =
+        fresh &&
+        (!whole || check_edits(server->commons.relay.service->with_series, fresh, &error)) &&
+        prepare_reload(server, fresh, tls, &error);
     for (size_t i = 0; i < config->frontend_count; i++) {
         SSL_CTX_free(good ? server->frontends[i].tls : tls[i]);
         if (good)
@@ -96,12 +107,8 @@ static void reload(struct server *server)
         return;
     }
 
-    /* A new series may rely on a new rule, which is not in force yet. */
-    bool whole = strcmp(fresh->restart_digest, config->restart_digest) == 0;
-    if (whole) {
+    if (whole)
         g_thread_pool_push(server->warner, config_hold(fresh), NULL);
-        warn_of_changes(server->commons.relay.service->with_series, fresh);
-    }
     service_reload(server->commons.relay.service, fresh, whole);
     log_write(LOG_ALWAYS, whole ? "reloaded tokens, series and certificates"
                                 : "reloaded tokens and certificates only: the other changes need "

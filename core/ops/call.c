@@ -6,10 +6,10 @@
 #include "ops/codes.h"
 #include "ops/edit_log.h"
 #include "ops/params.h"
-#include "ops/series.h"
 #include "ops/service.h"
 #include "sequence/actions.h"
 #include "series/actions.h"
+#include "series/resolve.h"
 
 enum {
     SMALL_REPLY = 16 * 1024 /* is never refused for want of memory */
@@ -73,7 +73,7 @@ static void reply_to(struct service *service, struct call *call, int64_t now)
         job->answer = *job->first_answer;
         job->action = op->action;
     }
-    struct seq_reply reply = {.status = job->answer.status};
+    struct seq_reply reply = {.status = job->answer.status, .replayed = job->answer.replayed};
     bool edits = op->action && job_writes(job) && !op->action->shares;
 
     if (job_failed(job)) {
@@ -101,19 +101,25 @@ static bool route(const struct service *service, struct call *call)
 {
     struct job *job = &call->job;
     const struct config *config = service->config;
-    if (job->ask.prefix && job->ask.id == ABSENT) {
-        if (!job_may_use(job, job->ask.prefix))
-            return false;
+    const struct selection *selection = &job->selection;
+    bool names_row = job->ask.prefix && job->ask.id == ABSENT;
+    if (names_row && !job_may_use(job, job->ask.prefix))
+        return false;
+    /* A change goes where the rules send it, whatever else is asked. */
+    if (job_writes(job) && (names_row || selection->sample))
+        job->ask.backend = NULL;
+    if (names_row && (!selection->sample || selection->period)) {
         job->rule = config_rule(config, job->ask.prefix);
         job->has_rule = true;
         call->backend = job->rule.backend;
-    } else if (job->selection.sample) {
-        call->backend = config_rule(config, job->selection.sample).backend;
+    } else if (selection->sample && job->action->lists_rows) {
+        call->backend = config_rule(config, selection->sample).backend;
+    } else if (selection->sample) {
+        call->backend = selection->backends[0] ? 0 : job_next_backend(job, 0);
     } else if (!job->action->on_series && (job->ask.id != ABSENT || job->action->lists_rows)) {
         config_tenant_backend(config, job->scope, &call->backend);
     }
-    /* A change goes where the rules send its prefix, whatever else is asked. */
-    if (!job->ask.backend || (job->has_rule && job_writes(job)))
+    if (!job->ask.backend)
         return true;
     return config_find_backend(config, job->ask.backend, &call->backend) ||
            job_fail(job, SEQ_INVALID, "backend must be the name of a configured one, not \"%s\"",
@@ -163,14 +169,19 @@ static void receive_fetch(struct service *service, struct call *fetch)
 static bool send_on(struct service *service, struct call *call, int64_t now)
 {
     struct job *job = &call->job;
-    if (job_failed(job) || (!job->answer.asks_next_backend && !job->action->then))
+    const struct action *then = job->action->then;
+    if (job_failed(job))
         return false;
-    if (job->action->then) {
-        job->first_answer = arena_new(&job->arena, struct answer, 1);
-        *job->first_answer = job->answer;
-        job->action = job->action->then;
+    if (then && (!then->forecasts || job->ask.dry_run)) {
+        job->first_answer =
+            job->first_answer ? job->first_answer : arena_copy(&job->arena, &job->answer);
+        job->action = then;
+        if (then->forecasts)
+            call->backend = config_rule(service->config, job->selection.sample).backend;
+    } else if (job->answer.asks_next_backend) {
+        call->backend = job_next_backend(job, call->backend);
     } else {
-        call->backend++;
+        return false;
     }
     job->started = now;
     send_to_backend(service, call);
@@ -264,16 +275,13 @@ size_t service_submit(struct service *service, const struct seq_call *request, i
     }
 
     size_t size = reply_size(job);
-    if (op->action->on_series || op->action->lists_rows)
-        job->file = config_hold(service->with_series);
+    job->file = config_hold(service->with_series);
     /* Only a tenant's own series can hide one of the file's. */
     const struct series *series = job->ask.series && !*job->scope
                                       ? config_find_series(service->with_series, job->ask.series)
                                       : NULL;
     if (series)
         series_resolve(series, job);
-    else if (op->action == &action_advance || op->action == &action_limit)
-        series_lend_width(service->with_series, job);
     if (series || !job->ask.series) {
         dispatch(service, call);
     } else {

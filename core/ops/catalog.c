@@ -2,7 +2,7 @@
 
 #include "base/scope.h"
 #include "config/zone.h"
-#include "ops/series.h"
+#include "series/resolve.h"
 #include "series/stored.h"
 
 /* Other servers' changes hold within two seconds. A busy series is fetched again before that. */

@@ -6,7 +6,8 @@
 
 typedef bool check_fn(struct job *job);
 
-check_fn check_draw, check_advance, check_rewind, check_code_or_key, check_audit;
+check_fn check_draw, check_update, check_void, check_parse, check_advance, check_rewind,
+    check_code_or_key, check_audit;
 check_fn check_page, check_ledger, check_ledger_export, check_series_name, check_series_edit;
 
 #endif

@@ -13,9 +13,7 @@ struct seq_codes {
 struct seq_codes *codes_new(const struct answer *answer)
 {
     struct seq_codes *codes = g_new0(struct seq_codes, 1);
-    codes->form =
-        (struct code_form){arena_strdup(&codes->texts, answer->form.head),
-                           arena_strdup(&codes->texts, answer->form.tail), answer->form.width};
+    codes->form = code_form_copy(&codes->texts, &answer->form);
     codes->first = answer->first;
     codes->count = answer->count;
     return codes;
@@ -38,8 +36,8 @@ size_t codes_measure(struct seq_codes *codes, const char **first)
     int64_t last = codes->first + (codes->count - 1);
     *first = print(codes, codes->first);
     size_t bytes = strlen(*first) * (size_t)codes->count;
-    for (int64_t digits = code_digits(codes->first, codes->form.width); code_largest(digits) < last;
-         digits++)
+    for (int64_t digits = code_digits(codes->first, codes->form.width);
+         !codes->form.counter && code_largest(digits) < last; digits++)
         bytes += (size_t)(last - code_largest(digits)); /* these have one digit more */
     return bytes;
 }

@@ -47,7 +47,9 @@ void edit_log(const struct op *op, const struct job *job, const char *backend)
     if (of_row &&
         ((const struct row_view *)job->answer.views)->row.sequence != job->answer.former_sequence)
         g_string_append_printf(line, " formerSequence=%" PRId64, job->answer.former_sequence);
+    append_option(line, "gapless", op->action->params == PARAMS_EDIT ? ask->edit.gapless : NULL);
     if (op->action->params == PARAMS_LIMIT) {
+        append_option(line, "series", ask->series);
         append_option(line, "max", ask->limit.max);
         append_option(line, "validUntil", ask->limit.valid_until);
         append_option(line, "closed", ask->limit.closed);

@@ -97,6 +97,17 @@ static void put_near_ceiling(struct collector *collector, const struct backend_s
     put(collector, NULL, NULL, (double)status->database->recent.near_ceiling);
 }
 
+static void put_undecided(struct collector *collector, const struct backend_status *status)
+{
+    put(collector, NULL, NULL, (double)status->database->undecided);
+}
+
+static void put_oldest_undecided(struct collector *collector, const struct backend_status *status)
+{
+    int64_t since = status->database->oldest_undecided;
+    put(collector, NULL, NULL, since > 0 ? (double)MAX(g_get_real_time() - since, 0) / SECOND : 0);
+}
+
 static void collect_backends(struct collector *collector, const struct service *service)
 {
     static const struct {
@@ -114,6 +125,10 @@ static void collect_backends(struct collector *collector, const struct service *
         {"micro_seq_guard_events_total", "counter", "Repeated codes prevented.", put_guard_events},
         {"micro_seq_sequences_near_ceiling", "gauge",
          "Recently used sequences at 90% or more of their limit.", put_near_ceiling},
+        {"micro_seq_undecided_draws", "gauge",
+         "Gapless draws whose callers' transactions are open.", put_undecided},
+        {"micro_seq_oldest_undecided_seconds", "gauge", "The age of the oldest such draw, or 0.",
+         put_oldest_undecided},
     };
     for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++) {
         begin(collector, metrics[m].name, metrics[m].type, metrics[m].help);

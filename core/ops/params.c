@@ -53,8 +53,13 @@ static bool read_one(const struct op *op, const struct field *field, const struc
         return true;
 
     struct seq_error error;
-    return field_read(field, param->value, &job->ask, &job->arena, &error) ||
-           job_fail(job, SEQ_INVALID, "%s", error.message);
+    struct request *ask = &job->ask;
+    if (!field_read(field, param->value, ask, &job->arena, &error))
+        return job_fail(job, SEQ_INVALID, "%s", error.message);
+    if (field->offset == offsetof(struct request, prefix) &&
+        strcmp(ask->prefix, param->value) != 0 && text_is_name(param->value, PREFIX_MAX))
+        ask->untrimmed = arena_strdup(&job->arena, param->value);
+    return true;
 }
 
 /* A record that is posted back whole has a null tenant, but its id cannot reach another's row. */
@@ -125,6 +130,7 @@ static bool read_tenant(struct job *job)
     ask->tenant = caller->tenant ? caller->tenant : ask->tenant;
     job->scope = scope_of_tenant(&job->arena, ask->tenant);
     ask->prefix = scope_add(&job->arena, job->scope, ask->prefix);
+    ask->untrimmed = scope_add(&job->arena, job->scope, ask->untrimmed);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "code/code.h"
+#include "txn/entry.h"
 
 enum {
     CODE_MAX = PREFIX_MAX + CODE_MAX_STORED_WIDTH,
@@ -47,7 +48,39 @@ static struct seq_value show_variables(const void *owner, struct arena *arena)
         .kind = SEQ_RECORD, .items = members, .count = series->variable_count};
 }
 
-static const struct record_shape range_shape;
+static struct seq_value show_values(const void *owner, struct arena *arena)
+{
+    g_auto(GStrv) items = g_strsplit(((const struct parse_view *)owner)->values, "\t", -1);
+    size_t count = g_strv_length(items);
+    struct seq_value *members = arena_new(arena, struct seq_value, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t length = strcspn(items[i], "=");
+        members[i] = value_of_text(
+            arena_strdup(arena, items[i] + length + (items[i][length] != '\0')), arena);
+        members[i].name = arena_strndup(arena, items[i], length);
+    }
+    return (struct seq_value){.kind = SEQ_RECORD, .items = members, .count = count};
+}
+
+static struct seq_value show_gapless(const void *owner, struct arena *arena)
+{
+    enum gapless gapless = ((const struct series_view *)owner)->series.gapless;
+    return value_of_text(gapless ? gapless_names[gapless] : NULL, arena);
+}
+
+static const struct record_shape range_shape, span_shape, part_shape;
+
+static struct seq_value show_open_ranges(const void *owner, struct arena *arena)
+{
+    const struct entry_view *view = owner;
+    return records_of(&span_shape.shape, view->open_ranges, view->open_range_count, arena);
+}
+
+static struct seq_value show_sequences(const void *owner, struct arena *arena)
+{
+    const struct audit_view *audit = owner;
+    return records_of(&part_shape.shape, audit->sequences, audit->sequence_count, arena);
+}
 
 static struct seq_value show_ranges(const void *owner, struct arena *arena)
 {
@@ -76,6 +109,10 @@ static struct seq_value show_records(const void *owner, struct arena *arena G_GN
 #define SAYS(member, name, help) TEXT(member, name, FIELD_TEXT, 0, help)
 #define MAY_SAY(member, name, help) TEXT_OR_NULL(member, name, FIELD_TEXT, 0, help)
 #define COUNTS(member, name, help) NUMBER(member, name, 0, 0, help)
+#define FORECAST \
+    MAY_SAY(forecast.next, "next", "In a dry run, the code that a draw would then give today"), \
+    MAY_SAY(forecast.refusal, "refusal", "Or else the error that the draw would get"), \
+    MAY_SAY(forecast.message, "refusalMessage", "And that error's message")
 #define TENANT TEXT_OR_NULL(tenant, "tenant", FIELD_PREFIX, TENANT_MAX, "Whom it belongs to")
 
 static const struct seq_field one_text = {.help = "A text", .kind = SEQ_TEXT};
@@ -106,27 +143,41 @@ const struct record_shape row_shape = RECORD("Sequence", "A sequence", STORED_RO
     FLAG(ledger, "ledger", "Whether it keeps a ledger"),
     NUMBER_OR_NULL(max, "max", 0, 0, "The highest number that it draws"),
     MAY_SAY(valid_until, "validUntil", "The last day on which, and for which, it draws"),
-    FLAG(closed, "closed", "Whether it draws no more"));
+    FLAG(closed, "closed", "Whether it draws no more"),
+    MAY_SAY(series, "series", "The series that have drawn from it, with commas between"),
+    NUMBER_OR_NULL(left, "left", 0, 0, "How many codes it can still give; null if nothing will stop it"),
+    MAY_SAY(gapless, "gapless", "serial or parallel, if its draws roll back with their callers"),
+    FORECAST);
 #undef OWNER
 
 #define OWNER struct entry_view
-const struct record_shape entry_shape = RECORD("Entry", "A ledger entry",
-    NUMBER(entry.id, "id", INT64_MIN, INT64_MAX, "Later entries have higher ids"),
-    TEXT(entry.kind, "kind", FIELD_FILLED, 8, "draw, jump, void, confirm, rewind or limit"),
-    TEXT(entry.prefix, "prefix", FIELD_PREFIX, PREFIX_MAX, "The sequence"),
-    NUMBER(entry.first, "first", 0, INT64_MAX, "The first number covered; 0 in a limit"),
-    NUMBER(entry.last, "last", 0, INT64_MAX, "The last number covered"),
-    TEXT(entry.first_code, "firstCode", FIELD_TEXT, CODE_MAX, "The first number as a code"),
-    TEXT(entry.last_code, "lastCode", FIELD_TEXT, CODE_MAX, "The last number as a code"),
-    TEXT_OR_NULL(entry.key, "key", FIELD_FILLED, KEY_MAX, "The draw's idempotency key"),
-    TEXT_OR_NULL(entry.by, "by", FIELD_TEXT, AUTHOR_MAX, "The token or program that caused it"),
-    TEXT_OR_NULL(entry.reason, "reason", FIELD_TEXT, REMARK_MAX, "Why"),
-    TEXT(entry.time, "time", FIELD_MOMENT, 40, "When, in RFC 3339"),
-    TENANT,
-    TEXT_OR_NULL(entry.date, "date", FIELD_PREFIX, 10, "The document's date"),
-    TEXT_OR_NULL(entry.ref, "ref", FIELD_TEXT, REMARK_MAX, "The document that a confirm names"),
-    TEXT_OR_NULL(entry.hash, "hash", FIELD_PREFIX, 64, "SHA-256 of it and the hash before it"),
-    NUMBER_OR_NULL(entry.open, "open", 0, INT64_MAX, "A draw's numbers neither confirmed nor voided"));
+#define STORED_ENTRY \
+    NUMBER(entry.id, "id", INT64_MIN, INT64_MAX, "Later entries have higher ids"), \
+    TEXT(entry.kind, "kind", FIELD_FILLED, 8, ENTRY_KINDS), \
+    TEXT(entry.prefix, "prefix", FIELD_PREFIX, PREFIX_MAX, "The sequence"), \
+    NUMBER(entry.first, "first", 0, INT64_MAX, "The first number covered; 0 in a limit"), \
+    NUMBER(entry.last, "last", 0, INT64_MAX, "The last number covered"), \
+    TEXT(entry.first_code, "firstCode", FIELD_TEXT, CODE_MAX, "The first number as a code"), \
+    TEXT(entry.last_code, "lastCode", FIELD_TEXT, CODE_MAX, "The last number as a code"), \
+    TEXT_OR_NULL(entry.key, "key", FIELD_FILLED, KEY_MAX, "The draw's idempotency key"), \
+    TEXT_OR_NULL(entry.by, "by", FIELD_TEXT, AUTHOR_MAX, "The token or program that caused it"), \
+    TEXT_OR_NULL(entry.reason, "reason", FIELD_TEXT, REMARK_MAX, "Why"), \
+    TEXT(entry.time, "time", FIELD_MOMENT, 40, "When, in RFC 3339"), \
+    TENANT, \
+    TEXT_OR_NULL(entry.date, "date", FIELD_PREFIX, 10, "The document's date"), \
+    TEXT_OR_NULL(entry.ref, "ref", FIELD_TEXT, REMARK_MAX, "The document that a confirm names"), \
+    TEXT_OR_NULL(entry.hash, "hash", FIELD_PREFIX, 64, "SHA-256 of it and the hash before it"), \
+    NUMBER_OR_NULL(entry.open, "open", 0, INT64_MAX, "A draw's numbers neither confirmed nor voided")
+
+const struct record_shape stored_entry_shape = RECORD(NULL, "A ledger entry", STORED_ENTRY);
+const struct record_shape entry_shape = RECORD("Entry", "A ledger entry", STORED_ENTRY,
+    SHOWN("openRanges", SEQ_LIST, &span_shape.shape, show_open_ranges, "Which those are"));
+#undef OWNER
+
+#define OWNER struct span
+static const struct record_shape span_shape = RECORD("Span", "Consecutive numbers",
+    COUNTS(first, "first", "The first of them"),
+    COUNTS(last, "last", "The last of them"));
 #undef OWNER
 
 #define OWNER struct key_view
@@ -146,31 +197,49 @@ const struct record_shape key_shape = RECORD(NULL, "The receipt of a draw with a
 
 #define OWNER struct range_view
 static const struct record_shape range_shape = RECORD("Range", "Numbers in one state",
-    SAYS(state, "state", "voided, skipped, lost or unaccounted"),
+    SAYS(state, "state", "voided, skipped, released, lost or unaccounted"),
     COUNTS(first, "first", "The first of them"),
     COUNTS(last, "last", "The last of them"),
     MAY_SAY(reason, "reason", "As its entry gives it"));
 #undef OWNER
 
 #define OWNER struct audit_view
-const struct record_shape audit_shape = RECORD("Audit", "What became of a sequence's numbers",
-    SAYS(prefix, "prefix", "The sequence"),
-    TENANT,
-    COUNTS(sequence, "sequence", "The counter"),
-    COUNTS(since, "since", "The first number that the ledger covers"),
-    COUNTS(counts[NUMBER_CONFIRMED], "confirmed", "How many are on a document"),
-    COUNTS(counts[NUMBER_OPEN], "open", "How many are drawn, but neither confirmed nor voided"),
-    COUNTS(counts[NUMBER_VOIDED], "voided", "How many will not be used"),
-    COUNTS(counts[NUMBER_SKIPPED], "skipped", "How many a jump passed over"),
-    COUNTS(counts[NUMBER_UNACCOUNTED], "unaccounted", "How many are in no entry"),
-    SHOWN("ranges", SEQ_LIST, &range_shape.shape, show_ranges, "The first 100 that are neither confirmed nor open"),
-    FLAG(more, "more", "Whether there are more such ranges"),
-    FLAG(complete, "complete", "Nothing is lost or unaccounted for"),
-    FLAG(intact, "intact", "No hashed entry was changed, removed, added or reordered"),
-    MAY_SAY(problem, "problem", "The first place where one was"),
-    MAY_SAY(head, "head", "The newest hash, to keep elsewhere"),
-    COUNTS(unsealed, "unsealed", "How many entries have no hash"),
-    COUNTS(counts[NUMBER_LOST], "lost", "How many may be in use, though a restore lost their entries"));
+#define AUDIT \
+    MAY_SAY(prefix, "prefix", "The sequence; of a series, the one that it draws from now"), \
+    TENANT, \
+    NUMBER_OR_NULL(sequence, "sequence", 0, 0, "The counter"), \
+    NUMBER_OR_NULL(since, "since", 0, 0, "The first number that the ledger covers"), \
+    COUNTS(counts[NUMBER_CONFIRMED], "confirmed", "How many are on a document"), \
+    COUNTS(counts[NUMBER_OPEN], "open", "How many are drawn, but neither confirmed nor voided"), \
+    COUNTS(counts[NUMBER_VOIDED], "voided", "How many will not be used"), \
+    COUNTS(counts[NUMBER_SKIPPED], "skipped", "How many a jump passed over"), \
+    COUNTS(counts[NUMBER_UNACCOUNTED], "unaccounted", "How many are in no entry"), \
+    SHOWN("ranges", SEQ_LIST, &range_shape.shape, show_ranges, "The first 100 that are neither confirmed nor open"), \
+    FLAG(more, "more", "Whether there are more such ranges"), \
+    FLAG(complete, "complete", "Nothing is lost, unaccounted for, or released below a used number"), \
+    FLAG(intact, "intact", "No entry was changed, removed, added or reordered"), \
+    MAY_SAY(problem, "problem", "The first place where one was"), \
+    MAY_SAY(head, "head", "The newest hash, to keep elsewhere"), \
+    COUNTS(unsealed, "unsealed", "How many entries have no hash"), \
+    COUNTS(counts[NUMBER_LOST], "lost", "How many may be in use, though a restore lost their entries"), \
+    COUNTS(counts[NUMBER_RELEASED], "released", "How many a rollback gave back, for the next draws")
+
+static const struct record_shape part_shape = RECORD("SequenceAudit", "The audit of one of a series' sequences", AUDIT);
+const struct record_shape audit_shape = RECORD("Audit", "What became of the numbers of a sequence or a series", AUDIT,
+    SHOWN("sequences", SEQ_LIST, &part_shape.shape, show_sequences, "Of a series, each sequence's own answer"));
+#undef OWNER
+
+#define OWNER struct parse_view
+const struct record_shape parse_shape = RECORD("ParsedCode", "What a code is",
+    SAYS(code, "code", "As it is printed"),
+    MAY_SAY(series, "series", "Whose pattern gives it"),
+    SHOWN("vars", SEQ_RECORD, &one_text, show_values, "The values of that series' variables"),
+    SAYS(prefix, "prefix", "Its sequence"),
+    COUNTS(number, "number", "Its number in that sequence"),
+    FLAG(drawn, "drawn", "Whether it has been given out or reserved"),
+    MAY_SAY(state, "state", "Under a ledger: open, confirmed, voided, skipped, released, lost or unaccounted"),
+    SAYS(backend, "backend", "Where the sequence is stored"),
+    TENANT);
 #undef OWNER
 
 #define OWNER struct series_view
@@ -193,7 +262,10 @@ const struct record_shape series_shape = RECORD("Series", "A series",
     MAY_SAY(update_time, "updateTime", "When, in RFC 3339"),
     MAY_SAY(example, "example", "The first code of today's row"),
     SHOWN("warnings", SEQ_LIST, &one_text, show_warnings, "Of codes that may meet"),
-    TENANT);
+    TENANT,
+    FLAG(series.ordered_dates, "orderedDates", "Whether it refuses a draw dated before the latest one"),
+    FIELD(.shape = {.name = "gapless", .help = "serial or parallel", .kind = SEQ_TEXT, .nullable = true}, .show = show_gapless),
+    FORECAST);
 #undef OWNER
 
 #define OWNER struct tenant_view

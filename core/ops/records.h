@@ -42,10 +42,10 @@ struct record_shape {
 };
 
 extern const struct record_shape row_shape, entry_shape, audit_shape, series_shape, tenant_shape,
-    backend_shape, token_shape;
+    backend_shape, token_shape, parse_shape;
 
-/* For exported files: a row without what its rule and details say, and a key. */
-extern const struct record_shape stored_row_shape, key_shape;
+/* For exported files: a row and an entry without what is worked out for them, and a key. */
+extern const struct record_shape stored_row_shape, stored_entry_shape, key_shape;
 
 /* Of a page_view. The last member lists the records. */
 extern const struct seq_field row_page_shape, entry_page_shape, series_page_shape,

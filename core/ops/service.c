@@ -12,6 +12,7 @@ struct service *service_open(struct config *config, const char *caller,
     commons.config = config;
     commons.router =
         config->backend_count > 1 && commons.mode > OPEN_READ ? router_new(config) : NULL;
+    commons.backends = g_new(struct backend *, config->backend_count);
     struct service *service = g_new(struct service, 1);
     *service = (struct service){
         .config = config,
@@ -19,7 +20,7 @@ struct service *service_open(struct config *config, const char *caller,
         .with_tokens = config_hold(config),
         .caller = arena_strdup(&config->arena, caller),
         .commons = commons,
-        .backends = g_new(struct backend *, config->backend_count),
+        .backends = commons.backends,
         .reply_bytes_max = INT64_MAX,
         .figures = g_new0(struct op_figures, op_count()),
     };
@@ -52,7 +53,9 @@ void service_close(struct service *service)
         router_stop(service->commons.router);
     /* The first goes last, since a fetch of a series may still be under way there. */
     for (size_t i = service->config->backend_count; i-- > 0;)
-        backend_close(service->backends[i]);
+        backend_stop(service->backends[i]);
+    for (size_t i = 0; i < service->config->backend_count; i++)
+        backend_free(service->backends[i]);
     catalog_clear(&service->catalog);
     g_clear_pointer(&service->commons.router, router_free);
     config_release(service->with_series);

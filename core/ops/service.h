@@ -35,8 +35,8 @@ struct service {
 extern const int64_t duration_bounds[HISTOGRAM_BOUNDS];
 
 /*
- * Takes the configuration. Of `commons`, the caller sets all but that and the router. Whoever
- * receives jobs at the outlet passes them to service_answer().
+ * Takes the configuration. Of `commons`, the caller sets all but that, the backends and the router.
+ * Whoever receives jobs at the outlet passes them to service_answer().
  */
 struct service *service_open(struct config *config, const char *caller,
                              struct backend_commons commons);

@@ -7,6 +7,7 @@
 #include "ops/render.h"
 #include "sequence/actions.h"
 #include "series/actions.h"
+#include "txn/entry.h"
 
 #define TEXT(...) TEXT_FIELD(struct request, __VA_ARGS__)
 #define NUMBER(...) NUMBER_FIELD(struct request, __VA_ARGS__)
@@ -32,17 +33,23 @@ static const struct field
     seq_name = {TEXT(seq_name, "seqName", FIELD_TEXT, SEQ_NAME_MAX, "A name for people"), CACHEABLE},
     length = {NUMBER(draw.length, "length", ANY, CODE_MAX_WIDTH, "The width of a new sequence, from 4"), CACHEABLE},
     key = {TEXT(key, "key", FIELD_FILLED, KEY_MAX, "The same key gets the same codes again")},
+    ticket = {TEXT(draw.ticket, "ticket", FIELD_FILLED, TICKET_MAX, "For a gapless draw: the id that your transaction has inserted")},
+    confirm = {FLAG(draw.confirm, "confirm", "Confirm the codes at once")},
     size = {NUMBER(draw.count, "size", ANY, DRAW_MAX, "How many codes; 1 by default"), CACHEABLE},
     step = {NUMBER(draw.count, "size", 1, DRAW_MAX, "How many numbers; 1 by default"), CACHEABLE},
     sequence = {NUMBER(edit.sequence, "sequence", 0, INT64_MAX, "The last number that counts as used")},
     code_length = {NUMBER(edit.code_length, "codeLength", 1, CODE_MAX_WIDTH, "The least digits printed")},
     sort = {NUMBER(edit.sort, "sort", INT32_MIN, INT32_MAX, "A number for your own ordering")},
     remark = {TEXT(edit.remark, "remark", FIELD_TEXT, REMARK_MAX, "A note")},
+    used_code = {TEXT(edit.code, "code", FIELD_FILTER, 512, "For a series: the last code used, in place of sequence")},
+    gapless_mode = {TEXT(edit.gapless, "gapless", FIELD_FILTER, 16, "none, serial or parallel")},
     force = {FLAG(edit.force, "force", "Allow a change that could repeat codes")},
 
     reason = {TEXT(reason, "reason", FIELD_FILTER, REMARK_MAX, "Why, for the ledger")},
     code = {TEXT(settle.code, "code", FIELD_FILTER, 512, "A whole code")},
     last_code = {TEXT(settle.last_code, "lastCode", FIELD_FILTER, 512, "The last code of a range")},
+    only = {TEXT(settle.only, "only", FIELD_FILTER, 16, "open, to pass over confirmed numbers")},
+    void_confirmed = {FLAG(settle.force, "force", "Void the confirmed numbers of a range too")},
     draw_key = {TEXT(key, "key", FIELD_FILTER, KEY_MAX, "The draw's key, in place of code")},
     ref = {TEXT(settle.ref, "ref", FIELD_FILTER, REMARK_MAX, "The document that has the number")},
     head = {TEXT(audit.head, "head", FIELD_FILTER, 100, "The head that an earlier audit gave")},
@@ -61,9 +68,10 @@ static const struct field
     code_is = {TEXT(list.code, "code", FIELD_FILTER, 512, "A whole code")},
     key_is = {TEXT(key, "key", FIELD_FILTER, KEY_MAX, "The draw had this key")},
     number = {NUMBER(list.number, "number", 1, INT64_MAX, "The entry holds this number")},
-    kind = {TEXT(list.kind, "kind", FIELD_FILTER, 64, "draw, jump, void, confirm, rewind or limit")},
+    kind = {TEXT(list.kind, "kind", FIELD_FILTER, 64, ENTRY_KINDS)},
     from = {TEXT(list.from, "from", FIELD_FILTER, 64, "The first day, such as 2026-01-01")},
     to = {TEXT(list.to, "to", FIELD_FILTER, 64, "The last day")},
+    older_than = {TEXT(list.older_than, "olderThan", FIELD_FILTER, 40, "Only entries of at least this age, such as 10m")},
     open_only = {FLAG(list.open, "open", "Only draws with a number neither confirmed nor voided")},
 
     series_name = {TEXT(name, "name", FIELD_TRIMMED, PREFIX_MAX, "The series")},
@@ -82,6 +90,8 @@ static const struct field
     start = {SETTING("start", SEQ_NUMBER, "The first number of each new row")},
     max_length = {SETTING("maxLength", SEQ_NUMBER, "The most characters in a code")},
     max_past = {SETTING("maxPast", SEQ_TEXT, "How far back a date may lie, such as 400d")},
+    ordered_dates = {SETTING("orderedDates", SEQ_BOOLEAN, "Refuse a draw dated before the latest one")},
+    gapless = {SETTING("gapless", SEQ_TEXT, "serial or parallel, for draws that roll back with their callers")},
     max_future = {SETTING("maxFuture", SEQ_TEXT, "How far ahead a date may lie, such as 1d")};
 
 static const struct seq_field
@@ -99,9 +109,10 @@ static const struct seq_field
 #define COLUMNS &seq_name.shape, &sequence.shape, &code_length.shape, &sort.shape, &remark.shape
 #define SETTINGS &pattern.shape, &allowed.shape, &zone.shape, &restart.shape, &year_starts.shape, \
                  &ledger.shape, &overflow.shape, &start.shape, &max_length.shape, &max_past.shape, \
-                 &max_future.shape
+                 &max_future.shape, &ordered_dates.shape, &gapless.shape
 #define ENTRY_FILTERS &prefix.shape, &code_is.shape, &key_is.shape, PAGING, &after.shape, &backend.shape, \
-                      SERIES, &kind.shape, &number.shape, &from.shape, &to.shape, &open_only.shape, &id.shape
+                      SERIES, &kind.shape, &number.shape, &from.shape, &to.shape, &open_only.shape, &id.shape, \
+                      &older_than.shape
 #define WRITES SEQ_OP_WRITES
 #define DRAWS (SEQ_OP_WRITES | SEQ_OP_DRAWS)
 #define ADMIN (1U << ROLE_ADMIN)
@@ -111,10 +122,12 @@ static const struct seq_field
 
 static const struct op ops[] = {
     {{"next", "Draw one code", "/sequence/next", "NEXT", DRAWS,
-      TAKES(&prefix.shape, &length.shape, &seq_name.shape, &key.shape, SERIES), 1, &one_code},
+      TAKES(&prefix.shape, &length.shape, &seq_name.shape, &key.shape, SERIES,
+            &ticket.shape, &confirm.shape), 1, &one_code},
      &action_draw, BY_PREFIX, GENERATE, .check = check_draw, .render = render_code},
     {{"generate", "Draw consecutive codes", "/sequence/generate", "NEXT", DRAWS,
-      TAKES(&prefix.shape, &size.shape, &length.shape, &seq_name.shape, &key.shape, SERIES), 1, &codes},
+      TAKES(&prefix.shape, &size.shape, &length.shape, &seq_name.shape, &key.shape, SERIES,
+            &ticket.shape, &confirm.shape), 1, &codes},
      &action_draw, BY_PREFIX, GENERATE, .check = check_draw, .render = render_codes},
     {{"increment", "Draw, and return the last number", NULL, NULL, DRAWS,
       TAKES(&prefix.shape, &step.shape), 2, &one_number},
@@ -130,17 +143,18 @@ static const struct op ops[] = {
       TAKES(&prefix.shape, &id.shape, &backend.shape, SERIES), 1, &row_shape.shape},
      &action_info, BY_EITHER, READ, .render = render_record},
     {{"create", "Create a sequence", "/sequence/create", "CREATE", WRITES,
-      TAKES(&prefix.shape, COLUMNS, SERIES), 1, &row_shape.shape},
+      TAKES(&prefix.shape, COLUMNS, SERIES, &dry_run.shape), 1, &row_shape.shape},
      &action_create, BY_PREFIX, ADMIN, .render = render_record},
     {{"update", "Edit a sequence", "/sequence/update", "UPDATE", WRITES | SEQ_OP_LENIENT,
-      TAKES(&id.shape, &version.shape, &prefix.shape, COLUMNS, &force.shape, &backend.shape), 0,
-      &row_shape.shape},
-     &action_update, BY_ID, ADMIN, .render = render_record},
+      TAKES(&id.shape, &version.shape, &prefix.shape, COLUMNS, &force.shape, &backend.shape,
+            &gapless_mode.shape, &dry_run.shape), 0, &row_shape.shape},
+     &action_update, BY_ID, ADMIN, .check = check_update, .render = render_record},
     {{"advance", "Raise a counter to at least a number", "/sequence/advance", "ADVANCE", WRITES,
-      TAKES(&prefix.shape, &sequence.shape, &reason.shape, SERIES_OR_ID), 2, &row_shape.shape},
+      TAKES(&prefix.shape, &sequence.shape, &reason.shape, SERIES_OR_ID, &used_code.shape, &dry_run.shape), 2,
+      &row_shape.shape},
      &action_advance, BY_PREFIX, ADMIN, .check = check_advance, .render = render_record},
     {{"delete", "Delete a sequence", "/sequence/delete", "DELETE", WRITES,
-      TAKES(&id.shape, &force.shape, &backend.shape), 0, &nothing},
+      TAKES(&id.shape, &force.shape, &backend.shape, &dry_run.shape), 0, &nothing},
      &action_delete, BY_ID, ADMIN, .render = render_nothing},
     {{"ledger", "List ledger entries", "/ledger/page", "LEDGER", 0, TAKES(ENTRY_FILTERS), 1, &entry_page_shape},
      &action_ledger, BY_PREFIX_OR_CODE, READ, GENERATE, .check = check_ledger, .render = render_page},
@@ -148,9 +162,9 @@ static const struct op ops[] = {
       TAKES(ENTRY_FILTERS), 1, &entries},
      &action_ledger_export, BY_PREFIX_OR_CODE, READ, GENERATE, .check = check_ledger_export, .render = render_records},
     {{"void", "Record that a code will not be used", "/ledger/void", "VOID", WRITES,
-      TAKES(&prefix.shape, &code.shape, &reason.shape, &last_code.shape, &draw_key.shape, SERIES_OR_ID), 2,
-      &entry_shape.shape},
-     &action_void, BY_PREFIX, GENERATE, .check = check_code_or_key, .render = render_record},
+      TAKES(&prefix.shape, &code.shape, &reason.shape, &last_code.shape, &draw_key.shape, SERIES_OR_ID,
+            &only.shape, &void_confirmed.shape, &dry_run.shape), 2, &entry_shape.shape},
+     &action_void, BY_PREFIX, GENERATE, .check = check_void, .render = render_record},
     {{"backends", "Show the state of the backends", "/backend/list", "BACKENDS", 0,
       FIELDS(&tenant.shape), 0, &backends},
      NULL, BY_NOTHING, READ, .render = render_backends},
@@ -158,14 +172,15 @@ static const struct op ops[] = {
      NULL, BY_NOTHING, ANYONE, .render = render_token},
 
     {{"confirm", "Record that a code is on a document", "/ledger/confirm", "CONFIRM", WRITES,
-      TAKES(&prefix.shape, &code.shape, &ref.shape, &draw_key.shape, SERIES_OR_ID), 2, &entry_shape.shape},
+      TAKES(&prefix.shape, &code.shape, &ref.shape, &draw_key.shape, SERIES_OR_ID, &last_code.shape), 2,
+      &entry_shape.shape},
      &action_confirm, BY_PREFIX, GENERATE, .check = check_code_or_key, .render = render_record},
     {{"rewind", "Take back a jump that was a mistake", "/ledger/rewind", "REWIND", WRITES,
       TAKES(&prefix.shape, &sequence.shape, &reason.shape, SERIES_OR_ID), 2, &entry_shape.shape},
      &action_rewind, BY_PREFIX, ADMIN, .check = check_rewind, .render = render_record},
     {{"limit", "Set a sequence's highest number or last day, or close it", "/sequence/limit", "LIMIT", WRITES,
-      TAKES(&prefix.shape, &max.shape, &valid_until.shape, &closed.shape, &reason.shape, SERIES_OR_ID), 1,
-      &row_shape.shape},
+      TAKES(&prefix.shape, &max.shape, &valid_until.shape, &closed.shape, &reason.shape, SERIES_OR_ID,
+            &dry_run.shape), 1, &row_shape.shape},
      &action_limit, BY_PREFIX, ADMIN, .render = render_record},
     {{"audit", "Account for every number of a sequence", "/ledger/audit", "AUDIT", 0,
       TAKES(&prefix.shape, &head.shape, SERIES_OR_ID), 1, &audit_shape.shape},
@@ -184,6 +199,9 @@ static const struct op ops[] = {
      &action_undefine, BY_NOTHING, ADMIN, .check = check_series_edit, .render = render_nothing},
     {{"tenants", "List tenants", "/tenant/page", "TENANTS", 0, TAKES(&name_has.shape, PAGING), 0, &tenant_page_shape},
      &action_tenants, BY_NOTHING, READ, .check = check_page, .render = render_page},
+    {{"parse", "Find a code's series, sequence and state", "/sequence/parse", "PARSE", 0,
+      TAKES(&code.shape), 1, &parse_shape.shape},
+     &action_parse, BY_NOTHING, READ, .check = check_parse, .render = render_record},
 };
 /* clang-format on */
 

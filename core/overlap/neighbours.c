@@ -53,6 +53,27 @@ static void ask(void *context, const char *low, const char *high)
     }
 }
 
+/*
+ * The codes of a mask follow no order that prefixes could be found by. So a few are looked up one
+ * by one, and more by all prefixes that start as they do, unless that would be every prefix.
+ */
+static void ask_for_masked_run(struct txn *txn, struct asking *asking, const struct code_run *run,
+                               bool by_shape)
+{
+    const int64_t few = *run->form.head ? 4 : 2000;
+    int64_t step = run->last - run->first < few ? 1 : run->last - run->first + 1;
+    for (int64_t first = run->first; first <= run->last; first += step) {
+        const char *template = code_run_template(
+            &txn->arena, &(struct code_run){run->form, first, first + (step - 1)});
+        if (by_shape)
+            shapes_ask_rows(txn, asking->scope, template, ask, asking);
+        else if (step == 1)
+            overlap_ask_plain(template, template, ask, asking);
+        else
+            overlap_ask_template(template, strlen(run->form.head), ask, asking);
+    }
+}
+
 static void ask_for_run(struct txn *txn, const struct job *job, struct search *search,
                         bool by_shape)
 {
@@ -60,6 +81,10 @@ static void ask_for_run(struct txn *txn, const struct job *job, struct search *s
     const struct code_run *run = &search->run;
     if (by_shape && !shapes_exist(txn, job->scope))
         return;
+    if (run->form.counter) {
+        ask_for_masked_run(txn, &asking, run, by_shape);
+        return;
+    }
     for (int64_t digits = code_digits(run->first, run->form.width);
          digits <= code_digits(run->last, run->form.width); digits++) {
         struct code_run part = {by_shape ? form_for_open_rows(&txn->arena, run->form) : run->form,
@@ -67,7 +92,7 @@ static void ask_for_run(struct txn *txn, const struct job *job, struct search *s
         if (!code_run_narrow(&part, digits))
             continue;
         if (by_shape)
-            shapes_ask_rows(txn, job->scope, code_run_mask(&txn->arena, &part), ask, &asking);
+            shapes_ask_rows(txn, job->scope, code_run_template(&txn->arena, &part), ask, &asking);
         else
             overlap_ask_plain(code_format(&txn->arena, &part.form, part.first),
                               code_format(&txn->arena, &part.form, part.last), ask, &asking);
@@ -102,15 +127,14 @@ static struct search *find_search(struct txn *txn, const struct job *job,
 }
 
 /* Returns NULL where the job's codes need no neighbours, or cannot be printed at all. */
-static struct search *search_for(struct txn *txn, const struct job *job, int64_t width,
+static struct search *search_for(struct txn *txn, const struct job *job, struct code_form form,
                                  int64_t reached, int64_t demand)
 {
+    int64_t largest = form.counter ? form.counter->largest : INT64_MAX;
     if (job->terms.prints_no_code || (job->rule.allow_overlap && txn->traits.exact) ||
-        reached < 0 || reached == INT64_MAX || width > CODE_MAX_STORED_WIDTH)
+        reached < 0 || reached >= largest || form.width > CODE_MAX_STORED_WIDTH)
         return NULL;
-    struct code_run run = {{job->terms.form.head, job->terms.form.tail, width},
-                           reached + 1,
-                           reached + MIN(demand, INT64_MAX - reached)};
+    struct code_run run = {form, reached + 1, reached + MIN(demand, largest - reached)};
     struct search *search = find_search(txn, job, &run);
     if (search)
         return search;
@@ -126,15 +150,18 @@ static struct search *search_for(struct txn *txn, const struct job *job, int64_t
 void neighbours_guess(struct txn *txn, const struct job *job, int64_t demand)
 {
     struct recent_row known;
-    if (recent_rows_find(&txn->database->recent, job->ask.prefix, &known) && known.width > 0)
-        search_for(txn, job, known.width, known.sequence, MAX(demand, known.pace + known.pace / 2));
+    struct code_form form = job->terms.form;
+    if (form.counter || !recent_rows_find(&txn->database->recent, job->ask.prefix, &known) ||
+        known.width <= 0)
+        return;
+    form.width = known.width;
+    search_for(txn, job, form, known.sequence, MAX(demand, known.pace + known.pace / 2));
 }
 
 bool neighbours_ask(struct txn *txn, const struct job *job, const struct row_state *row,
-                    int64_t demand)
+                    int64_t reached, int64_t demand)
 {
-    struct search *search =
-        search_for(txn, job, row_width(row, job), row_last_number(row, job), demand);
+    struct search *search = search_for(txn, job, row_form(&txn->arena, row, job), reached, demand);
     if (!search || search->has_shapes)
         return false;
     ask_for_run(txn, job, search, true);
@@ -152,8 +179,8 @@ void neighbours_ask_for_code(struct txn *txn, const char *scope, const char *cod
 static void add_neighbour(struct txn *txn, struct search *search, struct row_state *row)
 {
     struct neighbour *neighbour = arena_new(&txn->arena, struct neighbour, 1);
-    *neighbour = (struct neighbour){row, layout_of(&txn->arena, unscoped(row->row.prefix)),
-                                    search->neighbours};
+    *neighbour =
+        (struct neighbour){row, layout_of(&txn->arena, row->row.prefix), search->neighbours};
     if (!txn->traits.exact)
         layout_fold(&txn->arena, &neighbour->layout);
     search->neighbours = neighbour;
@@ -176,10 +203,11 @@ static void gather(struct txn *txn, struct search *search)
     /* Only the database knows which rows its collation put in which place. */
     for (guint i = 0; !txn->traits.exact && i < txn->rows->len; i++)
         add_neighbour(txn, search, txn->rows->pdata[i]);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (const struct place *place = search->places; txn->traits.exact && place;
          place = place->next) {
         struct row_state *row = place->high ? NULL : txn_find_row(txn, place->low);
-        if (row)
+        if (row && g_hash_table_add(seen, row))
             add_neighbour(txn, search, row);
         else if (place->high)
             gather_range(txn, search, place);
@@ -230,22 +258,27 @@ static int64_t way_out(struct txn *txn, const struct job *job, const struct sear
                        const struct row_state *own, struct code_run run, int64_t count,
                        struct clash clash)
 {
+    const int64_t slow_search_max = DRAW_MAX;
+    int64_t largest = run.form.counter ? run.form.counter->largest : INT64_MAX;
     int64_t clear = 0;
-    while (clash.row && job_covers(job, clash.row->row.prefix) &&
-           (clear = overlap_last(&clash.form, clash.first, &clash.printed)) <= INT64_MAX - count)
+    while (
+        clash.row && job_covers(job, clash.row->row.prefix) &&
+        (clear = overlap_last(&clash.form, clash.first, &clash.printed)) <= largest - count &&
+        !(overlap_is_slow(&run.form, clash.printed.layout) && clear - run.first > slow_search_max))
         clash =
             first_clash(txn, search, own, (struct code_run){run.form, clear + 1, clear + count});
     return clear;
 }
 
-/* Between two check digits the search may have to try every number, so a block is kept short. */
+/* With masks, or between two check digits, the search may have to try every number, so a block is
+ * kept short. */
 static void shorten_block(const struct search *search, const struct job *job, struct code_run *run)
 {
     const struct check_digit *check = NULL;
-    bool has_checks = code_find_check(run->form.tail, &check) != NULL;
+    bool is_slow = code_find_check(run->form.tail, &check) != NULL;
     for (const struct neighbour *each = search->neighbours; each; each = each->next)
-        has_checks |= each->layout.has_check;
-    if (has_checks && run->last - run->first >= MAX(DRAW_MAX, job->ask.draw.fewest))
+        is_slow |= each->layout.has_check || overlap_is_slow(&run->form, &each->layout);
+    if (is_slow && run->last - run->first >= MAX(DRAW_MAX, job->ask.draw.fewest))
         run->last = run->first + MAX(DRAW_MAX, job->ask.draw.fewest) - 1;
 }
 
@@ -279,7 +312,8 @@ bool neighbours_check(struct txn *txn, const struct row_state *row, struct job *
     struct code_run compared = *run;
     if (!txn->traits.exact)
         compared.form = (struct code_form){text_fold(&txn->arena, run->form.head),
-                                           text_fold(&txn->arena, run->form.tail), run->form.width};
+                                           text_fold(&txn->arena, run->form.tail), run->form.width,
+                                           run->form.counter};
     struct clash clash = first_clash(txn, search, row, compared);
     if (clash.row && is_block && clash.first - run->first >= job->ask.draw.fewest)
         run->last = clash.first - 1;

@@ -16,11 +16,11 @@
 void neighbours_guess(struct txn *txn, const struct job *job, int64_t demand);
 
 /*
- * Asks for the neighbours of the job's next `demand` codes, which rows_load_details() then reads.
- * False if they have been asked for.
+ * Asks for the neighbours of the job's `demand` codes after the number `reached`, which
+ * rows_load_details() then reads. False if they have been asked for.
  */
 bool neighbours_ask(struct txn *txn, const struct job *job, const struct row_state *row,
-                    int64_t demand);
+                    int64_t reached, int64_t demand);
 
 /* Asks for every row of the tenant's that could print this code. Its shapes must have been read. */
 void neighbours_ask_for_code(struct txn *txn, const char *scope, const char *code);

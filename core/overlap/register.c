@@ -16,7 +16,7 @@ struct shapes {
 
 static const char *shape_of(struct arena *arena, const char *prefix)
 {
-    struct layout layout = layout_of(arena, unscoped(prefix));
+    struct layout layout = layout_of(arena, prefix);
     g_autoptr(GString) shape = g_string_new(NULL);
     for (const struct part *part = layout.parts; part < layout.parts + layout.count; part++) {
         if (part->kind == PART_TEXT)
@@ -65,7 +65,7 @@ void shapes_ask(struct txn *txn, const char *prefix)
 /* Returns NULL for a prefix without {n}. */
 static struct shape *find_or_add_shape(struct txn *txn, const char *prefix)
 {
-    if (!strstr(unscoped(prefix), CODE_COUNTER) || !g_utf8_validate(prefix, -1, NULL))
+    if (!counter_in(unscoped(prefix), NULL) || !g_utf8_validate(prefix, -1, NULL))
         return NULL;
     struct shapes *shapes = shapes_of(txn, scope_of(&txn->arena, prefix));
     const char *text = shape_of(&txn->arena, prefix);
@@ -104,42 +104,56 @@ bool shapes_exist(struct txn *txn, const char *scope)
     return shapes_of(txn, scope)->first != NULL;
 }
 
-/* Makes `prefix` the one of this shape that prints the mask, or returns false. */
-static bool cut(const struct layout *shape, const char *mask, size_t characters, GString *prefix)
+struct cutting {
+    const struct layout *shape;
+    bool ignores_case;
+    GString *prefix;
+    overlap_ask_fn *ask;
+    void *context;
+};
+
+static void ask_for_prefix(const struct cutting *cutting)
 {
-    if (characters <= shape->fixed_length)
-        return false;
-    g_string_truncate(prefix, 0);
-    for (const struct part *part = shape->parts; part < shape->parts + shape->count; part++) {
-        size_t length =
-            part->kind == PART_COUNTER ? characters - shape->fixed_length : part->length;
-        const char *end = g_utf8_offset_to_pointer(mask, (glong)length);
-        if (part->kind == PART_TEXT)
-            g_string_append_len(prefix, mask, end - mask);
-        else if (strspn(mask, (const char[]){'0', '1', '2', '3', '4', '5', '6', '7', '8', '9',
-                                             ANY_DIGIT, '\0'}) >= length)
-            g_string_append(prefix, part->text);
-        else
-            return false;
-        mask = end;
-    }
-    return true;
+    g_autofree char *low = template_bound(cutting->prefix->str, false);
+    g_autofree char *high = template_bound(cutting->prefix->str, true);
+    cutting->ask(cutting->context, low, strcmp(low, high) != 0 ? high : NULL);
 }
 
-void shapes_ask_rows(struct txn *txn, const char *scope, const char *mask, overlap_ask_fn *ask,
+/* Asks for each prefix of the shape that prints `rest`, which has `left` characters, from this part
+ * on. */
+static void cut(const struct cutting *cutting, size_t index, const char *rest, size_t left)
+{
+    if (index == cutting->shape->count) {
+        if (left == 0)
+            ask_for_prefix(cutting);
+        return;
+    }
+    const struct part *part = &cutting->shape->parts[index];
+    size_t before = cutting->prefix->len;
+    if (part->kind == PART_TEXT && part->length <= left) {
+        const char *end = g_utf8_offset_to_pointer(rest, (glong)part->length);
+        g_string_append_len(cutting->prefix, rest, end - rest);
+        cut(cutting, index + 1, end, left - part->length);
+    } else if (part->kind != PART_TEXT) {
+        g_string_append(cutting->prefix, part->text);
+        for (size_t length = MAX(part->length, 1);
+             length <= MIN(part->longest, left) &&
+             part_fits(part, rest, length, cutting->ignores_case);
+             length++)
+            cut(cutting, index + 1, rest + length, left - length);
+    }
+    g_string_truncate(cutting->prefix, before);
+}
+
+void shapes_ask_rows(struct txn *txn, const char *scope, const char *template, overlap_ask_fn *ask,
                      void *context)
 {
-    static const char any_digit[] = {ANY_DIGIT, '\0'};
-    size_t characters = (size_t)g_utf8_strlen(mask, -1);
+    size_t characters = (size_t)g_utf8_strlen(template, -1);
     g_autoptr(GString) prefix = g_string_new(NULL);
-    for (const struct shape *shape = shapes_of(txn, scope)->first; shape; shape = shape->next) {
-        if (!cut(&shape->layout, mask, characters, prefix))
-            continue;
-        g_autofree char *high = strchr(prefix->str, ANY_DIGIT)
-                                    ? g_strdelimit(g_strdup(prefix->str), any_digit, '9')
-                                    : NULL;
-        ask(context, g_strdelimit(prefix->str, any_digit, '0'), high);
-    }
+    for (const struct shape *shape = shapes_of(txn, scope)->first; shape; shape = shape->next)
+        if (characters >= shape->layout.fixed_length)
+            cut(&(struct cutting){&shape->layout, !txn->traits.exact, prefix, ask, context}, 0,
+                template, characters);
 }
 
 const char *prefix_as_seen(struct arena *arena, const char *prefix)

@@ -3,8 +3,9 @@
  * the thread of the transaction.
  *
  * A *shape* is a prefix with {n} whose stretches of text are replaced by their lengths: that of
- * R2026{MM}-{n} is 5{MM}1{n}. It cuts a code in at most one way, which gives the one prefix of that
- * shape to look up. Each tenant has one meta of shapes, even if it has none.
+ * R2026{MM}-{n} is 5{MM}1{n}. It cuts a code in one way, or in a few if a date field varies in
+ * length, and each gives a prefix to look up. Each tenant has one meta of shapes, even if it has
+ * none.
  *
  * An *alias* leads from a prefix as the eye takes it to a row that is spelt otherwise.
  */
@@ -29,8 +30,9 @@ void shapes_keep_tenant(struct txn *txn, const char *scope);
 
 bool shapes_exist(struct txn *txn, const char *scope);
 
-/* Asks, without the scope, for each prefix of a known shape that could print a code of the mask. */
-void shapes_ask_rows(struct txn *txn, const char *scope, const char *mask, overlap_ask_fn *ask,
+/* Asks, without the scope, for each prefix of a known shape that could print a code of the
+ * template. */
+void shapes_ask_rows(struct txn *txn, const char *scope, const char *template, overlap_ask_fn *ask,
                      void *context);
 
 /* A stored prefix as the eye takes it, or NULL where that is the prefix itself. */

@@ -2,6 +2,7 @@
 
 #include "base/scope.h"
 #include "overlap/register.h"
+#include "series/uses.h"
 #include "txn/entry.h"
 #include "txn/state.h"
 #include "txn/territory.h"
@@ -10,11 +11,11 @@ static void create_row(struct txn *txn, struct row_state *row, const struct job 
 {
     const char *name = job->ask.seq_name;
     row->row.seq_name = name && *name ? name : unscoped(row->row.prefix);
-    row->row.code_length = row_width(row, job);
+    row->row.code_length = job->terms.form.width;
     row->row.create_by = job->caller.name;
-    row->row.sequence = job->terms.start - 1;
-    if (row_details(txn, row)->start != job->terms.start) {
-        row->details->start = job->terms.start;
+    row->row.sequence = MIN(MAX(job->terms.start - 1, job->carried), txn->traits.max_sequence);
+    if (row_details(txn, row)->start - 1 != row->row.sequence && row->row.sequence < INT64_MAX) {
+        row->details->start = row->row.sequence + 1;
         details_save(txn, row->row.prefix);
     }
     txn_change(txn, row);
@@ -32,12 +33,26 @@ static void keep_series_terms(struct txn *txn, struct row_state *row, const stru
                               const struct rule *rule)
 {
     struct details *details = row_details(txn, row);
-    if (details->ledger >= terms->ledger && details->refuse_overflow >= terms->refuse_overflow)
+    if (details->ledger >= terms->ledger && details->refuse_overflow >= terms->refuse_overflow &&
+        details->gapless == rule->gapless)
         return;
-    details->ledger |= terms->ledger;
+    details->gapless = rule->gapless;
+    details->ledger |= terms->ledger || rule->gapless;
     details->refuse_overflow |= terms->refuse_overflow;
     details_save(txn, row->row.prefix);
     row_drop_blocks(txn, row, rule);
+}
+
+/* The numbers that the series has given in its other rows are passed over for good. */
+static void catch_up_with_series(struct txn *txn, struct row_state *row, const struct job *job,
+                                 const struct rule *rule)
+{
+    row->row.sequence = row_details(txn, row)->kept = MIN(job->carried, txn->traits.max_sequence);
+    details_save(txn, row->row.prefix);
+    txn_change(txn, row);
+    row_drop_blocks(txn, row, rule);
+    if (rule->ledger)
+        entry_append_jump(txn, row, NULL, JUMP_CARRIED);
 }
 
 void row_prepare(struct txn *txn, struct row_state *row, const struct job *job,
@@ -52,6 +67,9 @@ void row_prepare(struct txn *txn, struct row_state *row, const struct job *job,
     }
     if (rule->ledger)
         entry_append_jump(txn, row, NULL, JUMP_UNRECORDED);
+    if (job->carried > MAX(row->row.sequence, 0))
+        catch_up_with_series(txn, row, job, rule);
+    uses_record(txn, job, row);
 }
 
 void row_take_back(struct txn *txn, const struct row_state *row)

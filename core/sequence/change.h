@@ -5,8 +5,8 @@
 #include "txn/row.h"
 
 /*
- * Readies a row for the job's change: creates it if need be, lifts its counter to its ledger's top,
- * and has the ledger account for the numbers that it lacks.
+ * Readies a row for the job's change: creates it if need be, lifts its counter to its ledger's top
+ * and above its series' earlier rows, and has the ledger account for the numbers that it lacks.
  */
 void row_prepare(struct txn *txn, struct row_state *row, const struct job *job,
                  const struct rule *rule);

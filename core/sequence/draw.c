@@ -1,9 +1,14 @@
 /* Draws, and the previews, blocks and give-backs that are kinds of them. */
+#include "gapless/released.h"
+#include "gapless/tickets.h"
 #include "overlap/neighbours.h"
 #include "overlap/register.h"
 #include "sequence/actions.h"
 #include "sequence/change.h"
 #include "sequence/keys.h"
+#include "sequence/order.h"
+#include "series/closures.h"
+#include "series/uses.h"
 #include "txn/entry.h"
 #include "txn/state.h"
 #include "txn/territory.h"
@@ -47,6 +52,8 @@ static const char *ceiling_advice(struct txn *txn, struct row_state *row, int64_
     if (ceiling == row_details(txn, row)->limits.max)
         return arena_printf(&txn->arena, "its max of %" PRId64 "; draw fewer, or raise that limit",
                             ceiling);
+    if (code_counter_of(&txn->arena, row->row.prefix) && ceiling < txn->traits.max_sequence)
+        return "the end of its mask; draw fewer, or give the series a longer one";
     return ceiling < txn->traits.max_sequence
                ? "the limit of its width; draw fewer, or raise codeLength"
                : "the limit of its column; draw fewer, or use a new prefix";
@@ -66,13 +73,23 @@ static bool check_length(struct txn *txn, struct job *job, const struct code_run
                     code, length, job->ask.series, job->terms.max_length);
 }
 
+/* The number that the job's are to follow. */
+static int64_t start_of(struct txn *txn, const struct row_state *row, const struct job *job,
+                        const struct rule *rule)
+{
+    int64_t reached = row_last_number(row, job);
+    return rule->gapless && row->live
+               ? released_start(txn, row->row.prefix, reached, job->ask.draw.count)
+               : reached;
+}
+
 /*
  * Makes `run` the next numbers, as many as the job asks for. A block takes fewer rather than fail.
  */
 static bool check_room(struct txn *txn, struct row_state *row, struct job *job,
                        const struct rule *rule, struct code_run *run)
 {
-    int64_t reached = row_last_number(row, job);
+    int64_t reached = start_of(txn, row, job, rule);
     int64_t ceiling = row_ceiling(txn, row, rule, run->form.width);
     int64_t room = MAX(ceiling - reached, 0);
     if (room < (job->action->by_cache ? job->ask.draw.fewest : job->ask.draw.count))
@@ -86,7 +103,9 @@ static bool check_room(struct txn *txn, struct row_state *row, struct job *job,
 static bool check_numbers(struct txn *txn, struct row_state *row, struct job *job,
                           const struct rule *rule, struct code_run *run)
 {
-    return check_period(txn, row, job) && check_room(txn, row, job, rule, run) &&
+    return check_period(txn, row, job) && closures_check(txn, job, row) &&
+           tickets_check_turn(txn, job, row, rule) && order_check(txn, job, row) &&
+           check_room(txn, row, job, rule, run) &&
            (rule->allow_overlap || job->terms.prints_no_code ||
             neighbours_check(txn, row, job, run));
 }
@@ -104,13 +123,16 @@ static void take(struct txn *txn, struct row_state *row, struct job *job, const 
 
     if (job->answer.count > 0) {
         txn_change(txn, row);
-        row->row.sequence = run->last;
+        row->row.sequence = MAX(row->row.sequence, run->last);
         if (!row->is_stored)
             row->row.version = 1; /* as if created and then drawn from, like the original's */
         else if (job->caller.name)
             row->row.update_by = job->caller.name;
         if (rule->ledger)
             entry_append_draw(txn, row, job);
+        if (rule->gapless)
+            tickets_record(txn, job, row);
+        order_record(txn, job, row);
     }
     if (job->ask.key)
         keys_record(txn, job, row, rule->ledger);
@@ -123,12 +145,13 @@ static void decide_draw(struct txn *txn, struct job *job)
         return;
     struct rule rule = row_rule(txn, job, row);
     if (!state_check_usable(txn, job) || !territory_check(txn, row, job) ||
-        !check_row(row, job, &rule))
+        tickets_intercept(txn, job, row, &rule) || !check_row(row, job, &rule) ||
+        !uses_check(txn, job, row))
         return;
     if (!row->live && !rule.allow_overlap && !job->terms.prints_no_code && !alias_check(txn, job))
         return;
 
-    struct code_run run = {{job->terms.form.head, job->terms.form.tail, row_width(row, job)}, 1, 0};
+    struct code_run run = {row_form(&job->arena, row, job), 1, 0};
     if (job->ask.draw.count == 0 || check_numbers(txn, row, job, &rule, &run))
         take(txn, row, job, &rule, &run);
     row_note_use(txn, row, &rule);
@@ -140,8 +163,16 @@ static enum seq_outcome load_draw(struct txn *txn, struct job *job)
     struct row_state *row = txn_row(txn, job->ask.prefix);
     if (!row->live)
         TRY(alias_load(txn, job));
-    if (job->ask.draw.count > 0 && neighbours_ask(txn, job, row, job->ask.draw.count))
+    struct rule rule = row_rule(txn, job, row);
+    if (rule.gapless) {
+        released_ask(txn, row->row.prefix);
+        TRY(txn_search(txn));
+    }
+    uses_carry(txn, job, row);
+    if (job->ask.draw.count > 0 &&
+        neighbours_ask(txn, job, row, start_of(txn, row, job, &rule), job->ask.draw.count))
         TRY(rows_load_details(txn));
+    TRY(order_load(txn, job, row));
     return job->ask.key ? keys_load_replay(txn, job, row) : SEQ_DONE;
 }
 
@@ -151,7 +182,8 @@ static void decide_reserve(struct txn *txn, struct job *job)
     struct row_state *row = txn_row(txn, job->ask.prefix);
     struct details *details = row_details(txn, row);
     if (strcmp(row->row.prefix, job->ask.prefix) != 0 || details->ledger ||
-        details->refuse_overflow || limits_are_set(&details->limits))
+        details->refuse_overflow || limits_are_set(&details->limits) || job->terms.ledger ||
+        job->terms.refuse_overflow || job->terms.max_length > 0)
         return;
     decide_draw(txn, job);
     if (!job_failed(job) && !details->cached) {
@@ -191,7 +223,8 @@ const struct action action_preview = {.params = PARAMS_DRAW,
                                       .load = load_draw,
                                       .decide = decide_draw};
 
-const struct action action_reserve = {.params = PARAMS_DRAW,
+const struct action action_reserve = {.makes_rows = true,
+                                      .params = PARAMS_DRAW,
                                       .shares = true,
                                       .draws = true,
                                       .by_cache = true,
@@ -201,3 +234,11 @@ const struct action action_reserve = {.params = PARAMS_DRAW,
 
 const struct action action_give_back = {
     .params = PARAMS_EDIT, .shares = true, .by_cache = true, .decide = decide_give_back};
+
+/* A draw of no numbers, by which the cache records that a series has used one of its blocks. */
+const struct action action_note_use = {.params = PARAMS_DRAW,
+                                       .shares = true,
+                                       .draws = true,
+                                       .by_cache = true,
+                                       .load = load_draw,
+                                       .decide = decide_draw};

@@ -4,14 +4,19 @@
 #include "overlap/register.h"
 #include "sequence/actions.h"
 #include "sequence/change.h"
+#include "series/uses.h"
 #include "txn/entry.h"
 #include "txn/state.h"
 #include "txn/territory.h"
 
 #include <inttypes.h>
 
-static bool check_fits(const struct txn *txn, struct job *job)
+static bool check_fits(const struct txn *txn, struct job *job, const char *prefix)
 {
+    const struct counter *counter = code_counter_of(&job->arena, prefix);
+    if (counter && job->ask.edit.sequence > counter->largest)
+        return job_fail(job, SEQ_EXHAUSTED, "sequence must be at most %" PRId64 " to fit the mask",
+                        counter->largest);
     return job->ask.edit.sequence <= txn->traits.max_sequence ||
            job_fail(job, SEQ_EXHAUSTED, "sequence must be at most %" PRId64 " in this table",
                     txn->traits.max_sequence);
@@ -59,6 +64,15 @@ static void set_width(struct txn *txn, struct row_state *row, int64_t width, int
     row->row.code_length = width;
 }
 
+static void set_gapless(struct txn *txn, struct row_state *row, const char *name, struct rule *rule)
+{
+    struct details *details = row_details(txn, row);
+    for (details->gapless = 0; strcmp(gapless_names[details->gapless], name) != 0;)
+        details->gapless++;
+    rule->ledger |= details->ledger |= details->gapless != GAPLESS_NONE;
+    details_save(txn, row->row.prefix);
+}
+
 /* Applies the job's fields, and sets the counter to `sequence`. */
 static void apply(struct txn *txn, struct row_state *row, struct job *job, int64_t sequence)
 {
@@ -80,6 +94,8 @@ static void apply(struct txn *txn, struct row_state *row, struct job *job, int64
     row->row.sort = given_or(ask->edit.sort, row->row.sort);
     set_width(txn, row, given_or(ask->edit.code_length, row->row.code_length), sequence);
 
+    if (ask->edit.gapless)
+        set_gapless(txn, row, ask->edit.gapless, &rule);
     keep_numbers_used_elsewhere(txn, row, sequence);
     row->row.sequence = sequence;
     if (rule.ledger)
@@ -90,14 +106,16 @@ static void apply(struct txn *txn, struct row_state *row, struct job *job, int64
 static void decide_create(struct txn *txn, struct job *job)
 {
     struct row_state *row = txn_row(txn, job->ask.prefix);
-    if (check_free(job, row) && check_fits(txn, job))
+    if (check_free(job, row) && check_fits(txn, job, row->row.prefix) && uses_check(txn, job, row))
         apply(txn, row, job, MAX(row_last_number(row, job), job->ask.edit.sequence));
 }
 
 static void decide_advance(struct txn *txn, struct job *job)
 {
     struct row_state *row = find_by_prefix(txn, job);
-    if (row && check_fits(txn, job))
+    if (row && !row->live && job->terms.near_miss)
+        job_fail(job, SEQ_INVALID, "%s", job->terms.near_miss);
+    else if (row && check_fits(txn, job, row->row.prefix) && uses_check(txn, job, row))
         apply(txn, row, job, MAX(row_last_number(row, job), job->ask.edit.sequence));
 }
 
@@ -166,6 +184,7 @@ static void rename_row(struct txn *txn, struct row_state *row, const struct job 
     struct details *target = details_of(txn, job->ask.prefix);
     struct details moved = *row_details(txn, row);
     moved.edits = target->edits;
+    moved.series = (struct texts){0}; /* they have drawn from the old prefix */
     leave_prefix(txn, row);
     *target = moved;
     details_save(txn, job->ask.prefix);
@@ -191,8 +210,14 @@ static void decide_update(struct txn *txn, struct job *job)
     if (!row || !check_version(row, job))
         return;
     const struct row_state *wanted = is_rename(row, ask->prefix) ? txn_row(txn, ask->prefix) : NULL;
-    if ((wanted && !check_rename(txn, row, wanted, job)) || !check_fits(txn, job))
+    if ((wanted && !check_rename(txn, row, wanted, job)) || !check_fits(txn, job, row->row.prefix))
         return;
+
+    if (ask->edit.gapless && strcmp(ask->edit.gapless, "none") != 0 &&
+        !backend_takes_tickets(txn->connection->config)) {
+        job_fail(job, SEQ_INVALID, "gapless needs " NEEDS_TICKETS);
+        return;
+    }
 
     int64_t reached = row_reached(row);
     bool moves = ask->edit.sequence != ABSENT && ask->edit.sequence != row->row.sequence;
@@ -217,12 +242,14 @@ static void decide_update(struct txn *txn, struct job *job)
 }
 
 /* An edit must respect entries even if the ledger has since been turned off. */
-const struct action action_create = {.params = PARAMS_EDIT,
+const struct action action_create = {.forecasts = true,
+                                     .params = PARAMS_EDIT,
                                      .makes_rows = true,
                                      .needs_ledger = true,
                                      .decide = decide_create,
                                      .answer = answer_with_row};
-const struct action action_advance = {.params = PARAMS_EDIT,
+const struct action action_advance = {.forecasts = true,
+                                      .params = PARAMS_EDIT,
                                       .makes_rows = true,
                                       .needs_ledger = true,
                                       .decide = decide_advance,
@@ -231,7 +258,8 @@ const struct action action_delete = {.params = PARAMS_EDIT,
                                      .needs_ledger = true,
                                      .decide = decide_delete,
                                      .answer = answer_with_row};
-const struct action action_update = {.params = PARAMS_EDIT,
+const struct action action_update = {.forecasts = true,
+                                     .params = PARAMS_EDIT,
                                      .renames = true,
                                      .needs_ledger = true,
                                      .load = load_update,

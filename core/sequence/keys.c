@@ -1,6 +1,8 @@
 #include "sequence/keys.h"
 
 #include "sequence/change.h"
+#include "series/uses.h"
+#include "txn/copy.h"
 #include "txn/spans.h"
 
 #include <inttypes.h>
@@ -20,18 +22,46 @@ static const char *scope_for(struct txn *txn, const struct job *job, const struc
                                 : row->row.prefix;
 }
 
+/* NULL if there is none to look under. */
+static const char *legacy_scope_for(struct txn *txn, const struct job *job, bool *is_sure)
+{
+    const char *scope = uses_legacy_key_scope(txn, job, is_sure);
+    return scope ? keys_stored_scope(&txn->arena, job->scope, scope) : NULL;
+}
+
 static void want(GArray *wanted, const char *scope, const char *key)
 {
     struct seq_key receipt = {.scope = scope, .key = key};
-    g_array_append_val(wanted, receipt);
+    if (scope)
+        g_array_append_val(wanted, receipt);
+}
+
+/* The original's table may have the prefix under another spelling, which is then the scope. */
+static bool scope_is_known(const struct txn *txn, const struct job *job)
+{
+    return job->terms.key_scope || txn->traits.exact;
+}
+
+void keys_ask(struct txn *txn, const struct job *job)
+{
+    if (job->action->draws && job->ask.key && scope_is_known(txn, job))
+        txn_ask_key(txn,
+                    job->terms.key_scope
+                        ? keys_stored_scope(&txn->arena, job->scope, job->terms.key_scope)
+                        : job->ask.prefix,
+                    job->ask.key);
 }
 
 enum seq_outcome keys_load(struct txn *txn, const struct jobs *jobs)
 {
     g_autoptr(GArray) wanted = g_array_new(FALSE, FALSE, sizeof(struct seq_key));
-    FOR_EACH_JOB (job, jobs)
-        if (job->action->draws && job->ask.key)
+    FOR_EACH_JOB (job, jobs) {
+        if (!job->action->draws || !job->ask.key)
+            continue;
+        if (!scope_is_known(txn, job))
             want(wanted, scope_for(txn, job, txn_row(txn, job->ask.prefix)), job->ask.key);
+        want(wanted, legacy_scope_for(txn, job, &(bool){false}), job->ask.key);
+    }
     return txn_find_keys(txn, wanted);
 }
 
@@ -41,9 +71,24 @@ static struct receipt *find(const struct txn *txn, const char *scope, const char
     return receipt && receipt->key.expires >= txn->now ? receipt : NULL;
 }
 
-static struct receipt *find_for(struct txn *txn, const struct job *job, const struct row_state *row)
+/* Finds the receipt of the job's own series and values, or else prefix, and reads its row. It may
+ * be NULL. */
+static enum seq_outcome find_for(struct txn *txn, const struct job *job,
+                                 const struct row_state *row, struct receipt **receipt)
 {
-    return find(txn, scope_for(txn, job, row), job->ask.key);
+    bool is_sure = true;
+    *receipt = find(txn, scope_for(txn, job, row), job->ask.key);
+    const char *legacy = *receipt ? NULL : legacy_scope_for(txn, job, &is_sure);
+    if (legacy)
+        *receipt = find(txn, legacy, job->ask.key);
+    if (!*receipt)
+        return SEQ_DONE;
+    struct row_state *drawn = NULL;
+    if (strcmp((*receipt)->key.prefix, row->row.prefix) != 0 || !is_sure)
+        TRY(row_load(txn, (*receipt)->key.prefix, &drawn));
+    if (!is_sure && texts_have(&row_details(txn, drawn)->series, job->member->series))
+        *receipt = NULL;
+    return SEQ_DONE;
 }
 
 /* The key of a series may have drawn in another period, and so from another row. */
@@ -58,34 +103,67 @@ static bool may_be_voided(const struct seq_key *key, const struct row_state *row
     return key->count > 0 && (key->expires == SEQ_KEY_FOREVER || row_has_entries(row));
 }
 
-enum seq_outcome keys_load_replay(struct txn *txn, struct job *job, const struct row_state *row)
+enum seq_outcome keys_find_other_period(struct txn *txn, const struct job *job,
+                                        const struct seq_key *key, const struct seq_entry **draw)
 {
-    const struct receipt *receipt = find_for(txn, job, row);
-    if (!receipt)
+    GPtrArray *draws = NULL;
+    *draw = NULL;
+    if (!job->ask.date || !job->member || key->count == 0 ||
+        strcmp(key->prefix, job->ask.prefix) == 0)
         return SEQ_DONE;
-    const struct seq_key *key = &receipt->key;
-    if (!is_of_row(key, row))
-        TRY(row_load(txn, key->prefix, &(struct row_state *){NULL}));
-    GPtrArray *voids = NULL;
-    if (may_be_voided(key, row))
-        TRY(txn_find_covering(txn, key->prefix, key->first, key->first + (key->count - 1), "void",
-                              &voids));
-    job->loaded = voids;
+    TRY(txn_find_covering(txn, key->prefix, key->first, key->first, "draw", &draws));
+    const struct seq_entry *last = draws->len > 0 ? draws->pdata[draws->len - 1] : NULL;
+    g_autofree char *text =
+        last ? g_strndup(last->date ? last->date : last->time, strlen("2026-12-31")) : NULL;
+    GDate day = {0};
+    if (text && clock_parse_day(text, &day) && !period_has(&job->member->period, &day))
+        *draw = last;
     return SEQ_DONE;
 }
 
-static bool is_withdrawn(const struct job *job, const struct seq_key *key,
-                         const struct row_state *row)
+/* A draw's `loaded`, if its key is known. */
+struct replay {
+    const struct seq_key *key;
+    bool is_withdrawn;
+    bool is_no_retry; /* the key is old, and has come for another period */
+};
+
+static bool is_older_than_ttl(const struct txn *txn, const struct seq_entry *draw)
 {
-    if (!may_be_voided(key, row))
-        return false;
-    g_autoptr(GArray) voided = spans_of(job->loaded, "void", NULL);
-    return spans_count(voided, key->first, key->first + (key->count - 1)) == key->count;
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(draw->time, NULL);
+    return !time || (txn->now - g_date_time_to_unix(time)) * SECOND > txn->config->key_ttl;
 }
 
-static bool check_replay(struct txn *txn, struct job *job, const struct seq_key *key,
-                         const struct row_state *row)
+enum seq_outcome keys_load_replay(struct txn *txn, struct job *job, const struct row_state *row)
 {
+    struct receipt *receipt = NULL;
+    job->loaded = NULL;
+    TRY(find_for(txn, job, row, &receipt));
+    if (!receipt)
+        return SEQ_DONE;
+    const struct seq_key *key = &receipt->key;
+    const struct seq_entry *elsewhen = NULL;
+    TRY(keys_find_other_period(txn, job, key, &elsewhen));
+    struct replay replay = {.key = key,
+                            .is_no_retry = elsewhen && is_older_than_ttl(txn, elsewhen)};
+    if (may_be_voided(key, row)) {
+        GPtrArray *voids = NULL;
+        int64_t last = key->first + (key->count - 1);
+        TRY(txn_find_covering(txn, key->prefix, key->first, last, "void", &voids));
+        g_autoptr(GArray) voided = spans_of(voids, "void", NULL);
+        replay.is_withdrawn = spans_count(voided, key->first, last) == key->count;
+    }
+    job->loaded = arena_copy(&txn->arena, &replay);
+    return SEQ_DONE;
+}
+
+static bool check_replay(struct txn *txn, struct job *job, const struct replay *replay)
+{
+    const struct seq_key *key = replay->key;
+    if (replay->is_no_retry)
+        return job_fail(job, SEQ_KEY_REUSED,
+                        "this key drew for another period long ago, and a ledger keeps its keys "
+                        "for good; put the year in your keys");
     if (g_strcmp0(key->by, job->caller.name) != 0)
         return job_fail(job, SEQ_KEY_REUSED,
                         "this key came before from another caller; use a new key");
@@ -96,22 +174,22 @@ static bool check_replay(struct txn *txn, struct job *job, const struct seq_key 
                         key->count);
     if (!job_may_use(job, key->prefix))
         return false;
-    return !is_withdrawn(job, key, row) ||
+    struct code_form form = receipt_form(&txn->arena, key);
+    return !replay->is_withdrawn ||
            job_fail(job, SEQ_WITHDRAWN, "this key drew %s%s, which has been voided; use a new key",
-                    code_format(&txn->arena, &(struct code_form){key->head, key->tail, key->width},
-                                key->first),
+                    code_format(&txn->arena, &form, key->first),
                     key->count > 1 ? " and the rest of a batch" : "");
 }
 
 bool keys_replay(struct txn *txn, struct job *job, struct row_state *row)
 {
-    struct receipt *receipt = find_for(txn, job, row);
-    if (!receipt || !check_replay(txn, job, &receipt->key, row))
-        return receipt != NULL;
+    const struct replay *replay = job->loaded;
+    if (!replay || !check_replay(txn, job, replay))
+        return replay != NULL;
 
-    struct seq_key *key = &receipt->key;
-    job->answer.form = (struct code_form){arena_strdup(&job->arena, key->head),
-                                          arena_strdup(&job->arena, key->tail), key->width};
+    const struct seq_key *key = replay->key;
+    job->answer.form = receipt_form(&job->arena, key);
+    job->answer.replayed = true;
     job->answer.first = key->first;
     job->answer.count = key->count;
     row_expose(txn, is_of_row(key, row) ? row : txn_row(txn, key->prefix));
@@ -139,36 +217,40 @@ void keys_record(struct txn *txn, const struct job *job, struct row_state *row, 
      * receipts.
      */
     if (forever && job->terms.key_scope &&
-        details_add_key_scope(&txn->arena, row_details(txn, row), job->terms.key_scope))
+        texts_add(&txn->arena, &row_details(txn, row)->key_scopes, job->terms.key_scope))
         details_save(txn, row->row.prefix);
 }
 
 enum seq_outcome keys_trace(struct txn *txn, const struct job *job, struct row_state *row,
                             GPtrArray *keys)
 {
-    const struct details *details = row_details(txn, row);
+    const struct texts *scopes = &row_details(txn, row)->key_scopes;
     g_autoptr(GArray) wanted = g_array_new(FALSE, FALSE, sizeof(struct seq_key));
-    want(wanted, scope_for(txn, job, row), job->ask.key);
-    if (job->terms.key_scope)
-        want(wanted, row->row.prefix, job->ask.key);
-    for (size_t i = 0; i < details->key_scope_count; i++)
-        if (g_strcmp0(details->key_scopes[i], job->terms.key_scope) != 0)
-            want(wanted, keys_stored_scope(&txn->arena, job->scope, details->key_scopes[i]),
-                 job->ask.key);
+    want(wanted, row->row.prefix, job->ask.key);
+    for (size_t i = 0; i < scopes->count; i++)
+        want(wanted, keys_stored_scope(&txn->arena, job->scope, scopes->items[i]), job->ask.key);
+    guint of_row = wanted->len;
+    struct receipt *own = NULL;
+    if (job->terms.key_scope) {
+        want(wanted, scope_for(txn, job, row), job->ask.key);
+        want(wanted, legacy_scope_for(txn, job, &(bool){false}), job->ask.key);
+    }
     TRY(txn_find_keys(txn, wanted));
+    if (job->terms.key_scope)
+        TRY(find_for(txn, job, row, &own));
+    if (own && own->key.count > 0) {
+        g_ptr_array_add(keys, &own->key);
+        return SEQ_DONE;
+    }
 
-    for (guint i = 0; i < wanted->len; i++) {
+    for (guint i = 0; i < of_row; i++) {
         struct receipt *receipt =
             find(txn, g_array_index(wanted, struct seq_key, i).scope, job->ask.key);
-        bool of_own_series = i == 0 && job->terms.key_scope;
-        if (!receipt || receipt->key.count == 0 ||
-            (!of_own_series && !is_of_row(&receipt->key, row)))
-            continue;
         /* One draw has two receipts if release 1.0 made it: its series' and its prefix's. */
-        if (keys->len == 0 || ((const struct seq_key *)keys->pdata[0])->first != receipt->key.first)
+        if (receipt && receipt->key.count > 0 && is_of_row(&receipt->key, row) &&
+            (keys->len == 0 ||
+             ((const struct seq_key *)keys->pdata[0])->first != receipt->key.first))
             g_ptr_array_add(keys, &receipt->key);
-        if (of_own_series)
-            break;
     }
     return SEQ_DONE;
 }

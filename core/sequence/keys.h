@@ -1,6 +1,6 @@
 /*
  * Idempotency keys: a draw that comes again with its key gets its first answer. A key's receipt is
- * filed under one scope: the series with its values, or else the row's prefix.
+ * filed under one scope: the series with its named values, or else the row's prefix.
  */
 #ifndef SEQ_SEQUENCE_KEYS_H
 #define SEQ_SEQUENCE_KEYS_H
@@ -10,11 +10,18 @@
 /* A key's scope as it is stored for a tenant's. */
 const char *keys_stored_scope(struct arena *arena, const char *tenant_scope, const char *key_scope);
 
-/* Reads the receipts of the jobs that draw. */
+/* The first asks for the receipt of a draw. After a search, the second reads any others that the
+ * draws may replay. */
+void keys_ask(struct txn *txn, const struct job *job);
 enum seq_outcome keys_load(struct txn *txn, const struct jobs *jobs);
 
 /* If the job is a replay, reads the row that its numbers came from, and any voids of them. */
 enum seq_outcome keys_load_replay(struct txn *txn, struct job *job, const struct row_state *row);
+
+/* Sets `draw` to the key's ledger entry if the job's explicit date is in another period than that;
+ * else to NULL. */
+enum seq_outcome keys_find_other_period(struct txn *txn, const struct job *job,
+                                        const struct seq_key *key, const struct seq_entry **draw);
 
 /* Returns true if the job's key was known, and then has answered the job. Pure. */
 bool keys_replay(struct txn *txn, struct job *job, struct row_state *row);

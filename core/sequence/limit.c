@@ -1,7 +1,11 @@
 /* Setting a row's limits: its highest number, its last day, and whether it is closed. */
+#include "base/scope.h"
 #include "base/text.h"
 #include "sequence/actions.h"
 #include "sequence/change.h"
+#include "series/closures.h"
+#include "series/selection.h"
+#include "series/uses.h"
 #include "txn/entry.h"
 #include "txn/territory.h"
 
@@ -54,24 +58,17 @@ static void record_limits(struct txn *txn, struct row_state *row, const struct j
     entry_append(txn, row, entry, NULL, NULL);
 }
 
-static void decide_limit(struct txn *txn, struct job *job)
+static void set_limits(struct txn *txn, struct row_state *row, const struct job *job,
+                       struct limits limits)
 {
-    struct row_state *row = find_by_prefix(txn, job);
-    if (!row)
-        return;
     struct details *details = row_details(txn, row);
-    struct limits limits = details->limits;
     struct rule rule = row_rule(txn, job, row);
-    if (!read_limits(job, &limits) || !check_may_exist(row, job, &rule) ||
-        !territory_check(txn, row, job))
-        return;
-    /* A mistyped prefix would be closed, and the one that was meant stay open. */
-    if (limits.closed && !job->ask.series && !find_existing(txn, job))
-        return;
-    job->answer.former_prefix = arena_strdup(&job->arena, row->row.prefix);
-    job->answer.former_sequence = row->row.sequence;
     const char *described = describe(&txn->arena, &limits);
-    if (row->live && strcmp(described, describe(&txn->arena, &details->limits)) == 0)
+    bool differs = !row->live || strcmp(described, describe(&txn->arena, &details->limits)) != 0;
+    /* Opening a row by its prefix also lifts what its series has closed so far. */
+    bool opens =
+        job->ask.limit.closed && !limits.closed && !job->ask.series && details->series.count > 0;
+    if (!differs && !opens)
         return;
 
     row_prepare(txn, row, job, &rule);
@@ -79,15 +76,113 @@ static void decide_limit(struct txn *txn, struct job *job)
     row->outcome.edited = true;
     row->row.update_by = row->is_stored ? job->caller.name : NULL;
     limits.set_at = MAX(g_get_real_time(), limits.set_at + 1);
+    limits.opened_at = opens ? limits.set_at : limits.opened_at;
     details->limits = limits;
     details_save(txn, row->row.prefix);
-    if (rule.ledger)
+    if (rule.ledger && differs)
         record_limits(txn, row, job, described);
     row_drop_blocks(txn, row, &rule);
     row_note_use(txn, row, &rule);
 }
 
+static bool limit_named_row(struct txn *txn, struct job *job)
+{
+    struct row_state *row = find_by_prefix(txn, job);
+    if (!row)
+        return false;
+    struct limits limits = row_details(txn, row)->limits;
+    struct rule rule = row_rule(txn, job, row);
+    if (!read_limits(job, &limits) || !check_may_exist(row, job, &rule) ||
+        !territory_check(txn, row, job) || !uses_check(txn, job, row))
+        return false;
+    /* A mistyped prefix would be closed, and the one that was meant stay open. */
+    if (limits.closed && !job->ask.series && !find_existing(txn, job))
+        return false;
+    job->answer.former_prefix = arena_strdup(&job->arena, row->row.prefix);
+    job->answer.former_sequence = row->row.sequence;
+    set_limits(txn, row, job, limits);
+    return true;
+}
+
+static bool closes_period(const struct job *job)
+{
+    return job->selection.sample && job->ask.limit.closed;
+}
+
+static enum seq_outcome load_limit(struct txn *txn, struct job *job)
+{
+    if (!closes_period(job))
+        return SEQ_DONE;
+    GArray *selected = NULL;
+    closures_ask(txn, job);
+    TRY(selection_load(txn, job, &selected));
+    job->loaded = selected;
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    for (guint i = 0; i < selected->len; i++)
+        g_ptr_array_add(rows, g_array_index(selected, struct selected, i).row);
+    return txn_find_ledger_ends(txn, rows);
+}
+
+/* A row that has also drawn for other periods stays open for those. */
+static void close_period(struct txn *txn, const struct job *job, bool closed)
+{
+    const GArray *selected = job->loaded;
+    struct job of_other_row = {.action = job->action, .caller = job->caller, .ask = job->ask};
+    closures_set(txn, job, closed);
+    for (guint i = 0; i < selected->len; i++) {
+        const struct selected *each = &g_array_index(selected, struct selected, i);
+        struct limits limits = row_details(txn, each->row)->limits;
+        limits.closed = closed;
+        if (each->is_within && !territory_has_fence(txn, each->row->row.prefix))
+            set_limits(txn, each->row, &of_other_row, limits);
+    }
+}
+
+static void decide_limit(struct txn *txn, struct job *job)
+{
+    struct limits asked = NO_DETAILS.limits;
+    if (!job->ask.prefix && job_is_confined(job))
+        job_fail(job, SEQ_FORBIDDEN,
+                 "token %s is limited to the prefixes that match %s, so it must give all vars",
+                 job->caller.name, job->caller.match);
+    else if (read_limits(job, &asked) && (!job->ask.prefix || limit_named_row(txn, job)) &&
+             closes_period(job))
+        close_period(txn, job, asked.closed);
+}
+
+/* For all values, the answer is the first row of the period, or else the one that a first draw
+ * would make. */
+static enum seq_outcome answer_limit(struct txn *txn, struct job *job)
+{
+    if (job->ask.prefix)
+        return answer_with_row(txn, job);
+    const GArray *selected = job->loaded;
+    GArray *gathered = job_gathered(job, sizeof(struct row_view));
+    struct row_view view = {.row = {.prefix = unscoped(job->selection.sample)},
+                            .backend = txn_backend_name(txn),
+                            .tenant = job->ask.tenant,
+                            .overflow = "widen",
+                            .max = ABSENT,
+                            .series = job->ask.series};
+    struct limits asked = NO_DETAILS.limits;
+    view.closed = read_limits(job, &asked) && asked.closed;
+    view.left = view.closed ? 0 : ABSENT;
+    if (selected->len > 0 && gathered->len == 0) {
+        view = row_view_of(txn, job, g_array_index(selected, struct selected, 0).row);
+        g_array_append_val(gathered, view);
+    }
+    job->answer.views = arena_copy(
+        &job->arena, gathered->len > 0 ? &g_array_index(gathered, struct row_view, 0) : &view);
+    job->answer.former_sequence = ((const struct row_view *)job->answer.views)->row.sequence;
+    job->answer.former_prefix = ((const struct row_view *)job->answer.views)->row.prefix;
+    job->answer.asks_next_backend = job_next_backend(job, txn->backend) > 0;
+    return SEQ_DONE;
+}
+
 const struct action action_limit = {.params = PARAMS_LIMIT,
                                     .needs_ledger = true,
+                                    .spans_series = true,
+                                    .forecasts = true,
+                                    .load = load_limit,
                                     .decide = decide_limit,
-                                    .answer = answer_with_row};
+                                    .answer = answer_limit};

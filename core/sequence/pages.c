@@ -1,6 +1,7 @@
 /* Showing one row, and a page of them. */
 #include "base/scope.h"
 #include "sequence/actions.h"
+#include "series/selection.h"
 #include "series/stored.h"
 #include "txn/row.h"
 
@@ -31,14 +32,23 @@ static enum seq_outcome read_plain_page(struct txn *txn, struct job *job,
 struct sieve {
     const struct job *job;
     const struct series *series; /* or NULL */
+    GHashTable *used; /* then the prefixes that it has drawn from under another pattern */
     GArray *ids;
 };
+
+static bool series_gives(const struct job *job, const struct series *series, const char *prefix)
+{
+    const struct selection *selection = &job->selection;
+    return series_owns(series, selection->period ? selection->period->date : NULL,
+                       selection->values, unscoped(prefix));
+}
 
 static bool passes(struct txn *txn, const struct sieve *sieve, struct row_state *row)
 {
     const struct job *job = sieve->job;
-    if (sieve->series && !series_owns(sieve->series, job->selection.date, job->selection.values,
-                                      unscoped(row->row.prefix)))
+    if (sieve->series && !series_gives(job, sieve->series, row->row.prefix) &&
+        !(g_hash_table_contains(sieve->used, row->row.prefix) &&
+          texts_have(&row_details(txn, row)->series, job->ask.series)))
         return false;
     return job->ask.list.min_fullness == ABSENT ||
            row_fullness(txn, job, row) >= job->ask.list.min_fullness;
@@ -74,11 +84,11 @@ static enum seq_outcome sift(const struct txn *parent, struct sieve *sieve,
 }
 
 static enum seq_outcome read_sifted_page(struct txn *txn, struct job *job,
-                                         const struct series *series,
+                                         const struct series *series, GHashTable *used,
                                          const struct seq_row_filter *filter)
 {
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    TRY(sift(txn, &(struct sieve){job, series, ids}, *filter));
+    TRY(sift(txn, &(struct sieve){job, series, used, ids}, *filter));
 
     int64_t newest = (int64_t)ids->len - 1 - filter->window.offset;
     int64_t oldest = MAX(newest - filter->window.limit + 1, 0);
@@ -99,13 +109,23 @@ static enum seq_outcome read_sifted_page(struct txn *txn, struct job *job,
 static enum seq_outcome read_series_page(struct txn *txn, struct job *job,
                                          struct seq_row_filter *filter)
 {
+    GPtrArray *uses = NULL;
+    TRY(uses_list(txn, scope_add(&txn->arena, job->scope, job->ask.series), &uses));
     struct definition definition;
     enum seq_outcome outcome = SEQ_DONE;
     if (definition_open(&definition, job, job->ask.series, job->selection.stored)) {
-        const struct piece *first = definition.series->pattern.pieces;
-        if (!filter->prefix_glob && first->kind == PIECE_TEXT) /* spares reading most other rows */
-            filter->prefix_glob = arena_concat(&job->arena, first->text, "*", NULL);
-        outcome = read_sifted_page(txn, job, definition.series, filter);
+        g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
+        for (guint i = 0; i < uses->len; i++) {
+            const struct use *use = uses->pdata[i];
+            if (use_is_selected(use, &job->selection) &&
+                !series_gives(job, definition.series, use->prefix))
+                g_hash_table_add(used, (void *)use->prefix);
+        }
+        if (!filter->prefix_glob &&
+            g_hash_table_size(used) == 0) /* spares reading most other rows */
+            filter->prefix_glob =
+                arena_concat(&job->arena, series_lead(definition.series), "*", NULL);
+        outcome = read_sifted_page(txn, job, definition.series, used, filter);
     }
     definition_close(&definition);
     return outcome;
@@ -127,7 +147,7 @@ static enum seq_outcome read_page(struct txn *txn, struct job *job)
     if (ask->series)
         return read_series_page(txn, job, &filter);
     return ask->list.min_fullness == ABSENT ? read_plain_page(txn, job, &filter)
-                                            : read_sifted_page(txn, job, NULL, &filter);
+                                            : read_sifted_page(txn, job, NULL, NULL, &filter);
 }
 
 const struct action action_info = {

@@ -1,6 +1,7 @@
 /* Define and undefine. */
 #include "base/scope.h"
 #include "base/text.h"
+#include "config/series_edit.h"
 #include "overlap/register.h"
 #include "series/actions.h"
 #include "series/stored.h"
@@ -51,9 +52,9 @@ static json_t *variables_of(json_t *settings)
 
 static bool unset(struct job *job, json_t *settings)
 {
-    static const char *const names[] = {"vars",    "timezone",  "restart", "yearStarts",
-                                        "ledger",  "overflow",  "start",   "maxLength",
-                                        "maxPast", "maxFuture", NULL};
+    static const char *const names[] = {
+        "vars",      "timezone", "restart",   "yearStarts",   "ledger",  "overflow", "start",
+        "maxLength", "maxPast",  "maxFuture", "orderedDates", "gapless", NULL};
     g_auto(GStrv) given = g_strsplit(job->ask.define.unset ? job->ask.define.unset : "", ",", -1);
     for (char **name = given; *name; name++) {
         if (g_str_has_prefix(g_strstrip(*name), VARIABLE_MARK)) {
@@ -132,16 +133,19 @@ static bool check_prefix(struct job *job, const struct series *series)
            job_fail(job, SEQ_INVALID, "pattern must have more than white space before its counter");
 }
 
-static bool check_variable_order(struct job *job, const struct series *series, const char *stored)
+/* A tenant's first definition takes the place of the file's series of that name. */
+static bool check_edit(struct txn *txn, struct job *job, const struct series *series)
 {
-    json_auto_t *settings = json_object_from(stored);
-    struct series former;
+    json_auto_t *settings = json_object_from(record_of(txn, job)->meta.value);
+    struct series stored;
     struct seq_error ignored;
-    const char *objection = series_from_json(&job->arena, series->name, settings, &former, &ignored)
-                                ? series_reorders(&job->arena, &former, series)
-                                : NULL;
-    series_clear(&former);
-    return !objection || job_fail(job, SEQ_WOULD_REPEAT, "%s", objection);
+    const struct series *before =
+        series_from_json(&txn->arena, series->name, settings, &stored, &ignored)
+            ? &stored
+            : config_find_series(job->file, series->name);
+    const char *objection = series_objection(&txn->arena, txn->config, job->scope, before, series);
+    series_clear(&stored);
+    return !objection || job_fail(job, SEQ_INVALID, "%s", objection);
 }
 
 static bool check_settings(struct txn *txn, struct job *job, json_t *settings)
@@ -149,8 +153,7 @@ static bool check_settings(struct txn *txn, struct job *job, json_t *settings)
     struct series series;
     struct seq_error error;
     bool good = series_from_json(&txn->arena, job->ask.name, settings, &series, &error)
-                    ? check_prefix(job, &series) &&
-                          check_variable_order(job, &series, record_of(txn, job)->meta.value)
+                    ? check_prefix(job, &series) && check_edit(txn, job, &series)
                     : job_fail(job, SEQ_INVALID, "%s", error.message);
     series_clear(&series);
     return good;
@@ -177,6 +180,7 @@ static void decide_define(struct txn *txn, struct job *job)
         shapes_keep_tenant(txn, job->scope);
         defined = record->meta;
     }
+    job->selection.stored = arena_strdup(&job->arena, value);
     series_answer_defined(job, &defined);
 }
 

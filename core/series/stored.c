@@ -110,7 +110,8 @@ static struct series_view view_of(struct job *job, struct offer *offer)
     struct series_view view = {.series = *offer->definition.series,
                                .source = offer->stored ? "stored" : "file",
                                .version = ABSENT,
-                               .example = series ? series_example(&job->arena, series) : NULL,
+                               .example =
+                                   series ? series_example(&job->arena, series, job->scope) : NULL,
                                .tenant = job->ask.tenant};
     view.series.zone = NULL;
     view.series.max_length = view.series.max_length > 0 ? view.series.max_length : ABSENT;
@@ -204,6 +205,11 @@ void series_answer_defined(struct job *job, const struct seq_meta *stored)
     struct offer offer = {.name = job->ask.name, .stored = stored};
     struct series_view view = view_of(job, &offer);
     job->answer.views = memcpy(arena_new(&job->arena, struct series_view, 1), &view, sizeof view);
+    struct code_form form;
+    if (open_offer(job, &offer))
+        job->selection.sample =
+            scope_add(&job->arena, job->scope,
+                      series_sample(&job->arena, offer.definition.series, job->scope, &form));
     clear_offer(&offer);
 }
 
@@ -234,8 +240,13 @@ static enum seq_outcome fetch(struct txn *txn, struct job *job)
 
 const struct action action_series_info = {
     .worker = WORKER_SEARCHER, .on_series = true, .answer = read_info};
-const struct action action_series_warnings = {
-    .worker = WORKER_SEARCHER, .on_series = true, .answer = add_warnings_to_defined};
+/* It goes to the backend of the selection's sample. */
+static const struct action action_series_forecast = {
+    .worker = WORKER_READER, .on_series = true, .forecasts = true};
+const struct action action_series_warnings = {.then = &action_series_forecast,
+                                              .worker = WORKER_SEARCHER,
+                                              .on_series = true,
+                                              .answer = add_warnings_to_defined};
 const struct action action_series_page = {
     .params = PARAMS_LIST, .worker = WORKER_SEARCHER, .on_series = true, .answer = read_page};
 const struct action action_series_fetch = {

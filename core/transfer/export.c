@@ -1,6 +1,8 @@
 #include "transfer/export.h"
 
+#include "series/closures.h"
 #include "series/stored.h"
+#include "series/uses.h"
 #include "txn/copy.h"
 #include "txn/details.h"
 
@@ -57,19 +59,24 @@ static void pass_meta(void *context, const struct seq_meta *meta)
     if (++exporter->count == PAGE_MAX)
         exporter->last_name = arena_strdup(&exporter->arena, meta->name);
     if (*meta->value)
-        emit(exporter, (struct record){.as.meta = *meta});
+        emit(exporter, (struct record){.used_prefix = exporter->type == RECORD_USE
+                                                          ? use_prefix(&exporter->arena, meta->name)
+                                                          : NULL,
+                                       .as.meta = *meta});
 }
 
 static enum seq_outcome read_stretch(struct exporter *exporter)
 {
+    static const char *const kinds[RECORD_TYPES] = {[RECORD_DETAILS] = META_DETAILS,
+                                                    [RECORD_SERIES] = META_SERIES,
+                                                    [RECORD_USE] = META_USE,
+                                                    [RECORD_CLOSURES] = META_CLOSURES};
     struct connection *connection = exporter->connection;
     struct seq_window window = {.ascending = true, .after = exporter->last_id, .limit = PAGE_MAX};
     struct seq_row_filter rows = {.window = window};
     struct seq_entry_filter entries = {.window = window};
-    struct seq_meta_filter metas = {.kind = exporter->type == RECORD_SERIES ? META_SERIES
-                                                                            : META_DETAILS,
-                                    .after = exporter->last_name,
-                                    .limit = PAGE_MAX};
+    struct seq_meta_filter metas = {
+        .kind = kinds[exporter->type], .after = exporter->last_name, .limit = PAGE_MAX};
     struct seq_key key = exporter->last_key;
     exporter->count = 0;
     switch (exporter->type) {

@@ -2,13 +2,20 @@
 
 #include "base/error.h"
 #include "base/scope.h"
+#include "config/config.h"
 #include "engine/chores.h"
+#include "engine/forecast.h"
 #include "engine/upgrade.h"
+#include "gapless/released.h"
 #include "ledger/merge.h"
+#include "ledger/seal.h"
 #include "overlap/register.h"
 #include "sequence/keys.h"
 #include "sequence/merge.h"
+#include "series/closures.h"
 #include "series/stored.h"
+#include "series/uses.h"
+#include "transfer/typed.h"
 #include "txn/entry.h"
 #include "txn/save.h"
 #include "txn/state.h"
@@ -24,8 +31,11 @@ struct importer {
     struct engine *engine;
     const struct record_source *source;
     struct import_tally *tally;
-    GHashTable *chains; /* for ledger_merge() */
+    GHashTable *chains;   /* for ledger_merge() */
+    GHashTable *unsealed; /* the prefixes that have got an entry without a hash */
     bool drops_caches;
+    forecast_fn *show; /* in a dry run; else NULL */
+    void *show_context;
     struct txn txn; /* of the batch */
     struct record batch[BATCH];
     size_t count;
@@ -48,9 +58,15 @@ static void ask_for(struct txn *txn, const struct record *record, GArray *keys)
     } else if (record->type == RECORD_SERIES) {
         txn_ask_meta(txn, META_SERIES, prefix);
         shapes_ask(txn, prefix);
+    } else if (record->type == RECORD_USE) {
+        uses_ask_to_merge(txn, record->as.meta.name);
+    } else if (record->type == RECORD_CLOSURES) {
+        txn_ask_meta(txn, META_CLOSURES, prefix);
     } else {
         merge_ask(txn, prefix);
     }
+    if (record->type == RECORD_ENTRY)
+        released_ask(txn, prefix);
 }
 
 static enum seq_outcome load_batch(struct importer *importer)
@@ -86,7 +102,8 @@ static bool may_be_cached(struct txn *txn, const char *prefix)
 static enum seq_outcome import_row(struct importer *importer, const struct record *record,
                                    bool *added)
 {
-    const struct seq_row *given = &record->as.row;
+    struct seq_row line = record->as.row;
+    const struct seq_row *given = &line;
     struct txn *txn = &importer->txn;
     struct row_state *row = txn_row(txn, given->prefix);
     if (row->twin)
@@ -94,9 +111,15 @@ static enum seq_outcome import_row(struct importer *importer, const struct recor
     if (given->sequence > txn->traits.max_sequence)
         return refuse(importer, "sequence is beyond what this table's column holds");
 
-    enum merge_result result = merge_row(txn, given, false);
-    importer->tally->raised += result == MERGE_RAISED;
-    *added = result == MERGE_CREATED;
+    *added = !row->live;
+    if (*added && record->is_typed)
+        TRY(typed_adopt(txn, &line, record->has_width));
+    else if (!*added && !record->has_width)
+        line.code_length = row->row.code_length;
+    const struct counter *mask = code_counter_of(&txn->arena, given->prefix);
+    if (mask && given->sequence > mask->largest)
+        return refuse(importer, "sequence is beyond the end of this prefix's mask");
+    importer->tally->raised += merge_row(txn, given, false) == MERGE_RAISED && !*added;
     if (*added) {
         territory_admit(txn, given->prefix);
         return SEQ_DONE;
@@ -124,7 +147,15 @@ static enum seq_outcome import_key(struct importer *importer, const struct recor
 static enum seq_outcome import_entry(struct importer *importer, const struct record *record,
                                      bool *added)
 {
-    return ledger_merge(&importer->txn, importer->chains, record->as.entry, added);
+    struct txn *txn = &importer->txn;
+    const struct seq_entry *entry = &record->as.entry;
+    TRY(ledger_merge(txn, importer->chains, *entry, added));
+    if (*added && !entry->hash)
+        g_hash_table_add(importer->unsealed, g_strdup(entry->prefix));
+    /* The history that comes in may have used what stands released here. */
+    if (*added && released_of(txn, entry->prefix)->len > 0)
+        released_remove(txn, entry->prefix, 1, INT64_MAX - 1);
+    return SEQ_DONE;
 }
 
 static enum seq_outcome import_details(struct importer *importer, const struct record *record,
@@ -165,14 +196,30 @@ static enum seq_outcome import_series(struct importer *importer, const struct re
     return SEQ_DONE;
 }
 
+static enum seq_outcome import_use(struct importer *importer, const struct record *record,
+                                   bool *added)
+{
+    *added = uses_merge(&importer->txn, &record->as.meta);
+    return SEQ_DONE;
+}
+
+static enum seq_outcome import_closures(struct importer *importer, const struct record *record,
+                                        bool *added)
+{
+    *added = closures_merge(&importer->txn, &record->as.meta);
+    importer->drops_caches |= *added;
+    return SEQ_DONE;
+}
+
 static enum seq_outcome merge(struct importer *importer, const struct record *record)
 {
-    static enum seq_outcome (*const merges[RECORD_TYPES])(
-        struct importer *, const struct record *, bool *) = {import_row, import_key, import_entry,
-                                                             import_details, import_series};
+    static enum seq_outcome (*const merges[RECORD_TYPES])(struct importer *, const struct record *,
+                                                          bool *) = {
+        import_row,    import_key, import_entry,   import_details,
+        import_series, import_use, import_closures};
 
     struct txn *txn = &importer->txn;
-    if (!txn->traits.exact && record->type != RECORD_SERIES &&
+    if (!txn->traits.exact && !record_is_of_series(record) &&
         unscoped(record_prefix(record)) != record_prefix(record))
         return refuse(importer, "the original module's table takes no tenants");
     bool added = false;
@@ -256,18 +303,85 @@ static enum seq_outcome for_each_batch(struct importer *importer,
     return SEQ_DONE;
 }
 
+static enum seq_outcome seal_ledgers(struct importer *importer)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, importer->unsealed);
+    for (const char *prefix; g_hash_table_iter_next(&each, (void **)&prefix, NULL);) {
+        AUTO_TXN txn;
+        txn_init(&txn, importer->engine->database, &importer->engine->connection);
+        TRY(ledger_seal(&txn, prefix));
+        TRY(txn_save(&txn));
+    }
+    return SEQ_DONE;
+}
+
+static enum seq_outcome show_forecast(struct importer *importer, const char *prefix)
+{
+    AUTO_TXN txn;
+    struct forecast forecast;
+    txn_init(&txn, importer->engine->database, &importer->engine->connection);
+    struct job *cause =
+        txn_keep(&txn, NULL, arena_new(&txn.arena, struct job, 1), (GDestroyNotify)job_clear);
+    job_init(cause, NULL);
+    cause->file = config_hold((struct config *)txn.config);
+    cause->scope = scope_of(&cause->arena, prefix);
+    TRY(forecast_row(&txn, cause, prefix, &forecast));
+    importer->show(importer->show_context, prefix, &forecast);
+    return SEQ_DONE;
+}
+
+static enum seq_outcome forecast_batch(struct importer *importer)
+{
+    for (size_t i = 0; i < importer->count; i++)
+        if (importer->batch[i].type == RECORD_SEQUENCE)
+            TRY(show_forecast(importer, importer->batch[i].as.row.prefix));
+    return SEQ_DONE;
+}
+
 static enum seq_outcome decide_import(struct txn *txn, struct commit *commit G_GNUC_UNUSED,
                                       void *context)
 {
     struct importer *importer = context;
     *importer->tally = (struct import_tally){0};
     g_hash_table_remove_all(importer->chains);
+    g_hash_table_remove_all(importer->unsealed);
     TRY(for_each_batch(importer, merge_batch));
+    TRY(seal_ledgers(importer));
     TRY(for_each_batch(importer, complete_batch));
+    txn->discarded = importer->show != NULL;
+    if (txn->discarded)
+        return for_each_batch(importer, forecast_batch);
+    state_of(txn)->arrival = txn_random_name(txn);
     if (importer->drops_caches)
         state_drop_caches(txn);
     state_note_bulk_change(txn);
     return SEQ_DONE;
+}
+
+static enum seq_outcome run_importer(struct engine *engine, const struct record_source *source,
+                                     struct import_tally *tally, forecast_fn *show, void *context)
+{
+    g_autoptr(GHashTable) chains = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) unsealed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree struct importer *importer = g_new(struct importer, 1);
+    *importer = (struct importer){.engine = engine,
+                                  .source = source,
+                                  .tally = tally,
+                                  .chains = chains,
+                                  .unsealed = unsealed,
+                                  .show = show,
+                                  .show_context = context};
+    enum seq_outcome outcome = engine_transact_unwitnessed(
+        engine, &(struct work){.decide = decide_import, .context = importer});
+    txn_clear(&importer->txn);
+    return outcome;
+}
+
+enum seq_outcome import_dry_run(struct engine *engine, const struct record_source *source,
+                                struct import_tally *tally, forecast_fn *show, void *context)
+{
+    return run_importer(engine, source, tally, show, context);
 }
 
 enum seq_outcome import_records(struct engine *engine, const struct record_source *source,
@@ -275,14 +389,7 @@ enum seq_outcome import_records(struct engine *engine, const struct record_sourc
 {
     TRY(engine_open_witness(engine, OPEN_CREATE));
     TRY(upgrade_data(engine));
-    g_autoptr(GHashTable) chains = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autofree struct importer *importer = g_new(struct importer, 1);
-    *importer =
-        (struct importer){.engine = engine, .source = source, .tally = tally, .chains = chains};
-    enum seq_outcome outcome = engine_transact_unwitnessed(
-        engine, &(struct work){.decide = decide_import, .context = importer});
-    txn_clear(&importer->txn);
-    TRY(outcome);
+    TRY(run_importer(engine, source, tally, NULL, NULL));
     tally->committed = true;
     engine->depth.extent = DEPTH_ALL;
     TRY(engine_start(engine));

@@ -28,4 +28,10 @@ struct import_tally {
 enum seq_outcome import_records(struct engine *engine, const struct record_source *source,
                                 struct import_tally *tally);
 
+typedef void forecast_fn(void *context, const char *prefix, const struct forecast *forecast);
+
+/* Merges them likewise, says what a draw from each sequence would then get, and rolls back. */
+enum seq_outcome import_dry_run(struct engine *engine, const struct record_source *source,
+                                struct import_tally *tally, forecast_fn *show, void *context);
+
 #endif

@@ -10,18 +10,23 @@ enum record_type {
     RECORD_ENTRY,
     RECORD_DETAILS,
     RECORD_SERIES,
+    RECORD_USE,
+    RECORD_CLOSURES,
     RECORD_TYPES,
 };
 
 /* Its prefixes, scopes and names are as they are stored: with their tenant's scope. */
 struct record {
     enum record_type type;
-    int64_t line; /* of the input, for messages */
+    int64_t line;            /* of the input, for messages */
+    bool is_typed;           /* a sequence without an id, so from a person and not from an export */
+    bool has_width;          /* a sequence whose line gives one */
+    const char *used_prefix; /* of a use */
     union {
         struct seq_row row;
         struct seq_key key;
         struct seq_entry entry; /* `open` may be ABSENT */
-        struct seq_meta meta;   /* details, or a series */
+        struct seq_meta meta;   /* of the other types */
     } as;
 };
 
@@ -35,9 +40,17 @@ static inline const char *record_prefix(const struct record *record)
         return record->as.key.prefix;
     case RECORD_ENTRY:
         return record->as.entry.prefix;
+    case RECORD_USE:
+        return record->used_prefix;
     default:
         return record->as.meta.name;
     }
+}
+
+/* Whether it is of a series as a whole, and of no one prefix. */
+static inline bool record_is_of_series(const struct record *record)
+{
+    return record->type == RECORD_SERIES || record->type == RECORD_CLOSURES;
 }
 
 #endif

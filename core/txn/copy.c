@@ -32,3 +32,9 @@ struct seq_entry *copy_entry(struct arena *arena, const struct seq_entry *entry)
                                   &copy->ref, &copy->hash, NULL});
     return copy;
 }
+
+struct code_form receipt_form(struct arena *arena, const struct seq_key *key)
+{
+    return code_form_copy(arena, &(struct code_form){key->head, key->tail, key->width,
+                                                     code_counter_of(arena, key->prefix)});
+}

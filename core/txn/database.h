@@ -12,9 +12,22 @@ enum guard {
     GUARD_COUNT,
 };
 
+struct txn;
+typedef enum seq_outcome peer_work(struct txn *peer, void *context);
+
+/*
+ * Lets a transaction read another backend, outside any transaction there. `read` blocks, and gives
+ * `work` an empty working copy. It does nothing if that backend is down.
+ */
+struct peers {
+    void (*read)(void *context, size_t backend, peer_work *work, void *work_context);
+    void *context;
+};
+
 struct database {
     const struct config *config;
-    size_t backend; /* an index into the configuration's */
+    size_t backend;     /* an index into the configuration's */
+    struct peers peers; /* set by the owner, if there are other backends */
     struct gate gate;
     struct recent_rows recent;
     _Atomic int64_t guard_events[GUARD_COUNT];
@@ -25,7 +38,10 @@ struct database {
     _Atomic bool is_held;
     _Atomic bool is_foreign;  /* see witness/verdict.h */
     _Atomic bool has_routing; /* or may have; see txn/territory.h */
+    _Atomic bool has_tickets; /* a gapless draw has been made or tried */
     _Atomic bool witness_is_down;
+    _Atomic int64_t undecided;        /* gapless draws */
+    _Atomic int64_t oldest_undecided; /* Unix time in microseconds, or 0 */
 
     /* Requests to other threads, which clear them. */
     _Atomic bool must_drop_cache;

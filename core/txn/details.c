@@ -21,14 +21,20 @@ bool details_add_width(struct arena *arena, struct details *details, struct form
     return true;
 }
 
-bool details_add_key_scope(struct arena *arena, struct details *details, const char *scope)
+bool texts_have(const struct texts *texts, const char *text)
 {
-    for (size_t i = 0; i < details->key_scope_count; i++)
-        if (strcmp(details->key_scopes[i], scope) == 0)
-            return false;
-    details->key_scopes =
-        one_longer(arena, details->key_scopes, details->key_scope_count, sizeof scope);
-    details->key_scopes[details->key_scope_count++] = arena_strdup(arena, scope);
+    for (size_t i = 0; i < texts->count; i++)
+        if (strcmp(texts->items[i], text) == 0)
+            return true;
+    return false;
+}
+
+bool texts_add(struct arena *arena, struct texts *texts, const char *text)
+{
+    if (texts_have(texts, text))
+        return false;
+    texts->items = one_longer(arena, texts->items, texts->count, sizeof text);
+    texts->items[texts->count++] = arena_strdup(arena, text);
     return true;
 }
 
@@ -52,8 +58,22 @@ void details_merge(struct arena *arena, struct details *details, const struct de
         details->limits = other->limits;
     for (size_t i = 0; i < other->width_count; i++)
         details_add_width(arena, details, other->widths[i]);
-    for (size_t i = 0; i < other->key_scope_count; i++)
-        details_add_key_scope(arena, details, other->key_scopes[i]);
+    for (size_t i = 0; i < other->key_scopes.count; i++)
+        texts_add(arena, &details->key_scopes, other->key_scopes.items[i]);
+    for (size_t i = 0; i < other->series.count; i++)
+        texts_add(arena, &details->series, other->series.items[i]);
+    details->gapless = details->gapless ? details->gapless : other->gapless;
+    details->max_length = details->max_length ? details->max_length : other->max_length;
+    if (g_strcmp0(other->latest_day, details->latest_day) > 0)
+        details->latest_day = other->latest_day;
+}
+
+static json_t *texts_to_json(const struct texts *texts)
+{
+    json_t *list = texts->count > 0 ? json_array() : NULL;
+    for (size_t i = 0; i < texts->count; i++)
+        json_array_append_new(list, json_string(texts->items[i]));
+    return list;
 }
 
 static json_t *number_unless(int64_t number, int64_t usual)
@@ -67,13 +87,10 @@ json_t *details_to_json(const struct details *details)
     for (size_t i = 0; i < details->width_count; i++)
         json_array_append_new(widths, json_pack("[II]", (json_int_t)details->widths[i].width,
                                                 (json_int_t)details->widths[i].reached));
-    json_t *scopes = details->key_scope_count > 0 ? json_array() : NULL;
-    for (size_t i = 0; i < details->key_scope_count; i++)
-        json_array_append_new(scopes, json_string(details->key_scopes[i]));
 
     const struct limits *limits = &details->limits;
     /* clang-format off */
-    return json_pack("{so* so* so* so* so* so* so* so* ss* so* so* so* so*}",
+    return json_pack("{so* so* so* so* so* so* so* so* ss* so* so* so* so* so* so* ss* so* ss*}",
                      "edits", number_unless(details->edits.made, 0),
                      "knownEdits", number_unless(details->edits.known, details->edits.made),
                      "start", number_unless(details->start, 1),
@@ -86,7 +103,12 @@ json_t *details_to_json(const struct details *details)
                      "closed", limits->closed ? json_true() : NULL,
                      "limitsSetAt", number_unless(limits->set_at, 0),
                      "formerWidths", widths,
-                     "keyScopes", scopes);
+                     "keyScopes", texts_to_json(&details->key_scopes),
+                     "series", texts_to_json(&details->series),
+                     "openedAt", number_unless(limits->opened_at, 0),
+                     "gapless", details->gapless ? gapless_names[details->gapless] : NULL,
+                     "maxLength", number_unless(details->max_length, 0),
+                     "latestDate", details->latest_day);
     /* clang-format on */
 }
 
@@ -107,7 +129,13 @@ static bool read_lists(struct arena *arena, json_t *json, struct details *detail
         const char *scope = json_string_value(json_array_get(scopes, i));
         if (!scope || *scope != '\t')
             return error_set(error, "keyScopes must hold the scopes of series' keys");
-        details_add_key_scope(arena, details, scope);
+        texts_add(arena, &details->key_scopes, scope);
+    }
+    const json_t *series = json_object_get(json, "series");
+    for (size_t i = 0; i < json_array_size(series); i++) {
+        if (!json_is_string(json_array_get(series, i)))
+            return error_set(error, "series must hold names");
+        texts_add(arena, &details->series, json_string_value(json_array_get(series, i)));
     }
     return true;
 }
@@ -116,26 +144,35 @@ bool details_from_json(struct arena *arena, json_t *json, struct details *detail
                        struct seq_error *error)
 {
     json_int_t edits = 0, known = 0, start = 1, kept = 0, max = ABSENT, set_at = 0;
+    json_int_t opened_at = 0, max_length = 0;
     int ledger = 0, refuses = 0, cached = 0, closed = 0;
-    const char *until = NULL;
+    const char *until = NULL, *latest = NULL, *gapless = gapless_names[GAPLESS_NONE];
     json_error_t problem;
     /* clang-format off */
     int failed = json_unpack_ex(json, &problem, JSON_STRICT,
-                                "{s?I s?I s?I s?I s?b s?b s?b s?I s?s s?b s?I s?[*] s?[*]}",
+                                "{s?I s?I s?I s?I s?b s?b s?b s?I s?s s?b s?I s?[*] s?[*] s?[*] "
+                                "s?I s?s s?I s?s}",
                                 "edits", &edits, "knownEdits", &known, "start", &start,
                                 "kept", &kept, "ledger", &ledger,
                                 "refuseOverflow", &refuses, "cached", &cached,
                                 "max", &max, "validUntil", &until,
                                 "closed", &closed, "limitsSetAt", &set_at, "formerWidths",
-                                "keyScopes");
+                                "keyScopes", "series", "openedAt", &opened_at, "gapless", &gapless,
+                                "maxLength", &max_length, "latestDate", &latest);
     /* clang-format on */
-    *details = (struct details){.edits = {edits, MAX(edits, known), edits},
-                                .start = MAX(start, 1),
-                                .kept = kept,
-                                .ledger = ledger,
-                                .refuse_overflow = refuses,
-                                .cached = cached,
-                                .limits = {max, arena_strdup(arena, until), closed, set_at}};
+    *details =
+        (struct details){.edits = {edits, MAX(edits, known), edits},
+                         .start = MAX(start, 1),
+                         .kept = kept,
+                         .ledger = ledger,
+                         .refuse_overflow = refuses,
+                         .cached = cached,
+                         .max_length = max_length,
+                         .latest_day = arena_strdup(arena, latest),
+                         .limits = {max, arena_strdup(arena, until), closed, opened_at, set_at}};
+    while (strcmp(gapless, gapless_names[details->gapless]) != 0)
+        if (!gapless_names[++details->gapless])
+            return error_set(error, "gapless must be serial or parallel");
     if (!read_lists(arena, json, details, error))
         return false;
     if (until && !clock_parse_day(until, &(GDate){0}))

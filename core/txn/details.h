@@ -13,7 +13,8 @@ struct limits {
     int64_t max;             /* or ABSENT */
     const char *valid_until; /* or NULL */
     bool closed;
-    int64_t set_at; /* Unix time in microseconds, or 0: an import keeps the newer limits */
+    int64_t opened_at; /* when `closed` was last removed on purpose, or 0 */
+    int64_t set_at;    /* Unix time in microseconds, or 0: an import keeps the newer limits */
 };
 
 /* The row printed the numbers up to `reached` at this width, before it got another. */
@@ -32,18 +33,29 @@ struct edit_counts {
     int64_t as_read; /* `made`, before this transaction */
 };
 
+/* A set of texts, in the order in which they came. */
+struct texts {
+    const char **items;
+    size_t count;
+};
+
+bool texts_have(const struct texts *texts, const char *text);
+
 struct details {
     struct edit_counts edits; /* they outlast the row */
     int64_t start;            /* the first number of the row */
     int64_t kept; /* numbers up to here may have been used elsewhere, so no rewind goes below */
-    bool ledger;  /* these two were asked for by a series */
+    bool ledger;  /* these four were asked for by a series, or the third by a rule */
     bool refuse_overflow;
+    enum gapless gapless;
+    int64_t max_length;
+    const char *latest_day; /* of a draw through a series, or NULL */
     bool cached; /* a server has reserved a block of it, whatever the rules of others say */
     struct limits limits;
     struct former_width *widths;
     size_t width_count;
-    const char **key_scopes; /* of the series that have drawn from it with a key and a ledger */
-    size_t key_scope_count;
+    struct texts series;     /* the names of those that have drawn from it */
+    struct texts key_scopes; /* of those that have done so with a key and a ledger */
 };
 
 #define NO_DETAILS ((struct details){.start = 1, .limits = {.max = ABSENT}})
@@ -58,7 +70,7 @@ void details_save(struct txn *txn, const char *prefix);
 
 /* These return whether they changed anything. */
 bool details_add_width(struct arena *arena, struct details *details, struct former_width former);
-bool details_add_key_scope(struct arena *arena, struct details *details, const char *scope);
+bool texts_add(struct arena *arena, struct texts *texts, const char *text);
 
 /* For a counter that is lowered with force: the numbers above it count as never printed. */
 void details_cut(struct details *details, int64_t sequence);

@@ -12,14 +12,24 @@
 #define JUMP_RECOVERED "recovered after a restore"
 #define JUMP_MARGIN "margin after a restore"
 #define JUMP_IMPORTED "imported"
+#define JUMP_CARRIED "drawn from another sequence of the series"
+
+/* The reason of a gapless draw is this and its ticket. */
+#define TICKET_REASON "ticket "
 
 /* The kinds, then NULL; and the same for a message. */
 extern const char *const entry_kinds[];
-#define ENTRY_KINDS "draw, jump, void, confirm, rewind or limit"
+#define ENTRY_KINDS "draw, jump, void, confirm, release, rewind, limit or seal"
 
 static inline bool entry_is(const struct seq_entry *entry, const char *kind)
 {
     return strcmp(entry->kind, kind) == 0;
+}
+
+static inline bool entry_has_ticket(const struct seq_entry *entry)
+{
+    return entry_is(entry, "draw") && entry->reason &&
+           g_str_has_prefix(entry->reason, TICKET_REASON);
 }
 
 bool entry_is_automatic_jump(const struct seq_entry *entry);
@@ -33,8 +43,8 @@ bool entry_hash_is_well_formed(const char *text);
 void entry_hash(const struct seq_entry *entry, const char *previous, char hash[65]);
 
 /*
- * Appends an entry to the row's ledger, giving it prefix, time and hash, and its codes unless the
- * forms are NULL. It gets its id when it is saved.
+ * Appends an entry to the row's ledger, giving it prefix and hash, a time unless it has one, and
+ * its codes unless the forms are NULL. It gets its id when it is saved.
  */
 void entry_append(struct txn *txn, struct row_state *row, struct seq_entry entry,
                   const struct code_form *first_form, const struct code_form *last_form);
@@ -61,5 +71,13 @@ bool entries_issued(struct txn *txn, const GPtrArray *covering, const struct row
 
 /* With its text in the job's arena. */
 struct entry_view entry_view_of(struct job *job, const struct seq_entry *entry);
+
+void entry_set_open(struct txn *txn, struct seq_entry *draw, int64_t open);
+
+/*
+ * Takes the numbers from `first` to `last` off the `open` of the draws in `covering`, but for those
+ * that its confirms and voids hold already.
+ */
+void entries_settle(struct txn *txn, const GPtrArray *covering, int64_t first, int64_t last);
 
 #endif

@@ -5,6 +5,19 @@
 #include "base/text.h"
 #include "config/config.h"
 
+const struct member *member_copy(struct arena *arena, const struct member *member)
+{
+    if (!member)
+        return NULL;
+    struct member *copy = arena_copy(arena, member);
+    const char **const texts[] = {&copy->series,   &copy->signature,       &copy->flaw,
+                                  &copy->values,   &copy->lineage,         &copy->use,
+                                  &copy->closures, &copy->legacy_key_scope};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = arena_strdup(arena, *texts[i]);
+    return copy;
+}
+
 void job_init(struct job *job, const struct action *action)
 {
     *job = (struct job){.action = action,
@@ -33,7 +46,7 @@ void job_init(struct job *job, const struct action *action)
 void job_clear(struct job *job)
 {
     config_release(job->file);
-    g_clear_pointer(&job->tenants, g_ptr_array_unref);
+    g_clear_pointer(&job->gathered, g_array_unref);
     arena_clear(&job->arena);
 }
 
@@ -60,6 +73,23 @@ bool job_may_use(struct job *job, const char *prefix)
     return job_covers(job, prefix) ||
            job_fail(job, SEQ_FORBIDDEN, "token %s may use only the prefixes that match %s",
                     job->caller.name, job->caller.match);
+}
+
+GArray *job_gathered(struct job *job, size_t size)
+{
+    if (!job->gathered)
+        job->gathered = g_array_new(FALSE, FALSE, (guint)size);
+    return job->gathered;
+}
+
+size_t job_next_backend(const struct job *job, size_t backend)
+{
+    if (job->ask.backend || job->has_rule)
+        return 0;
+    while (++backend < job->file->backend_count)
+        if (!job->selection.backends || job->selection.backends[backend])
+            return backend;
+    return 0;
 }
 
 struct seq_window job_window(const struct job *job)

@@ -11,13 +11,16 @@
 #include "txn/views.h"
 
 enum {
-    DRAW_MAX = 100000, /* codes in one draw, and in one transaction */
+    DRAW_MAX = SEQ_DRAW_MAX, /* codes in one draw, and in one transaction */
     PAGE_MAX = 1000,
+    TICKET_MAX = 64, /* characters */
 };
 
 struct draw_params {
     int64_t count;
     int64_t length;
+    const char *ticket;
+    bool confirm;
     int64_t fewest; /* a block for the cache may be cut down to this many numbers */
 };
 
@@ -27,6 +30,8 @@ struct edit_params {
     int64_t code_length;
     int64_t sort;
     const char *remark;
+    const char *code; /* the last that was used, in place of `sequence` */
+    const char *gapless;
     bool force;
     int64_t unused; /* how many numbers the cache gives back */
 };
@@ -36,6 +41,8 @@ struct settle_params {
     const char *code;
     const char *last_code;
     const char *ref;
+    const char *only;
+    bool force;
 };
 
 /* Each may be "none". */
@@ -66,6 +73,7 @@ struct list_params {
     const char *kind;
     const char *from;
     const char *to;
+    const char *older_than;
     bool open;
 };
 
@@ -76,7 +84,8 @@ struct define_params {
 
 /* The parameters, already checked. Those not given are NULL, ABSENT or false. */
 struct request {
-    const char *prefix; /* with its scope */
+    const char *prefix;    /* with its scope */
+    const char *untrimmed; /* as it was given, if that has white space at an end; else NULL */
     int64_t id;
     const char *tenant;
     const char *series;
@@ -114,19 +123,41 @@ struct terms {
     const char *prefix_as_seen; /* where the eye would take the prefix for another; else NULL */
     const char *key_scope;      /* of a series and its values, without the tenant's; or NULL */
     const char *date_objection; /* why only a replay is allowed, or NULL */
+    const char *near_miss;      /* what was probably meant by a prefix that has no row, or NULL */
     struct day_text day;        /* the document's, and today in the series' zone; or empty */
     struct day_text today;
     bool prints_no_code; /* the caller gets a bare number */
-    bool ledger;         /* these two stay with the row */
+    bool ordered_dates;
+    bool ledger; /* these three stay with the row */
     bool refuse_overflow;
+    enum gapless gapless;
 };
 
-/* The rows of a series that a page asks for. */
+/* How a job's row belongs to a series; see series/uses.h. */
+struct member {
+    const char *series;    /* its name */
+    const char *signature; /* as in struct series */
+    const char *flaw;
+    const char *values;  /* NAME=VALUE for each variable, by name, with tabs between */
+    const char *lineage; /* the names of the metas */
+    const char *use;
+    const char *closures;
+    const char *legacy_key_scope; /* under which release 1.1 filed its keys, or NULL */
+    struct period period;
+};
+
+/* With its texts in `arena`. The copy of NULL is NULL. */
+const struct member *member_copy(struct arena *arena, const struct member *member);
+
+/* The rows of a series that a job asks for. */
 struct selection {
-    const char *stored; /* the series' definition, or NULL if the file has it */
-    const char *sample; /* the prefix of one such row, by which the job is routed */
-    const int *date;    /* these two as for series_owns() */
-    const char *const *values;
+    const char *stored;          /* the series' definition, or NULL if the file has it */
+    const char *sample;          /* the prefix of one such row; NULL if there is no selection */
+    const char *signature;       /* as in struct series */
+    const bool *backends;        /* whether each may have some */
+    const struct period *period; /* or NULL for any */
+    const char *const *values;   /* as for series_owns() */
+    const char *named_values;    /* those that are given, as in struct member */
 };
 
 /* Who asks. */
@@ -145,10 +176,14 @@ struct answer {
     struct code_form form;
     int64_t first;
     int64_t count; /* also of `views` */
+    bool replayed;
 
     void *views; /* an array of the kind that the operation answers with */
     int64_t total;
-    bool asks_next_backend;    /* this one does not have the whole answer */
+    bool asks_next_backend; /* this one does not have the whole answer */
+    const char *waits_on;   /* the prefix whose turn it awaits, or NULL; the refusal stands only if
+                               that takes too long */
+    int64_t session;        /* then that of its own ticket, or 0 */
     const char *former_prefix; /* of the row that an edit changed */
     int64_t former_sequence;
 };
@@ -165,15 +200,18 @@ struct job {
     const char *scope; /* its tenant's */
     struct request ask;
     struct terms terms;
+    const struct member *member; /* or NULL */
     struct selection selection;
     bool has_rule;
     struct rule rule;    /* of ask.prefix, where that names one row */
-    struct config *file; /* held for a job that looks at the file's series; else NULL */
+    struct config *file; /* held, for its series */
 
-    void *loaded; /* what the action's `load` leaves for its later steps, in the working copy */
+    int64_t carried; /* the last number of its series' earlier rows, or 0 */
+    void *loaded;    /* what the action's `load` leaves for its later steps, in the working copy */
     struct answer answer;
     struct answer *first_answer; /* while its action's `then` is being served; else NULL */
-    GPtrArray *tenants;          /* the names that the backends have given so far, or NULL */
+    int64_t gathered_total;
+    GArray *gathered; /* the views that the backends have given so far, or NULL */
 
     struct arena arena; /* owns the strings and arrays above */
     int64_t space[16];  /* enough of an arena for the usual draw */
@@ -210,6 +248,13 @@ static inline int64_t given_or(int64_t number, int64_t fallback)
 {
     return number == ABSENT ? fallback : number;
 }
+
+/* For a job that visits several backends: `gathered`, which is made for views of this size. */
+GArray *job_gathered(struct job *job, size_t size);
+
+/* The next backend after this one that may have a part of the job's answer, or 0 if there is none.
+ */
+size_t job_next_backend(const struct job *job, size_t backend);
 
 /* The stretch of the results that a page asks for. */
 struct seq_window job_window(const struct job *job);

@@ -21,6 +21,40 @@ void txn_ask_id(struct txn *txn, int64_t id)
     g_array_append_val(txn->ids, id);
 }
 
+void txn_ask_key(struct txn *txn, const char *scope, const char *key)
+{
+    if (!txn->keys)
+        txn->keys = txn_keep(txn, NULL, g_array_new(FALSE, FALSE, sizeof(struct seq_key)),
+                             (GDestroyNotify)g_array_unref);
+    g_array_append_vals(txn->keys, &(struct seq_key){.scope = scope, .key = key}, 1);
+}
+
+void txn_ask_ledger_end(struct txn *txn, const char *prefix)
+{
+    const struct row_state *row = txn_find_row(txn, prefix);
+    if (!txn->ledger_ends)
+        txn->ledger_ends =
+            txn_keep(txn, NULL, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    if (!row || !row->ledger_loaded)
+        g_ptr_array_add(txn->ledger_ends, (void *)prefix);
+}
+
+static void add_keys_and_ends(struct txn *txn, struct seq_row_search *search)
+{
+    const GArray *keys = g_steal_pointer(&txn->keys);
+    const GPtrArray *ends = g_steal_pointer(&txn->ledger_ends);
+    if (keys) {
+        search->keys = (const void *)keys->data;
+        search->key_count = keys->len;
+        search->key_found = txn_add_key;
+    }
+    if (ends) {
+        search->end_prefixes = (const void *)ends->pdata;
+        search->end_count = ends->len;
+        search->ends = arena_new(&txn->arena, struct seq_ledger_end, ends->len);
+    }
+}
+
 static struct seq_row_search next_search(struct txn *txn)
 {
     struct seq_meta *metas =
@@ -41,19 +75,27 @@ static struct seq_row_search next_search(struct txn *txn)
         if (!state->loaded)
             metas[search.meta_count++] = state->meta;
     }
+    add_keys_and_ends(txn, &search);
     return search;
 }
 
 enum seq_outcome txn_search(struct txn *txn)
 {
     struct seq_row_search search = next_search(txn);
-    if (search.prefix_count + search.range_count + search.id_count + search.meta_count > 0)
+    if (search.prefix_count + search.range_count + search.id_count + search.meta_count +
+            search.key_count + search.end_count >
+        0)
         TRY(DRIVER_CALL(txn->connection, rows_find, &search, txn_add_row, txn));
     txn->searched.prefixes = txn->prefixes->len;
     txn->searched.ranges = txn->ranges->len;
     txn->searched.ids = txn->ids->len;
     while (txn->searched.metas < txn->metas->len)
         ((struct meta_state *)txn->metas->pdata[txn->searched.metas++])->loaded = true;
+    for (size_t i = 0; i < search.end_count; i++) {
+        struct row_state *row = txn_row(txn, search.end_prefixes[i]);
+        row->ledger = search.ends[i];
+        row->ledger_loaded = true;
+    }
     return SEQ_DONE;
 }
 

@@ -11,7 +11,12 @@
 void txn_ask_row(struct txn *txn, const char *low, const char *high);
 void txn_ask_id(struct txn *txn, int64_t id);
 
-/* Reads the rows and metas that have been asked for since the last search, if any. */
+/* These two spare a round trip where the prefix is known to be spelt as it is stored. They borrow
+ * their texts, and the row must be asked for too. */
+void txn_ask_key(struct txn *txn, const char *scope, const char *key);
+void txn_ask_ledger_end(struct txn *txn, const char *prefix);
+
+/* Reads all that has been asked for since the last search, if any. */
 enum seq_outcome txn_search(struct txn *txn);
 
 /* Reads the metas that a filter selects. `states` is a new array that the working copy owns. */

@@ -46,8 +46,12 @@ struct rule row_rule(struct txn *txn, const struct job *job, struct row_state *r
         rule.refuse_overflow |= job->rule.refuse_overflow;
         rule.allow_overlap &= job->rule.allow_overlap;
         rule.ledger |= job->rule.ledger;
+        rule.gapless = rule.gapless ? rule.gapless : job->rule.gapless;
     }
     const struct details *details = row_details(txn, row);
+    rule.gapless = job->terms.gapless ? job->terms.gapless
+                   : rule.gapless     ? rule.gapless
+                                      : details->gapless;
     rule.ledger |= details->ledger || job->terms.ledger;
     rule.refuse_overflow |= details->refuse_overflow || job->terms.refuse_overflow;
     return rule;
@@ -58,14 +62,30 @@ bool row_keeps_ledger(struct txn *txn, struct row_state *row)
     return config_rule(txn->config, row->row.prefix).ledger || row_details(txn, row)->ledger;
 }
 
-int64_t row_width(const struct row_state *row, const struct job *job)
+struct code_form row_form(struct arena *arena, const struct row_state *row, const struct job *job)
 {
-    return row->live ? row->row.code_length : job->terms.form.width;
+    struct code_form form = job->terms.form;
+    if (!form.counter && row->live)
+        form.width = row->row.code_length;
+    /* A table that ignores case has one row for several spellings, which must all scramble alike.
+     */
+    if (form.counter && strcmp(form.counter->secret, row->row.prefix) != 0)
+        form.counter = code_counter_of(arena, arena_strdup(arena, row->row.prefix));
+    return form;
+}
+
+/* The highest number that prints at this width, or in the row's mask. */
+static int64_t row_capacity(const struct row_state *row, int64_t width, bool *is_masked)
+{
+    struct counter counter;
+    *is_masked = counter_in(unscoped(row->row.prefix), &counter) && counter.length > 0;
+    return *is_masked ? counter.largest : code_largest(width);
 }
 
 int64_t row_last_number(const struct row_state *row, const struct job *job)
 {
-    return row->live ? row_reached(row) : MAX(row_reached(row), job->terms.start - 1);
+    int64_t reached = job->carried > 0 ? MAX(row_reached(row), job->carried) : row_reached(row);
+    return row->live ? reached : MAX(reached, job->terms.start - 1);
 }
 
 struct row_state *find_by_prefix(struct txn *txn, struct job *job)
@@ -103,6 +123,8 @@ struct row_state *find_existing(struct txn *txn, struct job *job)
 
 bool check_may_exist(const struct row_state *row, struct job *job, const struct rule *rule)
 {
+    if (!row->live && job->terms.near_miss)
+        return job_fail(job, SEQ_INVALID, "%s", job->terms.near_miss);
     return row->live || rule->auto_create || row_reached(row) > 0 ||
            job_fail(job, SEQ_NOT_FOUND,
                     "there is no sequence with prefix %s, and its rule has auto_create: false; "
@@ -114,7 +136,9 @@ int64_t row_ceiling(struct txn *txn, struct row_state *row, const struct rule *r
 {
     int64_t ceiling =
         MIN(txn->traits.max_sequence, given_or(row_details(txn, row)->limits.max, INT64_MAX));
-    return rule->refuse_overflow ? MIN(ceiling, code_largest(width)) : ceiling;
+    bool is_masked = false;
+    int64_t capacity = row_capacity(row, width, &is_masked);
+    return rule->refuse_overflow || is_masked ? MIN(ceiling, capacity) : ceiling;
 }
 
 void row_note_use(struct txn *txn, struct row_state *row, const struct rule *rule)
@@ -128,11 +152,51 @@ int64_t row_fullness(struct txn *txn, const struct job *job, struct row_state *r
 {
     struct rule rule = row_rule(txn, job, row);
     int64_t width = MAX(row->row.code_length, 1);
-    int64_t whole = given_or(row_details(txn, row)->limits.max, code_largest(width));
+    int64_t whole =
+        given_or(row_details(txn, row)->limits.max, row_capacity(row, width, &(bool){false}));
     whole = MIN(whole, row_ceiling(txn, row, &rule, width));
     long double share =
         whole > 0 ? (long double)MAX(row->row.sequence, 0) * 100 / (long double)whole : 100;
     return share < INT32_MAX ? (int64_t)share : INT32_MAX;
+}
+
+/* The highest number whose code has at most this many characters. */
+static int64_t longest_fitting(struct arena *arena, const struct row_state *row, int64_t max_length)
+{
+    struct layout layout = layout_of(arena, row->row.prefix);
+    int64_t room = max_length;
+    bool is_masked = false;
+    for (const struct part *part = layout.parts; part < layout.parts + layout.count; part++) {
+        room -= part->kind == PART_TEXT ? g_utf8_strlen(part->text, -1) : (int64_t)part->length;
+        is_masked |= part->counter != NULL;
+    }
+    return is_masked                      ? (room >= 0 ? INT64_MAX : 0)
+           : room >= row->row.code_length ? code_largest(room)
+                                          : 0;
+}
+
+static int64_t count_left(struct txn *txn, const struct job *job, struct row_state *row,
+                          const struct rule *rule)
+{
+    const struct details *details = row_details(txn, row);
+    GDate utc = clock_day(txn->now, NULL);
+    struct day_text today = *job->terms.today.text ? job->terms.today : clock_format_day(&utc);
+    if (details->limits.closed ||
+        (details->limits.valid_until && strcmp(today.text, details->limits.valid_until) > 0))
+        return 0;
+    int64_t ceiling = row_ceiling(txn, row, rule, row->row.code_length);
+    int64_t max_length = job->member ? job->terms.max_length : details->max_length;
+    if (max_length > 0 && g_utf8_validate(row->row.prefix, -1, NULL))
+        ceiling = MIN(ceiling, longest_fitting(&txn->arena, row, max_length));
+    return ceiling == INT64_MAX ? ABSENT : MAX(ceiling - MAX(row_reached(row), 0), 0);
+}
+
+static const char *series_names(struct arena *arena, const struct texts *series)
+{
+    const char *names = NULL;
+    for (size_t i = 0; i < series->count; i++)
+        names = arena_concat(arena, names ? names : "", names ? "," : "", series->items[i], NULL);
+    return names;
 }
 
 struct row_view row_view_of(struct txn *txn, struct job *job, struct row_state *row)
@@ -149,6 +213,9 @@ struct row_view row_view_of(struct txn *txn, struct job *job, struct row_state *
         .max = limits->max,
         .valid_until = arena_strdup(&job->arena, limits->valid_until),
         .closed = limits->closed,
+        .series = series_names(&job->arena, &row_details(txn, row)->series),
+        .left = count_left(txn, job, row, &rule),
+        .gapless = rule.gapless ? gapless_names[rule.gapless] : NULL,
     };
     view.row.prefix = *view.row.prefix ? unscoped(view.row.prefix) : NULL;
     return view;

@@ -20,8 +20,8 @@ struct rule row_rule(struct txn *txn, const struct job *job, struct row_state *r
 /* For a row that no job names. */
 bool row_keeps_ledger(struct txn *txn, struct row_state *row);
 
-/* The width that the job's numbers would print at, and the number that they would follow. */
-int64_t row_width(const struct row_state *row, const struct job *job);
+/* The form that the job's numbers would print in, and the number that they would follow. */
+struct code_form row_form(struct arena *arena, const struct row_state *row, const struct job *job);
 int64_t row_last_number(const struct row_state *row, const struct job *job);
 
 /* These return NULL once they have failed the job. Only the first accepts a row that is missing. */

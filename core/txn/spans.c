@@ -1,11 +1,6 @@
 #include "txn/spans.h"
 
-#include "txn/entry.h"
-
-struct span {
-    int64_t first;
-    int64_t last;
-};
+#include <string.h>
 
 static int compare_spans(const void *one, const void *other)
 {
@@ -14,17 +9,14 @@ static int compare_spans(const void *one, const void *other)
     return (a > b) - (a < b);
 }
 
-GArray *spans_of(const GPtrArray *entries, const char *kind, const char *other_kind)
+GArray *spans_new(void)
 {
-    GArray *spans = g_array_new(FALSE, FALSE, sizeof(struct span));
-    for (guint i = 0; i < entries->len; i++) {
-        const struct seq_entry *entry = entries->pdata[i];
-        struct span span = {entry->first, entry->last};
-        if (entry_is(entry, kind) || (other_kind && entry_is(entry, other_kind)))
-            g_array_append_val(spans, span);
-    }
-    g_array_sort(spans, compare_spans);
+    return g_array_new(FALSE, FALSE, sizeof(struct span));
+}
 
+static GArray *normalise(GArray *spans)
+{
+    g_array_sort(spans, compare_spans);
     struct span *each = (void *)spans->data;
     guint count = 0;
     for (guint i = 0; i < spans->len; i++) {
@@ -34,6 +26,49 @@ GArray *spans_of(const GPtrArray *entries, const char *kind, const char *other_k
             each[count++] = each[i];
     }
     return g_array_set_size(spans, count);
+}
+
+GArray *spans_of(const GPtrArray *entries, const char *kind, const char *other_kind)
+{
+    GArray *spans = spans_new();
+    for (guint i = 0; i < entries->len; i++) {
+        const struct seq_entry *entry = entries->pdata[i];
+        struct span span = {entry->first, entry->last};
+        if (strcmp(entry->kind, kind) == 0 || g_strcmp0(entry->kind, other_kind) == 0)
+            g_array_append_val(spans, span);
+    }
+    return normalise(spans);
+}
+
+void spans_add(GArray *spans, int64_t first, int64_t last)
+{
+    normalise(g_array_append_vals(spans, &(struct span){first, last}, 1));
+}
+
+void spans_remove(GArray *spans, int64_t first, int64_t last)
+{
+    for (guint i = spans->len; i-- > 0;) {
+        struct span span = span_at(spans, i);
+        if (span.first > last || span.last < first)
+            continue;
+        g_array_remove_index(spans, i);
+        if (span.last > last)
+            g_array_insert_vals(spans, i, &(struct span){last + 1, span.last}, 1);
+        if (span.first < first)
+            g_array_insert_vals(spans, i, &(struct span){span.first, first - 1}, 1);
+    }
+}
+
+GArray *spans_gaps(const GArray *spans, int64_t first, int64_t last)
+{
+    GArray *gaps = spans_new();
+    int64_t done = first - 1;
+    for (guint i = 0; i < spans->len && span_at(spans, i).first <= last; i++) {
+        if (span_at(spans, i).first - 1 > done)
+            g_array_append_vals(gaps, &(struct span){done + 1, span_at(spans, i).first - 1}, 1);
+        done = MAX(done, span_at(spans, i).last);
+    }
+    return done < last ? g_array_append_vals(gaps, &(struct span){done + 1, last}, 1) : gaps;
 }
 
 int64_t spans_count(const GArray *spans, int64_t first, int64_t last)

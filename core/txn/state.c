@@ -26,6 +26,8 @@ struct database_state *state_of(struct txn *txn)
         .started_anew = json_flag_at(json, "startedAnew"),
         .stamp = json_text_at(arena, json, "stamp"),
         .bulk_change = json_text_at(arena, json, "bulkChange"),
+        .arrival = json_text_at(arena, json, "arrival"),
+        .has_tickets = json_flag_at(json, "hasTickets"),
         .cache_epoch = json_number_at(json, "cacheEpoch"),
         .hold = {.name = json_text_at(arena, json, "hold"),
                  .fingerprint = json_text_at(arena, json, "holdFingerprint"),
@@ -39,12 +41,14 @@ void state_touch(struct txn *txn)
 {
     const struct database_state *state = state_of(txn);
     /* clang-format off */
-    json_t *json = json_pack("{ss* ss* so* ss* ss* sI ss* ss* ss* so*}",
+    json_t *json = json_pack("{ss* ss* so* ss* ss* ss* so* sI ss* ss* ss* so*}",
                              "identity", state->identity,
                              "fingerprint", state->fingerprint,
                              "startedAnew", state->started_anew ? json_true() : NULL,
                              "stamp", state->stamp,
                              "bulkChange", state->bulk_change,
+                             "arrival", state->arrival,
+                             "hasTickets", state->has_tickets ? json_true() : NULL,
                              "cacheEpoch", (json_int_t)state->cache_epoch,
                              "hold", state->hold.name,
                              "holdFingerprint", state->hold.fingerprint,

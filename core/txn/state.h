@@ -24,7 +24,9 @@ struct database_state {
     bool started_anew;       /* `recover --forget` gave it its identity */
     const char *stamp; /* random; every process looks at the database afresh when it changes */
     const char *bulk_change; /* random; every witness copies the database anew when it changes */
-    int64_t cache_epoch;     /* every server drops its reserved blocks when it changes */
+    const char *arrival; /* random; set whenever rows may have come in that no series has claimed */
+    bool has_tickets;    /* a gapless draw has been made */
+    int64_t cache_epoch; /* every server drops its reserved blocks when it changes */
     struct hold hold;
 };
 

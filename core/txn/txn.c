@@ -192,6 +192,11 @@ GTree *txn_rows_in_order(struct txn *txn)
     return txn->rows_in_order;
 }
 
+void txn_respell(struct txn *txn, struct row_state *row)
+{
+    g_hash_table_insert(txn->rows_by_spelling, (void *)row->row.prefix, row);
+}
+
 void txn_change(struct txn *txn, struct row_state *row)
 {
     int64_t version = row->stored.version;

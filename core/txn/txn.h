@@ -80,6 +80,8 @@ struct txn {
     GHashTable *prefix_places; /* from each to its index, plus one */
     GArray *ranges;
     GArray *ids;
+    GArray *keys; /* these two are emptied by each search, and may be NULL */
+    GPtrArray *ledger_ends;
     struct {
         guint prefixes;
         guint ranges;
@@ -128,6 +130,9 @@ GTree *txn_rows_in_order(struct txn *txn);
 /* The first has the next search read a meta. The second is for a meta that has been read. */
 struct meta_state *txn_ask_meta(struct txn *txn, const char *kind, const char *name);
 struct meta_state *txn_meta(struct txn *txn, const char *kind, const char *name);
+
+/* Has the prefix that a row has been renamed to find that row. */
+void txn_respell(struct txn *txn, struct row_state *row);
 
 /* Makes the row exist, or raises its version: once a transaction. */
 void txn_change(struct txn *txn, struct row_state *row);

@@ -10,6 +10,13 @@
 /* A number that the caller did not give, or that a record does not have. */
 #define ABSENT INT64_MIN
 
+/* What a draw would get after a dry run. All NULL otherwise. */
+struct forecast {
+    const char *next;
+    const char *refusal; /* the name of an error */
+    const char *message;
+};
+
 struct row_view {
     struct seq_row row;
     const char *backend;
@@ -20,11 +27,23 @@ struct row_view {
     int64_t max;
     const char *valid_until;
     bool closed;
+    const char *series;
+    int64_t left;
+    const char *gapless;
+    struct forecast forecast;
+};
+
+/* The numbers from `first` to `last`. */
+struct span {
+    int64_t first;
+    int64_t last;
 };
 
 struct entry_view {
     struct seq_entry entry;
     const char *tenant;
+    const struct span *open_ranges;
+    size_t open_range_count;
 };
 
 struct range_view {
@@ -34,13 +53,13 @@ struct range_view {
     const char *reason;
 };
 
-/*
- * From the weakest to the strongest: where entries of several kinds hold a number, the last wins.
- */
+/* Where several entries hold a number, a void counts before a confirm, and that before the latest
+ * of the others. */
 enum number_state {
     NUMBER_UNACCOUNTED,
     NUMBER_SKIPPED,
     NUMBER_LOST,
+    NUMBER_RELEASED,
     NUMBER_OPEN,
     NUMBER_CONFIRMED,
     NUMBER_VOIDED,
@@ -61,6 +80,23 @@ struct audit_view {
     const char *problem;
     const char *head;
     int64_t unsealed;
+    const char *values;                 /* of a series' variables, as in struct member; or NULL */
+    bool has_earlier_head;              /* the chain passes through the one that was given */
+    const struct audit_view *sequences; /* of a series */
+    size_t sequence_count;
+};
+
+struct parse_view {
+    const char *code; /* as it was printed */
+    const char *series;
+    const char *values; /* as in struct member */
+    const char *prefix;
+    int64_t number;
+    bool drawn;
+    const char *state;
+    const char *backend;
+    const char *tenant;
+    int rank; /* of several that fit, the highest wins */
 };
 
 struct series_view {
@@ -71,6 +107,7 @@ struct series_view {
     const char *update_time;
     const char *example;
     struct warnings warnings;
+    struct forecast forecast;
     const char *tenant;
 };
 

@@ -10,7 +10,7 @@ static bool same(const char *one, const char *other)
 
 int64_t watch_count(const struct txn *txn, const struct watch *watch)
 {
-    const struct member *member = roster_find(txn, watch->progress.id);
+    const struct roster_member *member = roster_find(txn, watch->progress.id);
     return member ? member->meta->meta.read_version : 0;
 }
 

@@ -3,6 +3,8 @@
 #include "base/fields.h"
 #include "base/scope.h"
 #include "base/text.h"
+#include "gapless/released.h"
+#include "gapless/undecided.h"
 #include "overlap/register.h"
 #include "txn/row.h"
 #include "txn/state.h"
@@ -14,8 +16,8 @@ enum {
 
 bool marks_keep_kind(const char *kind)
 {
-    static const char *const others[] = {META_DATABASE, META_WITNESS, META_DETAILS,
-                                         META_SHAPES,   META_ALIAS,   NULL};
+    static const char *const others[] = {META_DATABASE, META_WITNESS, META_DETAILS,  META_SHAPES,
+                                         META_ALIAS,    META_TICKET,  META_RELEASED, NULL};
     return !g_strv_contains(others, kind);
 }
 

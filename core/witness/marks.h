@@ -20,8 +20,8 @@ struct mark {
     int64_t edits;      /* how many were known; see struct edit_counts */
 };
 
-/* Whether the witness keeps metas of this kind. The others can be rebuilt, or belong to a row's
- * mark. */
+/* Whether the witness keeps metas of this kind. The others can be rebuilt, belong to a row's
+ * mark, or must not outlast a loss. */
 bool marks_keep_kind(const char *kind);
 
 /* Appends a mark to a batch. */

@@ -4,17 +4,17 @@
 
 static const char owner; /* of the members in a working copy */
 
-static struct member *add_member(struct txn *txn, struct meta_state *meta)
+static struct roster_member *add_member(struct txn *txn, struct meta_state *meta)
 {
     json_auto_t *json = json_object_from(meta->meta.value);
-    struct member *member = arena_new(&txn->arena, struct member, 1);
-    *member = (struct member){.meta = meta,
-                              .id = meta->meta.name,
-                              .name = json_text_at(&txn->arena, json, "name"),
-                              .commits = meta->meta.version,
-                              .term = json_number_at(json, "term"),
-                              .added = json_text_at(&txn->arena, json, "added"),
-                              .coverage = (enum coverage)json_number_at(json, "coverage")};
+    struct roster_member *member = arena_new(&txn->arena, struct roster_member, 1);
+    *member = (struct roster_member){.meta = meta,
+                                     .id = meta->meta.name,
+                                     .name = json_text_at(&txn->arena, json, "name"),
+                                     .commits = meta->meta.version,
+                                     .term = json_number_at(json, "term"),
+                                     .added = json_text_at(&txn->arena, json, "added"),
+                                     .coverage = (enum coverage)json_number_at(json, "coverage")};
     member->name = member->name ? member->name : member->id;
     g_ptr_array_add(txn_scratch(txn, &owner), member);
     return member;
@@ -36,18 +36,18 @@ const GPtrArray *roster_members(const struct txn *txn)
     return txn_scratch(txn, &owner);
 }
 
-struct member *roster_find(const struct txn *txn, const char *id)
+struct roster_member *roster_find(const struct txn *txn, const char *id)
 {
     const GPtrArray *members = roster_members(txn);
     for (guint i = 0; i < members->len; i++)
-        if (strcmp(((const struct member *)members->pdata[i])->id, id) == 0)
+        if (strcmp(((const struct roster_member *)members->pdata[i])->id, id) == 0)
             return members->pdata[i];
     return NULL;
 }
 
-struct member *roster_add(struct txn *txn, const char *id, const char *name)
+struct roster_member *roster_add(struct txn *txn, const char *id, const char *name)
 {
-    struct member *member = roster_find(txn, id);
+    struct roster_member *member = roster_find(txn, id);
     if (!member) {
         member = add_member(txn, txn_ask_meta(txn, META_WITNESS, id));
         member->meta->loaded = true; /* as absent, since the whole roster has been read */
@@ -56,7 +56,7 @@ struct member *roster_add(struct txn *txn, const char *id, const char *name)
     return member;
 }
 
-void member_save(struct txn *txn, const struct member *member)
+void member_save(struct txn *txn, const struct roster_member *member)
 {
     const char *value =
         json_take_text(&txn->arena, json_pack("{ss sI ss* si}", "name", member->name, "term",
@@ -74,7 +74,7 @@ void roster_clear(struct txn *txn)
 {
     GPtrArray *members = txn_scratch(txn, &owner);
     for (guint i = 0; i < members->len; i++)
-        txn_put_meta(txn, ((struct member *)members->pdata[i])->meta, NULL);
+        txn_put_meta(txn, ((struct roster_member *)members->pdata[i])->meta, NULL);
     g_ptr_array_set_size(members, 0);
 }
 
@@ -82,7 +82,7 @@ void roster_remember(const struct txn *txn, json_t *memory, bool trusts_strikes)
 {
     const GPtrArray *members = roster_members(txn);
     for (guint i = 0; i < members->len; i++) {
-        const struct member *member = members->pdata[i];
+        const struct roster_member *member = members->pdata[i];
         const json_t *known = json_object_get(memory, member->id);
         int64_t term = member->term - (member_is_struck_off(member) && !trusts_strikes);
         if (!known || term > json_number_at(known, "term"))
@@ -98,7 +98,7 @@ void roster_recall(struct txn *txn, json_t *memory)
     json_t *known = NULL;
     json_object_foreach (memory, id, known) {
         const char *name = json_string_value(json_object_get(known, "name"));
-        struct member *member = roster_add(txn, id, name ? name : id);
+        struct roster_member *member = roster_add(txn, id, name ? name : id);
         member->term = MAX(member->term, json_number_at(known, "term"));
         member_save(txn, member);
     }
@@ -112,12 +112,12 @@ void hold_begin(struct txn *txn)
     state_save(txn);
 }
 
-static bool has_added(const struct member *member, const struct hold *hold)
+static bool has_added(const struct roster_member *member, const struct hold *hold)
 {
     return g_strcmp0(member->added, hold->name) == 0 && member->coverage != COVERS_SOME;
 }
 
-static bool is_awaited(const struct member *member, const struct hold *hold)
+static bool is_awaited(const struct roster_member *member, const struct hold *hold)
 {
     return !member_is_struck_off(member) && !has_added(member, hold);
 }
@@ -127,7 +127,7 @@ static const char *names_of_awaited(struct txn *txn)
     const GPtrArray *members = roster_members(txn);
     const char *names = NULL;
     for (guint i = 0; i < members->len; i++) {
-        const struct member *member = members->pdata[i];
+        const struct roster_member *member = members->pdata[i];
         if (is_awaited(member, &state_of(txn)->hold))
             names =
                 names ? arena_concat(&txn->arena, names, ", ", member->name, NULL) : member->name;
@@ -148,7 +148,7 @@ void hold_review(struct txn *txn)
     const GPtrArray *members = roster_members(txn);
     bool is_covered = false;
     for (guint i = 0; i < members->len; i++) {
-        const struct member *member = members->pdata[i];
+        const struct roster_member *member = members->pdata[i];
         is_covered |= has_added(member, hold) && member->coverage == COVERS_ALL &&
                       !member_is_struck_off(member);
     }
@@ -168,7 +168,7 @@ const char *hold_lift(struct txn *txn)
         return NULL;
     const char *names = names_of_awaited(txn);
     for (guint i = 0; i < members->len; i++) {
-        struct member *member = members->pdata[i];
+        struct roster_member *member = members->pdata[i];
         member->term += is_awaited(member, &state_of(txn)->hold);
         member_save(txn, member);
     }

@@ -18,7 +18,7 @@ enum coverage {
     COVERS_SOME = 2, /* it has lost marks, and is yet to copy the database again */
 };
 
-struct member {
+struct roster_member {
     struct meta_state *meta;
     const char *id;
     const char *name;
@@ -29,7 +29,7 @@ struct member {
     enum coverage coverage; /* that it then had */
 };
 
-static inline bool member_is_struck_off(const struct member *member)
+static inline bool member_is_struck_off(const struct roster_member *member)
 {
     return member->term % 2 == 1;
 }
@@ -37,16 +37,16 @@ static inline bool member_is_struck_off(const struct member *member)
 /* Reads the roster into the working copy, where the others find it. */
 enum seq_outcome roster_load(struct txn *txn);
 
-/* An array of struct member, which the working copy owns. */
+/* An array of struct roster_member, which the working copy owns. */
 const GPtrArray *roster_members(const struct txn *txn);
 
 /* The first returns NULL for an id that is not on the roster. The second adds it. */
-struct member *roster_find(const struct txn *txn, const char *id);
-struct member *roster_add(struct txn *txn, const char *id, const char *name);
+struct roster_member *roster_find(const struct txn *txn, const char *id);
+struct roster_member *roster_add(struct txn *txn, const char *id, const char *name);
 
 /* Call after changing a member. If it differs from what is stored, the database gets a new stamp.
  */
-void member_save(struct txn *txn, const struct member *member);
+void member_save(struct txn *txn, const struct roster_member *member);
 
 void roster_clear(struct txn *txn);
 

@@ -1,6 +1,7 @@
 #include "witness/sync.h"
 
 #include "base/error.h"
+#include "gapless/undecided.h"
 #include "txn/state.h"
 #include "witness/repair.h"
 
@@ -105,7 +106,7 @@ static enum seq_outcome add_marks(struct txn *txn, struct witness *witness,
     TRY(repair_from(txn, witness, watch, repair));
     enum coverage coverage = coverage_of(txn, watch);
     json_auto_t *memory = json_object_from(watch->roster);
-    struct member *member = roster_add(txn, watch->progress.id, witness->name);
+    struct roster_member *member = roster_add(txn, watch->progress.id, witness->name);
     member->commits = MAX(member->commits, watch->progress.confirmed);
     if (watch_is_original(witness, watch)) {
         member->added = state_of(txn)->hold.name;
@@ -130,7 +131,7 @@ static enum seq_outcome add_all_marks(struct txn *txn, struct witness *witness,
 static void enlist(struct txn *txn, const struct witness *witness, const struct watch *own,
                    bool retires)
 {
-    struct member *member = roster_add(txn, own->progress.id, witness->name);
+    struct roster_member *member = roster_add(txn, own->progress.id, witness->name);
     member->name = witness->name;
     if (member_is_struck_off(member) != retires) {
         member->term++;
@@ -142,7 +143,7 @@ static void enlist(struct txn *txn, const struct witness *witness, const struct 
 
 static bool has_added(struct txn *txn, const struct watch *own)
 {
-    const struct member *member = roster_find(txn, own->progress.id);
+    const struct roster_member *member = roster_find(txn, own->progress.id);
     return member && same(member->added, state_of(txn)->hold.name);
 }
 
@@ -158,8 +159,10 @@ static enum seq_outcome make_up_for_loss(struct txn *txn, struct witness *witnes
     bool shows_loss = order->recovers || facts->lacks_commit || facts->lacks_commit_elsewhere ||
                       facts->below_mark;
     result->began_hold = needs_new_hold(txn, found, shows_loss);
-    if (result->began_hold)
+    if (result->began_hold) {
         hold_begin(txn);
+        TRY(gapless_forget(txn));
+    }
     if (order->recovers) {
         hold->awaits_margin = order->awaits_margin;
         state_save(txn);
@@ -234,11 +237,14 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
 enum seq_outcome sync_start_anew(struct txn *txn)
 {
     TRY(roster_load(txn));
+    TRY(gapless_forget(txn));
     roster_clear(txn);
     struct database_state *state = state_of(txn);
     *state = (struct database_state){.identity = txn_random_name(txn),
                                      .fingerprint = txn->traits.fingerprint,
                                      .started_anew = true,
+                                     .arrival = state->arrival,
+                                     .has_tickets = state->has_tickets,
                                      .cache_epoch = state->cache_epoch + 1};
     state_save(txn);
     return SEQ_DONE;

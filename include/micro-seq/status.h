@@ -25,10 +25,11 @@ enum seq_status {
     SEQ_TOO_LARGE,
     SEQ_KEY_REUSED,
     SEQ_INTERNAL,
-    SEQ_UNAVAILABLE, /* nothing was spent */
-    SEQ_BUSY,        /* nothing was spent */
-    SEQ_UNCERTAIN,   /* numbers may be spent; none was handed out */
-    SEQ_WITHDRAWN,   /* the number has been voided */
+    SEQ_UNAVAILABLE,  /* nothing was spent */
+    SEQ_BUSY,         /* nothing was spent */
+    SEQ_UNCERTAIN,    /* numbers may be spent; none was handed out */
+    SEQ_WITHDRAWN,    /* the number has been voided */
+    SEQ_OUT_OF_ORDER, /* the date is before that of the sequence's latest draw */
 };
 
 /* Lives wherever the caller puts it and needs no freeing. Written only on failure. */

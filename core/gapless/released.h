@@ -1,0 +1,28 @@
+/*
+ * The numbers of a gapless row that have come back, and wait for the next draws. They are a meta
+ * beside the counter, which never goes down. No witness or export has it, so a released number that
+ * it lacks is lost. On the thread of the transaction.
+ */
+#ifndef SEQ_GAPLESS_RELEASED_H
+#define SEQ_GAPLESS_RELEASED_H
+
+#include "txn/load.h"
+
+#define META_RELEASED "released"
+
+void released_ask(struct txn *txn, const char *prefix);
+
+/* The rest is pure, and for after the next search. The working copy owns the spans; save them after
+ * a change. */
+GArray *released_of(struct txn *txn, const char *prefix);
+void released_save(struct txn *txn, const char *prefix);
+
+void released_remove(struct txn *txn, const char *prefix, int64_t first, int64_t last);
+
+/*
+ * The number before the lowest `count` consecutive ones that a draw can take, where the counter
+ * stands at `reached`. They may go on from released numbers into new ones.
+ */
+int64_t released_start(struct txn *txn, const char *prefix, int64_t reached, int64_t count);
+
+#endif

@@ -1,0 +1,40 @@
+/*
+ * A gapless draw is *undecided* until its caller's transaction is known to have ended. Meanwhile it
+ * has a meta, named by its ticket. No witness or export has those, so after a restore their numbers
+ * are lost. On the thread of the transaction.
+ */
+#ifndef SEQ_GAPLESS_UNDECIDED_H
+#define SEQ_GAPLESS_UNDECIDED_H
+
+#include "txn/load.h"
+
+#define META_TICKET "ticket"
+
+struct undecided {
+    struct meta_state *meta;
+    const char *ticket;
+    struct seq_key draw; /* as a key's receipt would describe it, but with the series' lineage or
+                            NULL as its scope */
+    int64_t drawn_at;    /* Unix time in microseconds */
+    int64_t session;     /* of its transaction if that is known to be open; else 0 */
+};
+
+/* Reads all of the backend's, once. The working copy owns the array. */
+enum seq_outcome undecided_load(struct txn *txn, GPtrArray **all);
+
+/* The rest is pure. This is that array, or NULL if it has not been read. */
+GPtrArray *undecided_all(const struct txn *txn);
+
+/* Records the job's answer under its ticket. */
+void undecided_add(struct txn *txn, const struct job *job, const struct row_state *row,
+                   int64_t session);
+void undecided_remove(struct txn *txn, struct undecided *undecided);
+
+/* Reads the numbers of a row that are undecided or released, and so not lost. The working copy owns
+ * the spans. */
+enum seq_outcome gapless_live_numbers(struct txn *txn, const char *prefix, GArray **spans);
+
+/* After a loss, any undecided or released number may have been used. This gives them all up. */
+enum seq_outcome gapless_forget(struct txn *txn);
+
+#endif

@@ -1,0 +1,108 @@
+#include "sequence/order.h"
+
+#include "txn/copy.h"
+#include "txn/entry.h"
+#include "txn/spans.h"
+
+enum {
+    STRETCH = 20
+};
+
+static void add_covering_pending(const struct txn *txn, const struct seq_entry *draw,
+                                 GPtrArray *covering)
+{
+    for (guint i = 0; i < txn->entries->len; i++) {
+        struct seq_entry *pending = txn->entries->pdata[i];
+        if (strcmp(pending->prefix, draw->prefix) == 0 && pending->first <= draw->last &&
+            pending->last >= draw->first)
+            g_ptr_array_add(covering, pending);
+    }
+}
+
+static enum seq_outcome find_if_counts(struct txn *txn, const struct seq_entry *draw, bool *counts)
+{
+    GPtrArray *covering = NULL;
+    TRY(txn_find_covering(txn, draw->prefix, draw->first, draw->last, NULL, &covering));
+    add_covering_pending(txn, draw, covering);
+    g_autoptr(GArray) voided = spans_of(covering, "void", NULL);
+    *counts = spans_count(voided, draw->first, draw->last) <= draw->last - draw->first;
+    for (guint i = 0; i < covering->len; i++) {
+        const struct seq_entry *entry = covering->pdata[i];
+        *counts &= !(entry_is(entry, "release") && (entry->id == 0 || entry->id > draw->id));
+    }
+    return SEQ_DONE;
+}
+
+struct stretch {
+    struct arena *arena;
+    const struct seq_entry *draws[STRETCH];
+    size_t count;
+};
+
+static void add_draw(void *context, const struct seq_entry *entry)
+{
+    struct stretch *stretch = context;
+    stretch->draws[stretch->count++] = copy_entry(stretch->arena, entry);
+}
+
+static bool has_pending_draw(const struct txn *txn, const struct row_state *row)
+{
+    for (guint i = 0; i < txn->entries->len; i++) {
+        const struct seq_entry *entry = txn->entries->pdata[i];
+        if (entry_is(entry, "draw") && entry->date && strcmp(entry->prefix, row->row.prefix) == 0)
+            return true;
+    }
+    return false;
+}
+
+enum seq_outcome order_load(struct txn *txn, const struct job *job, struct row_state *row)
+{
+    if (!job->terms.ordered_dates || !*job->terms.day.text || !row_has_entries(row))
+        return SEQ_DONE;
+    struct details *details = row_details(txn, row);
+    if ((details->latest_day && strcmp(job->terms.day.text, details->latest_day) >= 0) ||
+        has_pending_draw(txn, row))
+        return SEQ_DONE;
+
+    struct stretch stretch = {.arena = &txn->arena, .count = STRETCH};
+    for (int64_t offset = 0; stretch.count == STRETCH; offset += STRETCH) {
+        struct seq_entry_filter filter = {.prefix = row->row.prefix,
+                                          .kind = "draw",
+                                          .window = {.offset = offset, .limit = STRETCH}};
+        stretch.count = 0;
+        TRY(DRIVER_CALL(txn->connection, ledger_list, &filter, add_draw, &stretch, NULL));
+        for (size_t i = 0; i < stretch.count; i++) {
+            const struct seq_entry *draw = stretch.draws[i];
+            bool counts = false;
+            TRY(find_if_counts(txn, draw, &counts));
+            if (counts) {
+                details->latest_day =
+                    draw->date ? draw->date
+                               : arena_strndup(&txn->arena, draw->time, strlen("2026-12-31"));
+                return SEQ_DONE;
+            }
+        }
+    }
+    details->latest_day = NULL;
+    return SEQ_DONE;
+}
+
+bool order_check(struct txn *txn, struct job *job, struct row_state *row)
+{
+    const char *latest =
+        job->terms.ordered_dates && *job->terms.day.text ? row_details(txn, row)->latest_day : NULL;
+    return !latest || strcmp(job->terms.day.text, latest) >= 0 ||
+           job_fail(job, SEQ_OUT_OF_ORDER,
+                    "%s has drawn for %s, so it draws for no earlier day such as %s; use that day "
+                    "or a later one",
+                    job->ask.prefix, latest, job->terms.day.text);
+}
+
+void order_record(struct txn *txn, const struct job *job, struct row_state *row)
+{
+    struct details *details = row_details(txn, row);
+    if (!*job->terms.day.text || g_strcmp0(job->terms.day.text, details->latest_day) <= 0)
+        return;
+    details->latest_day = arena_strdup(&txn->arena, job->terms.day.text);
+    details_save(txn, row->row.prefix);
+}
