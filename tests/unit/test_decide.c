@@ -10,6 +10,7 @@
 #include "txn/row.h"
 #include "txn/state.h"
 #include "witness/verdict.h"
+#include "sequence/keys.h"
 
 static struct backend_config backend = {.name = "main"};
 static struct config config = {.backends = &backend, .backend_count = 1, .key_ttl = SECOND};
@@ -83,6 +84,8 @@ static const char *draw(const char *prefix, int64_t size, const char *key)
 {
     prepare(&action_draw, prefix)->draw.count = size;
     job.ask.key = key;
+    if (key)
+        assert_int_equal(keys_load_replay(&txn, &job, txn_row(&txn, prefix)), SEQ_DONE);
     return outcome();
 }
 

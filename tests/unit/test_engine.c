@@ -6,10 +6,11 @@
 #include "engine/chores.h"
 #include "engine/serve.h"
 #include "sequence/actions.h"
+#include "config/config.h"
 
 static struct backend_config backend = {
     .name = "main", .driver_name = "memory", .driver = &fake_driver, .timeout = SECOND};
-static struct config config = {.backends = &backend, .backend_count = 1};
+static struct config config = {.backends = &backend, .backend_count = 1, .holders = 1};
 static struct database database;
 static char stamp[64]; /* each draw has an engine of its own, which need not sync again */
 
@@ -51,6 +52,7 @@ static enum seq_outcome draw_group(const char *const *prefixes, size_t count, in
     struct group group = {.admit = admit};
     for (size_t i = 0; i < count; i++) {
         job_init(&jobs[i], &action_draw);
+        jobs[i].file = config_hold(&config);
         jobs[i].ask.prefix = prefixes[i];
         jobs[i].ask.draw.count = 1;
         jobs[i].terms.form = (struct code_form){prefixes[i], "", 4};
