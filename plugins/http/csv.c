@@ -2,11 +2,14 @@
 
 #include "common/text.h"
 
+/* A member that is a list fits no cell, and so has no column. */
 void csv_append_head(GString *out, const struct seq_field *record)
 {
     g_string_append(out, "\xEF\xBB\xBF"); /* or Excel would not take it for UTF-8 */
     for (const struct seq_field *const *each = record->members; *each; each++)
-        g_string_append_printf(out, "%s%s", (*each)->name, each[1] ? "," : "\r\n");
+        if ((*each)->kind != SEQ_LIST)
+            g_string_append_printf(out, "%s%s", each == record->members ? "" : ",", (*each)->name);
+    append_text(out, "\r\n");
 }
 
 static bool starts_with_month(const char *text)
@@ -53,14 +56,16 @@ void csv_append_row(GString *out, const struct seq_value *record)
 {
     for (size_t i = 0; i < record->count; i++) {
         const struct seq_value *cell = &record->items[i];
+        if (i > 0 && cell->kind != SEQ_LIST)
+            g_string_append_c(out, ',');
         if (cell->kind == SEQ_TEXT)
             append_cell(out, cell->text);
         else if (cell->kind == SEQ_NUMBER)
             append_number(out, cell->number);
         else if (cell->kind == SEQ_BOOLEAN)
             append_text(out, cell->number ? "true" : "false");
-        g_string_append(out, i + 1 < record->count ? "," : "\r\n");
     }
+    append_text(out, "\r\n");
 }
 
 /* Letters, digits and dashes, which mean nothing to a header, a shell or a file system. */

@@ -27,7 +27,7 @@ static json_t *record_schema(const struct seq_field *record, json_t *named)
 static json_t *map_schema(const struct seq_field *map, json_t *named)
 {
     json_t *value = json_pack("{ss}", "type", "string");
-    if (map->members && map->members[0])
+    if (map->members && map->members[0] && map->members[0]->kind != SEQ_TEXT)
         value = json_pack("{s[oo]}", "oneOf", value, schema_of(map->members[0], named));
     return json_pack("{ss so}", "type", "object", "additionalProperties", value);
 }
@@ -84,9 +84,14 @@ static json_t *responses_of(const struct seq_op *op, json_t *named)
                         "type", "object", "required", "code", "msg", "data", "properties", "code",
                         "type", "integer", "enum", HTTP_OK, "msg", "type", "string", "data",
                         schema_of(op->result, named));
-    return json_pack("{s{ss so} s{ss s{s{so}}}}", "200", "description", op->result->help, "content",
-                     content, "default", "description", "An error", "content", "application/json",
-                     "schema", reference_to("Error"));
+    json_t *success = json_pack("{ss so}", "description", op->result->help, "content", content);
+    if (op->flags & SEQ_OP_DRAWS)
+        json_object_set_new(success, "headers",
+                            json_pack("{s{ss s{ss s[s]}}}", REPLAYED_HEADER, "description",
+                                      "Sent when a key or a ticket gets its first answer again",
+                                      "schema", "type", "string", "enum", "true"));
+    return json_pack("{so s{ss s{s{so}}}}", "200", success, "default", "description", "An error",
+                     "content", "application/json", "schema", reference_to("Error"));
 }
 
 /* A parameter that is `nullable` also takes the text none, which removes a setting. */

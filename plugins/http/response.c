@@ -136,8 +136,15 @@ static void respond_codes(const struct exchange *exchange, const struct seq_repl
     pieces_respond(exchange, &listing->source);
 }
 
+static void mark_replay(const struct exchange *exchange, const struct seq_reply *reply)
+{
+    if (reply->replayed)
+        response_add_header(exchange, REPLAYED_HEADER, "true");
+}
+
 void respond_reply(const struct exchange *exchange, const struct seq_reply *reply)
 {
+    mark_replay(exchange, reply);
     if (reply->status != SEQ_OK) {
         respond_error(exchange, reply->status, "%s", reply->message);
     } else if (reply->codes) {
@@ -174,6 +181,7 @@ void respond_error(const struct exchange *exchange, enum seq_status status, cons
 
 void respond_lines(const struct exchange *exchange, const struct seq_reply *reply)
 {
+    mark_replay(exchange, reply);
     if (reply->codes) {
         respond_codes(exchange, reply, false);
         return;

@@ -4,6 +4,8 @@
 
 #include "http/frontend.h"
 
+#define REPLAYED_HEADER "Idempotent-Replayed"
+
 void response_add_header(const struct exchange *exchange, const char *name, const char *value);
 
 /* The headers that every reply has. */

@@ -3,14 +3,16 @@
 #include "common/text.h"
 
 #include <event2/bufferevent.h>
+#include <event2/keyvalq_struct.h>
 
 static bool applies(const struct exchange *exchange)
 {
     const struct evhttp_request *request = exchange->request;
     const char *wish = header_of(exchange, "Connection");
-    return request->type == EVHTTP_REQ_POST && request->major == 1 && request->minor == 1 &&
-           !request->chunked && !(request->flags & EVHTTP_PROXY_REQUEST) && request->evcon &&
-           (!wish || g_ascii_strcasecmp(wish, "keep-alive") == 0) &&
+    bool has_own_headers = request->output_headers->tqh_first != NULL;
+    return !has_own_headers && request->type == EVHTTP_REQ_POST && request->major == 1 &&
+           request->minor == 1 && !request->chunked && !(request->flags & EVHTTP_PROXY_REQUEST) &&
+           request->evcon && (!wish || g_ascii_strcasecmp(wish, "keep-alive") == 0) &&
            !exchange->frontend->host->tls && !exchange->frontend->draining;
 }
 

@@ -10,10 +10,14 @@ void reply_end_line(GString *out, int crlf)
     g_string_append_c(out, '\n');
 }
 
-/* By its shape, since an empty list does not show what it is a list of. */
+/*
+ * Whether it prints as rows. Spans of numbers do not: they are short enough for one field. This
+ * goes by the shape, since an empty list does not show what it is a list of.
+ */
 static bool is_table(const struct seq_field *shape)
 {
-    return shape && shape->kind == SEQ_LIST && shape->members[0]->kind == SEQ_RECORD;
+    return shape && shape->kind == SEQ_LIST && shape->members[0]->kind == SEQ_RECORD &&
+           g_strcmp0(shape->members[0]->title, "Span") != 0;
 }
 
 /* NULL for a member of a map. */
@@ -42,6 +46,19 @@ static void append_list(GString *out, const struct seq_value *list)
         words_append_word(out, joined->str);
 }
 
+/* Such as 2-4,7. */
+static void append_spans(GString *out, const struct seq_value *spans)
+{
+    for (size_t i = 0; i < spans->count; i++) {
+        int64_t first = seq_member(&spans->items[i], "first")->number;
+        int64_t last = seq_member(&spans->items[i], "last")->number;
+        append_text(out, i ? "," : "");
+        append_number(out, first);
+        if (last != first)
+            append_number(g_string_append_c(out, '-'), last);
+    }
+}
+
 static void append_value(GString *out, const struct seq_value *value)
 {
     if (value->kind == SEQ_TEXT)
@@ -50,6 +67,8 @@ static void append_value(GString *out, const struct seq_value *value)
         append_number(out, value->number);
     else if (value->kind == SEQ_BOOLEAN)
         append_text(out, value->number ? "true" : "false");
+    else if (value->kind == SEQ_LIST && value->count > 0 && value->items->kind == SEQ_RECORD)
+        append_spans(out, value);
     else if (value->kind == SEQ_LIST)
         append_list(out, value);
 }
@@ -79,6 +98,7 @@ static void append_record(GString *out, const struct seq_field *shape,
     }
 }
 
+/* The rows of a table within a row follow that row. */
 static void append_tables(GString *out, const struct seq_field *shape,
                           const struct seq_value *value, int crlf)
 {
@@ -86,6 +106,7 @@ static void append_tables(GString *out, const struct seq_field *shape,
         if (is_table(shape)) {
             append_record(g_string_append_c(out, '*'), shape->members[0], &value->items[i]);
             reply_end_line(out, crlf);
+            append_tables(out, shape->members[0], &value->items[i], crlf);
         } else if (value->kind == SEQ_RECORD && value->items[i].kind == SEQ_LIST) {
             append_tables(out, member_shape(shape, value->items[i].name), &value->items[i], crlf);
         }

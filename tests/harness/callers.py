@@ -35,8 +35,11 @@ OPERATIONS = {
     "define": ("series/define", "DEFINE", "record"),
     "undefine": ("series/undefine", "UNDEFINE", "nothing"),
     "tenants": ("tenant/page", "TENANTS", "records"),
+    "parse": ("parse", "PARSE", "record"),
 }
-FLAGS = ("ledger", "closed", "more", "complete", "intact")  # RESP2 sends these as 0 and 1
+# RESP2 sends these as 0 and 1.
+FLAGS = ("ledger", "closed", "more", "complete", "intact", "drawn", "orderedDates")
+TABLES = ("ranges", "sequences", "openRanges")
 
 
 class Refused(Exception):
@@ -79,6 +82,26 @@ def _over_http(server, token, operation, params):
     return reply.data["records"] if shape == "records" else reply.data
 
 
+def _line_record(line):
+    record = fields(line)
+    if "openRanges" in record:
+        spans = [span.split("-") for span in record["openRanges"].split(",") if span]
+        record["openRanges"] = [{"first": span[0], "last": span[-1]} for span in spans]
+    return record
+
+
+def _line_audit(line, rows):
+    """A range belongs to the sequence in a row before it, or else to the whole."""
+    audit = owner = {**fields(line), "ranges": [], "sequences": []}
+    for row in map(fields, rows):
+        if "state" in row:
+            owner["ranges"].append(row)
+        else:
+            owner = {**row, "ranges": []}
+            audit["sequences"].append(owner)
+    return audit
+
+
 def _over_line(server, token, operation, params):
     _, command, shape = OPERATIONS[operation]
     with server.line(token=token) as client:
@@ -86,16 +109,15 @@ def _over_line(server, token, operation, params):
     if line.startswith("ERR "):
         raise Refused(*line.split(" ", 2)[1:])
     if shape == "records":
-        return [fields(row) for row in client.rows]
+        return [_line_record(row) for row in client.rows]
     if shape == "record":
-        ranges = {"ranges": [fields(row) for row in client.rows]} if operation == "audit" else {}
-        return {**fields(line), **ranges}
+        return _line_audit(line, client.rows) if operation == "audit" else _line_record(line)
     return words(line)[1:] if shape == "codes" else "".join(words(line)[1:])
 
 
 def _over_resp(server, token, operation, params):
     def member(name, value):
-        if name == "ranges":
+        if name in TABLES:
             return [record(each) for each in value]
         return bool(value) if name in FLAGS else value
 

@@ -13,7 +13,8 @@ from urllib.parse import urlencode
 from .process import PATIENCE
 
 READS = ("sequence/preview", "sequence/page", "sequence/info", "ledger/page", "ledger/export",
-         "backend/list", "token/info", "series/page", "series/info", "tenant/page", "ledger/audit")
+         "backend/list", "token/info", "series/page", "series/info", "tenant/page", "ledger/audit",
+         "sequence/parse")
 
 
 def connect(address, ca=None, timeout=PATIENCE):

@@ -230,9 +230,9 @@ def test_the_shortcut_sends_what_evhttp_would(server, accept):
     def seen(body):
         reply = client.fetch("POST", NEXT, body, {"Accept": accept})
         assert re.fullmatch(r"\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d GMT", reply.headers["Date"])
-        return reply.status, {**reply.headers, "Date": None}, reply.body
+        return reply.status, {**reply.headers, "Date": None}, re.sub(r"A000\d", "A", reply.text)
 
-    client, body = server.http(), b"prefix=A&key=k"
+    client, body = server.http(), b"prefix=A"
     assert seen(body) == seen(iter([body])) == seen(body)
 
 

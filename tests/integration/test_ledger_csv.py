@@ -82,6 +82,8 @@ def test_the_file_holds_the_entries_as_a_spreadsheet_expects(serve, database):
         b"tenant,date,ref,hash,open\r\n")
     assert reply.body.count(b"\r\n") == 4
     entries = call("ledger", prefix="发票", after=0)
+    for entry in entries:
+        del entry["openRanges"]
     assert table(reply) == entries and len(entries) == 3
     for query, wanted in [({"code": "发票0002"}, entries[::2]), ({"key": "订单 7"}, entries[:1]),
                           ({"after": entries[0]["id"]}, entries[1:]), ({"size": 1}, entries),

@@ -40,6 +40,8 @@ SUCCESSES = [
                        "vars": {"site": ["A", "B"], "till": "*"}, "ledger": True}),
     ("series/info", {"name": "lot", "tenant": "t"}), ("series/page", {}),
     ("series/undefine", {"name": "lot", "tenant": "t"}),
+    ("parse", {"code": "SH26-001"}), ("parse", {"code": "L0002"}), ("ledger/audit", SERIES),
+    ("ledger/page", SERIES), ("advance", {**SERIES, "sequence": 7, "dryRun": True}),
     ("backend/list", {}), ("token/info", {}),
 ]
 FAILURES = [
@@ -51,6 +53,7 @@ FAILURES = [
     ("unavailable", "tenant/page", {}),  # which asks every backend
     ("withdrawn", "ledger/confirm", {**ROW, "code": "L0001"}),
     ("key_reused", "generate", {**ROW, "key": "k", "size": 5}),
+    ("out_of_order", "next", {**SERIES, "date": "2026-12-30"}),
 ]
 
 
@@ -60,7 +63,8 @@ def described(serve, sqlite):
             "database": "none", "user": "none"}
     server = serve(
         sqlite, down, rules=[{"match": "L", "ledger": True}, {"match": "DOWN", "backend": "down"}],
-        series=[{"name": "daily", "pattern": "{branch}{yy}-{n:3}", "vars": {"branch": ["SH"]}}],
+        series=[{"name": "daily", "pattern": "{branch}{yy}-{n:3}", "vars": {"branch": ["SH"]},
+                 "ledger": True, "ordered_dates": True}],
         tokens=[{"name": "root", "secret": ADMIN, "role": "admin"},
                 {"name": "audit", "secret": READ, "role": "read"}])
     client = server.http(token=ADMIN)
@@ -167,6 +171,13 @@ def test_real_requests_and_replies_match_it(described):
         path_of(operation) for operation, _ in SUCCESSES}
 
 
+def test_it_names_the_header_of_a_replay(described):
+    _, document = described
+    assert {path for path in document["paths"] if "Idempotent-Replayed"
+            in entry(document, path)["responses"]["200"].get("headers", {})} \
+        == {path_of("next"), path_of("generate")}
+
+
 def test_its_records_have_names(described):
     _, document = described
     schemas = document["components"]["schemas"]
@@ -232,4 +243,6 @@ def test_a_generated_client_passes_strict_typescript_and_works(described, tmp_pa
                   "http://{}:{}".format(*client.address), ADMIN)
     assert json.loads(output) == {"code": "SH26-001", "codes": ["SH26-002", "SH26-003"],
                                   "counter": 3, "error": "invalid", "limits": [9, None],
-                                  "sites": ["A", "B,C"]}
+                                  "sites": ["A", "B,C"], "branch": "SH", "open": [[1, 1], [2, 3]],
+                                  "audited": [["SH26-", 3]], "early": "out_of_order",
+                                  "replayed": [None, "true"]}
