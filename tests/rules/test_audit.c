@@ -182,20 +182,61 @@ TEST(the_chain_still_passes_through_an_earlier_head)
     SHOWS(text("audit A head=%s", head), "intact=true");
 }
 
-TEST(entries_that_release_1_0_wrote_are_unsealed_and_still_count)
+TEST(a_ledger_whose_hashes_were_removed_with_an_entry_is_not_intact)
 {
+    struct fake_table *table = start_with_four_entries();
+    remove_entry(table, 1);
+    for (size_t i = 0; i < table->entry_count; i++)
+        table->entries[i].hash = NULL;
+    expect_broken_at(table, "entry 1 has no hash");
+    DO("next A");
     start(LEDGER);
-    DO("generate A size=3 key=old");
-    DO("void A code=A0002");
-    stop();
-    struct fake_table *table = backup();
-    table->entries[0].hash = table->entries[1].hash = NULL;
-    RESTORE(table);
+    SHOWS("audit A", "intact=false unsealed=3");
+}
+
+TEST(an_entry_that_is_added_without_a_hash_is_noticed)
+{
+    struct fake_table *table = start_with_four_entries();
+    struct seq_entry forged = table->entries[1];
+    forged.id = 5;
+    forged.hash = NULL;
+    struct seq_entry entries[] = {table->entries[0], table->entries[1], table->entries[2],
+                                  table->entries[3], forged};
+    struct fake_table longer = *table;
+    longer.entries = entries;
+    longer.entry_count = G_N_ELEMENTS(entries);
+    expect_broken_at(&longer, "entry 5");
+}
+
+/* The upgrade makes entry 3, the seal. */
+static void start_on_a_ledger_of_release_1_0(void)
+{
+    struct seq_row row = {.id = 1, .prefix = "A", .sequence = 3, .code_length = 4};
+    struct seq_entry entries[] = {
+        {1, "draw", "A", 1, 3, "A0001", "A0003", .time = "2026-08-30T10:00:00Z", .open = 2},
+        {2, "void", "A", 2, 2, "A0002", "A0002", .time = "2026-08-30T10:01:00Z"}};
+    RESTORE(&((struct fake_table){.rows = &row, .count = 1, .entries = entries, .entry_count = 2}));
     start(LEDGER);
     DO("next A");
+}
+
+TEST(entries_that_release_1_0_wrote_are_sealed_once_and_still_count)
+{
+    start_on_a_ledger_of_release_1_0();
+    start(LEDGER);
     DO("confirm A code=A0001");
     SHOWS("audit A", "unsealed=2 intact=true confirmed=1 voided=1 open=2 complete=true");
-    SHOWS("ledger A key=old", "records.*.hash=null");
+    SHOWS("ledger A after=0", "records.*.kind=draw,void,seal,draw,confirm records.0.hash=null");
+}
+
+TEST(a_sealed_entry_cannot_be_changed_or_removed)
+{
+    start_on_a_ledger_of_release_1_0();
+    struct fake_table *table = backup();
+    table->entries[1].reason = "rewritten";
+    expect_broken_at(table, "3");
+    remove_entry(table, 1);
+    expect_broken_at(table, "3");
 }
 
 TEST(numbers_below_the_start_were_never_given_out)

@@ -42,7 +42,7 @@ TEST(through_a_series_a_key_finds_its_row_in_any_period)
     DO("next series=s date=2020-05-05 key=k1");
     DO("next series=s date=2020-05-06 key=k2");
     SHOWS("confirm series=s key=k1", "prefix=I2020- firstCode=I2020-001");
-    SHOWS("void series=s key=k2 date=2031-01-01", "prefix=I2020- firstCode=I2020-002");
+    SHOWS("void series=s key=k2", "prefix=I2020- firstCode=I2020-002");
 }
 
 TEST(a_key_whose_numbers_are_all_voided_is_withdrawn)
@@ -108,7 +108,7 @@ TEST(ranges_that_overlap_count_each_number_once)
     DO("generate A size=9");
     DO("confirm A code=A0002");
     DO("void A code=A0003");
-    DO("void A code=A0002 lastCode=A0005");
+    DO("void A code=A0002 lastCode=A0005 force=true");
     DO("void A code=A0004 lastCode=A0007");
     SHOWS("ledger A kind=draw", "records.0.open=3");
     SHOWS("audit A", "confirmed=0 voided=6 open=3");

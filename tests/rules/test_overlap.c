@@ -33,7 +33,6 @@ TEST(restart_is_edited)
     start("series: [{name: s, pattern: 'RE{yy}{MM}-{n:3}'}]");
     GIVES("next series=s date=2027-03-01", "RE2703-001");
     start("series: [{name: s, pattern: 'RE{yy}{MM}-{n:3}', restart: yearly}]");
-    advance_as_told("series=s date=2027-03-01");
     GIVES("next series=s date=2027-03-01", "RE2703-002");
 }
 
@@ -42,7 +41,6 @@ TEST(a_written_year_is_edited_into_a_field)
     start("series: [{name: s, pattern: 'INV-2026-{n:5}', restart: never}]");
     GIVES("next series=s", "INV-2026-00001");
     start("series: [{name: s, pattern: 'INV-{yyyy}-{n:5}', restart: never}]");
-    advance_as_told("series=s date=2026-05-05");
     GIVES("next series=s date=2026-05-05", "INV-2026-00002");
 }
 

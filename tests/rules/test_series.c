@@ -29,8 +29,9 @@ TEST(each_period_begins_at_start_without_a_jump)
 
 TEST(start_leaves_a_row_that_exists_alone)
 {
-    start_series("pattern: 'I{n:4}', start: 5000");
+    start("");
     DO("next I");
+    start_series("pattern: 'I{n:4}', start: 5000");
     GIVES("next series=s", "I0002");
 }
 

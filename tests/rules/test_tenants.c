@@ -106,11 +106,11 @@ TEST(a_series_in_the_file_serves_a_tenant_unless_it_has_stored_its_own)
     start("series: [{name: s, pattern: 'F{n:2}'}]");
     GIVES("next tenant=a series=s", "F01");
     DO("define tenant=a name=s pattern=OWN{n:2}");
-    GIVES("next tenant=a series=s", "OWN01");
+    GIVES("next tenant=a series=s", "OWN02");
     GIVES("next tenant=b series=s", "F01");
     SHOWS("series_page tenant=a", "total=1 records.0.source=stored");
     DO("undefine tenant=a name=s");
-    GIVES("next tenant=a series=s", "F02");
+    GIVES("next tenant=a series=s", "F03");
 }
 
 TEST(a_tenant_has_1_to_63_printable_characters)
