@@ -27,7 +27,7 @@ struct stock {
     guint noted[NOTED_USES]; /* hashes of the series, values and days that the row is known to have
                                 drawn for */
     size_t next_note;
-    bool ordered;     /* a block is under way */
+    bool ordered;     /* a block, or the note of a use, is under way */
     bool no_prefetch; /* the last block was refused or cut short, so the next would be too */
     bool bypass;      /* the row has limits or a ledger, or is stored under another spelling */
 };
@@ -62,18 +62,20 @@ static struct job *new_job(const struct cache *cache, const struct stock *stock,
     return job;
 }
 
-/* Remembers the job's use of the row. Returns true if it is new, and so has yet to be stored. */
-static bool note_use(struct stock *stock, const struct job *job)
+static guint hash_of_use(const struct job *job)
 {
-    if (!job->member)
-        return false;
-    guint hash = (g_str_hash(job->member->use) * 31 + g_str_hash(job->member->signature)) * 31 +
-                 g_str_hash(job->terms.day.text);
-    for (size_t i = 0; i < NOTED_USES; i++)
+    return (g_str_hash(job->member->use) * 31 + g_str_hash(job->member->signature)) * 31 +
+           g_str_hash(job->terms.day.text);
+}
+
+/* Whether the database knows that the job's series draws from this row for the job's day. */
+static bool is_noted(const struct stock *stock, const struct job *job)
+{
+    guint hash = job->member ? hash_of_use(job) : 0;
+    for (size_t i = 0; job->member && i < NOTED_USES; i++)
         if (stock->noted[i] == hash)
-            return false;
-    stock->noted[stock->next_note++ % NOTED_USES] = hash;
-    return true;
+            return true;
+    return !job->member;
 }
 
 /* A draw on the terms of `cause`: all that the cacheable parameters can say. */
@@ -114,6 +116,19 @@ static void order_block(const struct cache *cache, struct stock *stock, const st
     const struct job *first = stock->waiting.first;
     job->ask.draw.fewest = first ? MAX(first->ask.draw.count - stock->current.count, 1) : 1;
     job->deadline = first ? first->deadline : job->deadline;
+    stock->ordered = true;
+}
+
+/* For the first in line, which cannot be served yet. */
+static void order_for_first(const struct cache *cache, struct stock *stock,
+                            struct cache_moves *moves)
+{
+    const struct job *first = stock->waiting.first;
+    if (is_noted(stock, first) || stock->current.count < first->ask.draw.count) {
+        order_block(cache, stock, first, moves);
+        return;
+    }
+    new_draw(cache, stock, &action_note_use, first, moves)->deadline = first->deadline;
     stock->ordered = true;
 }
 
@@ -186,15 +201,13 @@ void cache_draw(struct cache *cache, struct job *job, struct cache_moves *moves)
     struct stock *stock = find_or_add(cache, job, moves);
     if (!stock || stock->bypass) {
         jobs_push(&moves->to_queue, job);
-    } else if (!stock->waiting.first && take(stock, job)) {
+    } else if (!stock->waiting.first && is_noted(stock, job) && take(stock, job)) {
         jobs_push(&moves->answered, job);
-        if (note_use(stock, job))
-            new_draw(cache, stock, &action_note_use, job, moves);
         prefetch(cache, stock, job, moves);
     } else {
         jobs_push(&stock->waiting, job);
         if (!stock->ordered)
-            order_block(cache, stock, job, moves);
+            order_for_first(cache, stock, moves);
     }
     pthread_mutex_unlock(&cache->lock);
 }
@@ -227,27 +240,13 @@ static void add_block(struct stock *stock, const struct answer *answer)
     stock->version = row->version;
 }
 
-static void receive_block(struct cache *cache, const struct job *order, struct cache_moves *moves)
+static void serve_waiting(struct cache *cache, struct stock *stock, const struct answer *answer,
+                          struct cache_moves *moves)
 {
-    const struct answer *answer = &order->answer;
-    struct stock *stock = recent_find(&cache->stocks, order->ask.prefix);
-    bool failed = answer->status != SEQ_OK;
-    stock->ordered = false;
-    stock->no_prefetch = failed || answer->count < order->ask.draw.count;
-    stock->bypass = !failed && answer->count == 0;
-    if (stock->bypass) {
-        jobs_append(&moves->to_queue, &stock->waiting);
-        return;
-    }
-    if (!failed) {
-        add_block(stock, answer);
-        note_use(stock, order);
-    }
-
     for (struct job *job; (job = stock->waiting.first);) {
-        if (!take(stock, job)) {
-            if (!failed) {
-                order_block(cache, stock, job, moves);
+        if (!is_noted(stock, job) || !take(stock, job)) {
+            if (answer->status == SEQ_OK) {
+                order_for_first(cache, stock, moves);
                 return;
             }
             /* These depend on what each draw asks for, so each is judged by itself. */
@@ -257,18 +256,35 @@ static void receive_block(struct cache *cache, const struct job *order, struct c
                 return;
             }
             job_fail(job, answer->status, "%s", answer->message);
-        } else if (note_use(stock, job)) {
-            new_draw(cache, stock, &action_note_use, job, moves);
         }
         jobs_push(&moves->answered, jobs_pop(&stock->waiting));
     }
 }
 
+static void receive_order(struct cache *cache, const struct job *order, struct cache_moves *moves)
+{
+    const struct answer *answer = &order->answer;
+    struct stock *stock = recent_find(&cache->stocks, order->ask.prefix);
+    bool failed = answer->status != SEQ_OK;
+    stock->ordered = false;
+    if (order->action == &action_reserve) {
+        stock->no_prefetch = failed || answer->count < order->ask.draw.count;
+        stock->bypass = !failed && answer->count == 0;
+        if (!failed && !stock->bypass)
+            add_block(stock, answer);
+    }
+    if (!failed && !is_noted(stock, order))
+        stock->noted[stock->next_note++ % NOTED_USES] = hash_of_use(order);
+    if (stock->bypass)
+        jobs_append(&moves->to_queue, &stock->waiting);
+    serve_waiting(cache, stock, answer, moves);
+}
+
 void cache_receive(struct cache *cache, struct job *job, struct cache_moves *moves)
 {
-    if (job->action == &action_reserve) {
+    if (job->action != &action_give_back) {
         pthread_mutex_lock(&cache->lock);
-        receive_block(cache, job, moves);
+        receive_order(cache, job, moves);
         pthread_mutex_unlock(&cache->lock);
     }
     job_clear(job);
@@ -280,6 +296,7 @@ static void drop(void *item, void *context G_GNUC_UNUSED)
     struct stock *stock = item;
     stock->current = stock->spare = (struct block){0};
     stock->bypass = false;
+    memset(stock->noted, 0, sizeof stock->noted);
 }
 
 void cache_drop(struct cache *cache, const char *prefix)

@@ -115,6 +115,14 @@ bool worker_is_idle(struct worker *worker)
     return empty;
 }
 
+bool worker_is_stopping(struct worker *worker)
+{
+    pthread_mutex_lock(&worker->lock);
+    bool stopping = worker->stopping;
+    pthread_mutex_unlock(&worker->lock);
+    return stopping;
+}
+
 static bool same_prefix(const struct job *job, const struct job *other)
 {
     return job->action->shares && other->action->shares &&

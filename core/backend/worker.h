@@ -69,6 +69,7 @@ void worker_expect_back(struct worker *worker, int64_t group_size);
 bool worker_wait(struct worker *worker, int64_t deadline);
 
 bool worker_is_idle(struct worker *worker);
+bool worker_is_stopping(struct worker *worker);
 
 /* Takes the next job and those that may share its transaction. Jobs due by `too_late` go aside. */
 struct batch worker_take_batch(struct worker *worker, int64_t too_late, struct jobs *expired);

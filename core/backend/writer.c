@@ -150,7 +150,8 @@ static enum seq_outcome do_chore(struct writer *writer, enum seq_outcome (*chore
     if (outcome == SEQ_FAILED) /* the tables may have been dropped, which connecting finds out */
         connection_close(writer->connection);
     note_outcome(writer, outcome);
-    if (!writer->connection->store)
+    /* Stopping may have cut the chore short, which says nothing of the database. */
+    if (!writer->connection->store && !worker_is_stopping(writer->worker))
         answers_set_state(writer->backend, outcome_of_outage(outcome),
                           writer->connection->error.message);
     return outcome;

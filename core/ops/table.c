@@ -99,7 +99,7 @@ static const struct seq_field
     codes = {.help = "Consecutive codes", .kind = SEQ_LIST, .members = FIELDS(&one_code)},
     one_number = {.help = "The last number drawn", .kind = SEQ_NUMBER},
     nothing = {.help = "Nothing", .kind = SEQ_NULL, .nullable = true},
-    entries = {.help = "Ledger entries, oldest first", .kind = SEQ_LIST, .members = FIELDS(&entry_shape.shape)},
+    entries = {.help = "Ledger entries, oldest first", .kind = SEQ_LIST, .members = FIELDS(&stored_entry_shape.shape)},
     backends = {.help = "The backends, as configured", .kind = SEQ_LIST, .members = FIELDS(&backend_shape.shape)};
 
 #define TAKES(...) FIELDS(__VA_ARGS__, &tenant.shape)

@@ -4,10 +4,6 @@
 #include "txn/entry.h"
 #include "txn/spans.h"
 
-enum {
-    STRETCH = 20
-};
-
 static void add_covering_pending(const struct txn *txn, const struct seq_entry *draw,
                                  GPtrArray *covering)
 {
@@ -33,16 +29,35 @@ static enum seq_outcome find_if_counts(struct txn *txn, const struct seq_entry *
     return SEQ_DONE;
 }
 
-struct stretch {
+struct search {
     struct arena *arena;
-    const struct seq_entry *draws[STRETCH];
-    size_t count;
+    const char *day;
+    GPtrArray *later; /* the draws for a later day, newest first */
 };
 
-static void add_draw(void *context, const struct seq_entry *entry)
+static void add_if_later(void *context, const struct seq_entry *entry)
 {
-    struct stretch *stretch = context;
-    stretch->draws[stretch->count++] = copy_entry(stretch->arena, entry);
+    struct search *search = context;
+    if (strncmp(entry->date ? entry->date : entry->time, search->day, strlen(search->day)) > 0)
+        g_ptr_array_add(search->later, (void *)copy_entry(search->arena, entry));
+}
+
+/* Sets `latest` to the day of a draw in the window that counts and is later, if there is one. */
+static enum seq_outcome find_later_day(struct txn *txn, const char *prefix, const char *day,
+                                       struct seq_window window, const char **latest)
+{
+    g_autoptr(GPtrArray) later = g_ptr_array_new();
+    struct seq_entry_filter filter = {.prefix = prefix, .kind = "draw", .window = window};
+    TRY(DRIVER_CALL(txn->connection, ledger_list, &filter, add_if_later,
+                    &(struct search){&txn->arena, day, later}, NULL));
+    for (guint i = 0; !*latest && i < later->len; i++) {
+        const struct seq_entry *draw = later->pdata[i];
+        bool counts = false;
+        TRY(find_if_counts(txn, draw, &counts));
+        if (counts)
+            *latest = arena_strndup(&txn->arena, draw->date ? draw->date : draw->time, strlen(day));
+    }
+    return SEQ_DONE;
 }
 
 static bool has_pending_draw(const struct txn *txn, const struct row_state *row)
@@ -64,26 +79,13 @@ enum seq_outcome order_load(struct txn *txn, const struct job *job, struct row_s
         has_pending_draw(txn, row))
         return SEQ_DONE;
 
-    struct stretch stretch = {.arena = &txn->arena, .count = STRETCH};
-    for (int64_t offset = 0; stretch.count == STRETCH; offset += STRETCH) {
-        struct seq_entry_filter filter = {.prefix = row->row.prefix,
-                                          .kind = "draw",
-                                          .window = {.offset = offset, .limit = STRETCH}};
-        stretch.count = 0;
-        TRY(DRIVER_CALL(txn->connection, ledger_list, &filter, add_draw, &stretch, NULL));
-        for (size_t i = 0; i < stretch.count; i++) {
-            const struct seq_entry *draw = stretch.draws[i];
-            bool counts = false;
-            TRY(find_if_counts(txn, draw, &counts));
-            if (counts) {
-                details->latest_day =
-                    draw->date ? draw->date
-                               : arena_strndup(&txn->arena, draw->time, strlen("2026-12-31"));
-                return SEQ_DONE;
-            }
-        }
-    }
-    details->latest_day = NULL;
+    /* The latest day may be that of a voided draw. Mostly one of the newest few settles it. */
+    const struct seq_window windows[] = {{.limit = 20}, {.offset = 20, .limit = 20000}};
+    const char *later = NULL;
+    for (size_t i = 0; !later && i < G_N_ELEMENTS(windows); i++)
+        TRY(find_later_day(txn, row->row.prefix, job->terms.day.text, windows[i], &later));
+    if (!later || !details->latest_day)
+        details->latest_day = later;
     return SEQ_DONE;
 }
 

@@ -9,6 +9,9 @@ static bool check_value(struct job *job, const char *name, const struct variable
 {
     if (text_is_blank(value) || text_has_control(value) || counter_in(value, NULL))
         return job_fail(job, SEQ_INVALID, "vars.%s must be printable text, without {n}", name);
+    /* What was drawn for a value must still be settled and audited once that has left the list. */
+    if (job->action->params == PARAMS_AUDIT || job->action->params == PARAMS_SETTLE)
+        return true;
     if (!variable->values)
         return text_matches(variable->glob, value) ||
                job_fail(job, SEQ_INVALID, "vars.%s must match %s, but is \"%s\"", name,

@@ -133,11 +133,28 @@ static bool is_behind(struct txn *txn, const struct member *member)
 }
 
 /* Two rows of one definition are of different periods. */
-static bool is_forerunner(const struct use *use, const struct job *job)
+static bool is_of_other_form(const struct use *use, const struct job *job)
 {
     return g_strcmp0(use->signature, job->member->signature) != 0 &&
-           strcmp(use->prefix, job->ask.prefix) != 0 &&
-           days_in_period(use->days, &job->member->period).inside > 0;
+           strcmp(use->prefix, job->ask.prefix) != 0;
+}
+
+static bool is_forerunner(const struct use *use, const struct job *job)
+{
+    return is_of_other_form(use, job) && days_in_period(use->days, &job->member->period).inside > 0;
+}
+
+/* A row that printed a part of the date without restarting at it has claimed its numbers for any
+ * value of that part. */
+static bool claims_codes(struct txn *txn, const struct use *use, const struct job *job)
+{
+    if (!is_of_other_form(use, job))
+        return false;
+    struct layout layout = layout_of(&txn->arena, use->prefix);
+    const struct code_form *form = &job->terms.form;
+    return layout.has_open_date &&
+           overlap_first(&(struct code_run){form_for_open_rows(&txn->arena, *form), 1, 1},
+                         &(struct printed){&layout, form->width, 1}) > 0;
 }
 
 struct consultation {
@@ -188,7 +205,7 @@ enum seq_outcome uses_load(struct txn *txn, const struct job *job)
         lineage->is_mixed |= g_strcmp0(use->signature, member->signature) != 0;
         lineage->legacy_key_scope =
             lineage->legacy_key_scope ? lineage->legacy_key_scope : use->legacy_key_scope;
-        if (is_forerunner(use, job))
+        if (is_forerunner(use, job) || claims_codes(txn, use, job))
             row_ask(txn, use->prefix);
     }
     return rows_load_details(txn);
@@ -227,7 +244,9 @@ static GPtrArray *earlier_rows(struct txn *txn, const struct job *job, const str
     GPtrArray *rows = g_ptr_array_new();
     for (guint i = 0; i < lineage->uses->len; i++) {
         const struct use *use = lineage->uses->pdata[i];
-        struct row_state *earlier = is_forerunner(use, job) ? txn_find_row(txn, use->prefix) : NULL;
+        struct row_state *earlier = is_forerunner(use, job) || claims_codes(txn, use, job)
+                                        ? txn_find_row(txn, use->prefix)
+                                        : NULL;
         if (earlier && earlier->live && earlier != row &&
             texts_have(&row_details(txn, earlier)->series, job->member->series))
             g_ptr_array_add(rows, earlier);
