@@ -35,7 +35,8 @@ def test_draw_jump_and_void_are_recorded(serve, database, plugin):
     entries = call("ledger", prefix="INV")
     assert entries[0] == void
     assert list(void) == ["id", "kind", "prefix", "first", "last", "firstCode", "lastCode", "key",
-                          "by", "reason", "time", "tenant", "date", "ref", "hash", "open"]
+                          "by", "reason", "time", "tenant", "date", "ref", "hash", "open",
+                          "openRanges"]
     assert [list(entry.values())[1:10] for entry in entries] == [
         ["void", "INV", "41", "41", "INV0041", "INV0041", "", "billing", '客户取消 "late"'],
         ["jump", "INV", "42", "100", "INV0042", "INV0100", "", "billing", "paper forms"],
@@ -102,7 +103,8 @@ def test_entries_keep_the_codes_as_they_were_printed(call):
     call("update", id=call("info", prefix="INV")["id"], codeLength=6)
     assert call("next", prefix="INV") == "INV000003"
     assert call("void", prefix="INV", code="INV0002", reason="r")["firstCode"] == "INV0002"
-    assert call("ledger", prefix="INV")[2:] == [{**before[0], "open": "1"}]
+    after = call("ledger", prefix="INV")[2:]
+    assert after == [{**before[0], "open": "1", "openRanges": after[0]["openRanges"]}]
     assert spans(call, code="INV0001") == [("draw", 1, 2)]
 
 

@@ -41,14 +41,11 @@ def test_check_the_start_and_a_reload_warn_without_refusing(serve, sqlite, tmp_p
 
 
 @pytest.mark.parametrize("plugin", PLUGINS)
-def test_an_edited_restart_is_refused_until_the_advance_that_it_names(serve, database, plugin):
+def test_an_edited_restart_goes_on_above_the_codes_of_the_month(serve, database, plugin):
     server = serve(database, series=[MONTHLY], frontends=ALL_FRONTENDS)
     call = caller(server, plugin)
     assert call("generate", series="monthly", date=DAY, size=2) == ["RE2703-001", "RE2703-002"]
     server.reload({**server.config, "series": [{**MONTHLY, "restart": "yearly"}]})
-    with refused("overlap", "RE2703-001", "advance RE27{MM}-{n} to 2 "):
-        call("next", series="monthly", date=DAY)
-    call("advance", prefix="RE27{MM}-{n}", sequence=2)
     assert call("next", series="monthly", date=DAY) == "RE2703-003"
 
 

@@ -8,7 +8,8 @@ from wires import WIRES
 
 FIELDS = ["id", "seqName", "prefix", "sequence", "codeLength", "sort", "remark", "version",
           "createTime", "createBy", "updateTime", "updateBy", "backend",
-          "tenant", "fullness", "overflow", "ledger", "max", "validUntil", "closed"]
+          "tenant", "fullness", "overflow", "ledger", "max", "validUntil", "closed",
+          "series", "left", "gapless", "next", "refusal", "refusalMessage"]
 
 
 @pytest.fixture(params=WIRES)

@@ -71,7 +71,7 @@ def test_reload_adds_changes_and_removes_series_on_open_connections(serve, sqlit
     assert line.ok("NEXT series=s") + line.ok("NEXT series=old") == ["A01", "O01"]
     assert "reloaded" in server.reload({**server.config, "series": [
         {"name": "s", "pattern": "B{n:2}"}, {"name": "new", "pattern": "A{n:2}"}]})
-    assert line.ok("NEXT series=s") + line.ok("NEXT series=new") == ["B01", "A02"]
+    assert line.ok("NEXT series=s") + line.ok("NEXT series=new") == ["B02", "A02"]
     assert line.ask("NEXT series=old").startswith("ERR not_found ")
 
 

@@ -24,7 +24,7 @@ def portable(records):
         record = {**record, "id": None, "version": None, "backend": None}
         if "edits" in record:  # another database knows of them, but has not made them
             record.setdefault("knownEdits", record.pop("edits"))
-        return tuple(sorted(record.items()))
+        return json.dumps(record, sort_keys=True)
     return collections.Counter(map(essence, records))
 
 
@@ -87,7 +87,7 @@ def test_sequences_go_through_every_database_and_back(serve, new_database, tmp_p
 
     transfers = [Transfer(tmp_path, each.backend(timeout=LONG), rules=LEDGER) for each in databases]
     history = transfers[0].records()
-    assert {record["type"] for record in history} == {"sequence", "key", "entry", "details"}
+    assert {record["type"] for record in history} == {"sequence", "key", "entry", "details", "use"}
     assert [(record["type"], record["edits"]) for record in history
             if record["prefix"] == "DELETED"] == [("details", 1)]
     bulk = [full_record(number) for number in range(5000)]
