@@ -1,6 +1,7 @@
 """The command line of scripts/bench."""
 
 import argparse
+import math
 import os
 import signal
 import sys
@@ -15,9 +16,14 @@ from .figures import FIGURES, UPGRADES
 from .rig import Failure, Rig
 from .rows import ROWS
 
-NAMES = [*ROWS, *FIGURES]
-ON_REQUEST = ["soak", *(name for name, row in ROWS.items() if not row.by_default)]
+# These rows first fill a large database. They run last, so that a short run has all the others.
+LARGE = ["invoice-stored", "audit", "look-ups", "tenants", "shapes", "stored-sqlite", "searches",
+         "start", "stored-keys-sqlite", "many-tenants"]
+ON_REQUEST = ["stored-pgsql", "stored-keys-pgsql", "soak"]
 NEED_PREVIOUS = ["previous", *UPGRADES]
+SMALL = [name for name in (*ROWS, *FIGURES) if name not in LARGE + ON_REQUEST + NEED_PREVIOUS]
+NAMES = SMALL + LARGE + NEED_PREVIOUS + ON_REQUEST
+GROUPS = {"small": SMALL, "large": LARGE}
 
 
 def between(kind, lowest, highest):
@@ -35,17 +41,19 @@ def parse_options():
         epilog=f"Rows: {', '.join(NAMES)}.")
     add = parser.add_argument
     add("rows", nargs="*", metavar="ROW",
-        help=f"what to measure; default: all but {', '.join(ON_REQUEST)}")
+        help=f"rows, or the group small or large; default: all but {', '.join(ON_REQUEST)}")
     add("--skip", action="append", default=[], metavar="ROW", help="leave this one out")
     add("--rounds", type=between(int, 1, 100), default=3, metavar="N", help="default 3")
     add("--seconds", type=between(float, 0.1, 3600), default=2, metavar="S",
         help="for each side in a round; default 2")
+    add("--within", type=between(float, 1, 36_000), default=math.inf, metavar="S",
+        help="begin no row after this many seconds")
     add("--stored", type=between(int, 100, 10_000_000), default=1_000_000, metavar="N",
         help="sequences, keys or invoices in a large database; default a million")
     add("--soak", type=between(float, 1, 36_000), default=600, metavar="S",
         help="how long the soak row lasts; default 600")
     add("--previous", type=Path, metavar="PROGRAM",
-        help=f"release 1.0's micro-seq, which adds the rows {', '.join(NEED_PREVIOUS)}")
+        help=f"an earlier release's micro-seq, which adds the rows {', '.join(NEED_PREVIOUS)}")
     add("--build", type=Path, metavar="DIR", help="measure this build, as it stands")
     add("--data", type=Path, default="/var/tmp", metavar="DIR",
         help="where the databases go; default /var/tmp")
@@ -54,6 +62,8 @@ def parse_options():
     add("-v", "--verbose", action="store_true", help="print process ids and client commands")
     options = parser.parse_intermixed_args()
 
+    options.rows, options.skip = ([name for word in words for name in GROUPS.get(word, [word])]
+                                  for words in (options.rows, options.skip))
     for name in options.rows + options.skip:
         if name not in NAMES:
             parser.error(f"unknown row {name}; the rows are {', '.join(NAMES)}")
@@ -93,7 +103,10 @@ def run(options):
     start, failed = time.monotonic(), []
     with tempfile.TemporaryDirectory(prefix="micro-seq-bench-") as folder, \
             Rig(options, folder) as rig:
-        for name in options.rows:
+        for index, name in enumerate(options.rows):
+            if time.monotonic() - start > options.within:
+                print(f"No time was left for: {' '.join(options.rows[index:])}", flush=True)
+                break
             try:
                 cells = take(rig, name)
             except Exception as failure:
@@ -101,7 +114,7 @@ def run(options):
                 failed.append(name)
                 continue
             if options.write:
-                page.write(options.write, machine, **cells)
+                page.write(options.write, machine, SMALL + LARGE, **cells)
             print(f"  {time.monotonic() - start:.0f} s so far", flush=True)
     if failed:
         raise Failure(f"these rows failed: {' '.join(failed)}")

@@ -12,7 +12,7 @@ from harness import fields, in_parallel, wait_until
 from . import stock
 from .rig import Failure, expect, memory_mb, number
 from .rows import DATABASES
-from .sides import micro_seq
+from .sides import SCRAMBLED_SERIES, micro_seq
 
 LARGEST_DRAW = {"prefix": "\N{PACKAGE}" * 63, "length": 32, "size": 100_000}
 SOAK_INTERVALS = 20
@@ -71,7 +71,7 @@ def start(rig):
 def upgrade(driver, rig):
     database = rig.database(driver)
     stock.invoices(rig, database, {}, rig.options.previous)
-    expect("the schema before", number(database, SCHEMA), 1)
+    before = number(database, SCHEMA)
     began = time.monotonic()
     with rig.serve(database, **stock.INVOICE_CONFIG) as server:
         while not (reply := server.ask("NEXT series=invoice")).startswith("OK"):
@@ -79,9 +79,17 @@ def upgrade(driver, rig):
                 raise Failure(f"no draw after the upgrade: {reply}")
             time.sleep(0.05)
         seconds = time.monotonic() - began
-    expect("the schema after", number(database, SCHEMA), 2)
-    return (f"From the start to the first draw, on {DATABASES[driver]} as 1.0 left it with "
+    if number(database, SCHEMA) <= before:
+        raise Failure(f"--previous already has schema {before}, so nothing was upgraded")
+    return (f"From the start to the first draw, on {DATABASES[driver]} with schema {before} and "
             f"{rig.options.stored:,} ledger entries", f"{seconds:.1f} s", "–")
+
+
+def scrambled_batch(rig):
+    with rig.serve(rig.database("sqlite"), series=SCRAMBLED_SERIES) as server:
+        seconds, (reply, _) = timed(succeed, server, "NEXT series=order size=100000")
+    expect("different codes", len(set(reply.split()[1:])), 100_000)
+    return "One draw of 100,000 scrambled codes", f"{seconds:.2f} s", "under 2 s"
 
 
 def new_prefixes(rig):
@@ -224,5 +232,6 @@ def soak(rig):
 
 UPGRADES = {f"upgrade-{driver}": partial(upgrade, driver) for driver in DATABASES}
 FIGURES = {each.__name__.replace("_", "-"): each for each in (
-    idle, start, new_prefixes, many_tenants, audit, look_ups, bystander, unread, searches, soak)}
+    scrambled_batch, idle, bystander, unread, new_prefixes, many_tenants, audit, look_ups, searches,
+    start, soak)}
 FIGURES.update(UPGRADES)

@@ -34,11 +34,13 @@ struct options {
     const struct protocol *protocol;
     char *command; /* or NULL for a plain draw */
     int port;
+    int second_port; /* or 0 */
     int connections;
     int pipeline;
     int prefixes;
     gboolean in_turn;
     gboolean keys;
+    gboolean rising;
     double seconds;
     gint64 requests;
 };
@@ -59,6 +61,7 @@ struct load {
     char *key_slot;    /* likewise */
     char *batch;
     GRand *random;
+    uint64_t start;
     uint64_t deadline;
     uint64_t sent;
     struct tally tally;
@@ -77,6 +80,8 @@ static struct options parse_options(int argc, char **argv)
     g_autofree char *protocol = NULL;
     const GOptionEntry entries[] = {
         {"port", 0, 0, G_OPTION_ARG_INT, &o.port, "The server's port on 127.0.0.1", "N"},
+        {"second-port", 0, 0, G_OPTION_ARG_INT, &o.second_port,
+         "Another server, for half of the connections", "N"},
         {"protocol", 0, 0, G_OPTION_ARG_STRING, &protocol, "line (default), resp or http", "NAME"},
         {"command", 0, 0, G_OPTION_ARG_STRING, &o.command,
          "Send this in place of a plain draw. {key} is fresh each time; {number} is one of "
@@ -87,6 +92,7 @@ static struct options parse_options(int argc, char **argv)
         {"prefixes", 0, 0, G_OPTION_ARG_INT, &o.prefixes, "Choose among N at random", "N"},
         {"in-turn", 0, 0, G_OPTION_ARG_NONE, &o.in_turn, "Take the prefixes in turn", NULL},
         {"keys", 0, 0, G_OPTION_ARG_NONE, &o.keys, "A fresh random key on every draw", NULL},
+        {"rising", 0, 0, G_OPTION_ARG_NONE, &o.rising, "Keys rise, as order ids do", NULL},
         {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &o.seconds, "Stop after this; default 3", "S"},
         {"requests", 0, 0, G_OPTION_ARG_INT64, &o.requests, "Stop sooner, after N draws", "N"},
         {0},
@@ -104,6 +110,7 @@ static struct options parse_options(int argc, char **argv)
     if (o.command && o.keys)
         errx(EXIT_USAGE, "with --command, write {key} in place of --keys");
     require_range("port", o.port, 1, UINT16_MAX);
+    require_range("second-port", o.second_port, 0, UINT16_MAX);
     require_range("connections", o.connections, 1, MAX_CONNECTIONS);
     require_range("pipeline", o.pipeline, 1, MAX_PIPELINE);
     require_range("prefixes", o.prefixes, 1, MAX_PREFIXES);
@@ -151,7 +158,14 @@ static void vary_request(struct load *load)
         put_digits(load->number_slot, strlen(NUMBER_SLOT), pick % (uint64_t)load->options.prefixes,
                    10);
     }
-    for (size_t at = 0; load->key_slot && at < strlen(KEY_SLOT); at += hex_digits)
+    if (!load->key_slot)
+        return;
+    if (load->options.rising) {
+        /* The clock counts nanoseconds, so a later run starts above every key of this one. */
+        put_digits(load->key_slot, strlen(KEY_SLOT), load->start + load->sent, 10);
+        return;
+    }
+    for (size_t at = 0; at < strlen(KEY_SLOT); at += hex_digits)
         put_digits(load->key_slot + at, hex_digits, g_rand_int(load->random), 16);
 }
 
@@ -227,11 +241,14 @@ int main(int argc, char **argv)
     load.options = parse_options(argc, argv);
     prepare_request(&load);
     int poller = epoll_create1(0);
-    for (int i = 0; i < load.options.connections; i++)
-        open_connection(&connections[i], load.options.port, poller);
+    for (int i = 0; i < load.options.connections; i++) {
+        gboolean to_second = load.options.second_port && i % 2 == 1;
+        open_connection(&connections[i], to_second ? load.options.second_port : load.options.port,
+                        poller);
+    }
 
-    uint64_t start = tally_now();
-    load.deadline = start + (uint64_t)(load.options.seconds * TALLY_NS_PER_SECOND);
+    load.start = tally_now();
+    load.deadline = load.start + (uint64_t)(load.options.seconds * TALLY_NS_PER_SECOND);
     for (int i = 0; i < load.options.connections; i++)
         send_batch(&load, &connections[i]);
     while (load.tally.replies < load.sent) {
@@ -241,6 +258,6 @@ int main(int argc, char **argv)
         for (int i = 0; i < ready; i++)
             read_replies(&load, events[i].data.ptr);
     }
-    tally_print(&load.tally, tally_now() - start);
+    tally_print(&load.tally, tally_now() - load.start);
     return EXIT_SUCCESS;
 }

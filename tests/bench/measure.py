@@ -5,7 +5,7 @@ from statistics import median
 
 from .rows import Row
 
-WARM_UP_SECONDS = 0.5
+WARM_UP_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,8 @@ class Result:
 
     @property
     def verdict(self):
+        if self.row.floor is None:
+            return "no target"
         if self.ratio < self.row.floor:
             return "missed"
         return "aim met" if self.row.aim and self.ratio >= self.row.aim else "met"
@@ -62,7 +64,8 @@ def compare(rig, row):
                 samples[side].append(side.run(seconds))
             order.reverse()  # so that neither side always goes first
     result = Result(row, Summary.of(ours, samples[ours]), Summary.of(peer, samples[peer]))
-    aim = f", aim {row.aim:g}" if row.aim else ""
-    print(f"{row.name}: ratio {result.ratio:.2f} (at least {row.floor:g}{aim}): {result.verdict}\n"
-          f"  {row.ours_label:34}{result.ours}\n  {row.peer_label:34}{result.peer}", flush=True)
+    targets = "".join(f", {name} {value:g}"
+                      for name, value in (("at least", row.floor), ("aim", row.aim)) if value)
+    print(f"{row.name}: ratio {result.ratio:.2f}{targets}: {result.verdict}\n"
+          f"  {row.ours_label:38}{result.ours}\n  {row.peer_label:38}{result.peer}", flush=True)
     return result

@@ -4,6 +4,7 @@ import os
 import re
 import sqlite3
 import subprocess
+import textwrap
 from pathlib import Path
 
 from harness import Postgres, binary
@@ -41,7 +42,7 @@ def rate_cells(result, seconds):
     row, ours, peer = result.row, result.ours, result.peer
     return (f"`{row.name}`", row.ours_label, f"{ours.rate:,.0f}", f"{ours.p99_ms:.1f}",
             row.peer_label, f"{peer.rate:,.0f}", f"{peer.p99_ms:.1f}", f"{result.ratio:.2f}",
-            f"{row.floor:g}", f"{row.aim:g}" if row.aim else "–",
+            *(f"{target:g}" if target else "–" for target in (row.floor, row.aim)),
             f"{len(ours.rates)} × {seconds:g} s")
 
 
@@ -61,8 +62,9 @@ def merge(old_text, heading, names, new_lines):
     return [lines[f"`{name}`"] for name in names if f"`{name}`" in lines]
 
 
-def write(path, machine, rates=(), others=()):
-    """Keeps the rows that were not run again, unless they came from another machine or release."""
+def write(path, machine, expected, rates=(), others=()):
+    """Keeps the rows that were not run again, unless they came from another machine or release.
+    Names those of the `expected` rows that have no figure."""
     parts = re.split(f"{START}|{END}", path.read_text())
     if len(parts) != 3:
         raise Failure(f"{path} must hold {START} and {END}, once each")
@@ -79,4 +81,8 @@ def write(path, machine, rates=(), others=()):
                    format_table(RATES, rates)]
     if others:
         blocks.append(format_table(OTHERS, others))
+    measured = {cells[0] for cells in (*rates, *others)}
+    if missing := [f"`{name}`" for name in expected if f"`{name}`" not in measured]:
+        blocks.append(textwrap.fill(f"Not measured: {', '.join(missing)}.", 100,
+                                    break_on_hyphens=False))
     path.write_text("\n\n".join([before + START, *blocks, END + after]))

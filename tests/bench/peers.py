@@ -6,12 +6,11 @@ import os
 import re
 import subprocess
 
-from harness import Postgres, build_dir, free_port, wait_until
-from harness.database import PASSWORD, USER
+from harness import Postgres, free_port, wait_until
 from harness.process import find_program
 from redis import ConnectionError as RedisDown, Redis
 
-from .rig import Failure, Sample, expect, number
+from .rig import Failure, Sample, client_path, expect, login, number
 from .sides import COUNTERS, Side
 
 NEXTVAL_LOGGED_SHARE = 0.05  # at its rate, logging every latency would slow pgbench down
@@ -96,10 +95,10 @@ def redis(rig, load="", durable=True):
 
 
 @contextlib.contextmanager
-def redis_invoice(rig):
+def redis_invoice(rig, load=""):
     with redis_server(rig, durable=True) as (client, port, pid):
         command = f"EVALSHA {client.script_load(INVOICE_SCRIPT)} 3 counter log {{key}}"
-        side = Side(rig.generator(port, "resp", f"--command '{command}'"), pid)
+        side = Side(rig.generator(port, "resp", f"--command '{command}' {load}"), pid)
         yield side
         expect("Redis's counter", int(client.get("counter")), side.replies)
         expect("Redis's stream", client.xlen("log"), side.replies)
@@ -160,9 +159,18 @@ def original(rig, driver):
     def drive(seconds):
         if driver == "pgsql":
             return pgbench(rig, database, ORIGINAL_PGBENCH_SCRIPT, 1, seconds)
-        return rig.sample(build_dir() / "tests" / "bench" / "bench-original",
-                          database.server.port, database.name, USER, PASSWORD, seconds)
+        return rig.sample(client_path("original"), *login(database), seconds)
 
     side = Side(drive)
     yield side
     expect("the original's counter", number(database, COUNTERS), side.replies)
+
+
+@contextlib.contextmanager
+def counter_row(rig, driver):
+    database = rig.database(driver)
+    database.script("CREATE TABLE counter (id int PRIMARY KEY, n bigint NOT NULL);"
+                    "INSERT INTO counter VALUES (1, 0)")
+    side = Side(lambda seconds: rig.sample(client_path("callers"), *login(database), seconds))
+    yield side
+    expect("the counter row", number(database, "SELECT n FROM counter"), side.replies)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import Mysql, Postgres, Server, Sqlite, build_dir
+from harness.database import PASSWORD, USER
 
 # The harness starts small servers. These are the sizes and settings of a stock installation.
 STOCK_SERVERS = {
@@ -51,8 +52,19 @@ def memory_mb(pid, field="VmHWM"):
     return int(re.search(rf"{field}:\s*(\d+) kB", status)[1]) * 1024 / 1e6
 
 
+def client_path(name):
+    return build_dir() / "tests" / "bench" / f"bench-{name}"
+
+
 def load_command(port, *options):
-    return [build_dir() / "tests" / "bench" / "bench-load", "--port", port, *options]
+    return [client_path("load"), "--port", port, *options]
+
+
+def login(database):
+    """The first arguments of bench-original and bench-callers. PostgreSQL's administrator is let
+    in without a password, whose check would take longer than a short round."""
+    user = "postgres" if database.driver == "pgsql" else USER
+    return [database.driver, database.server.port, database.name, user, PASSWORD]
 
 
 class Rig(contextlib.ExitStack):
@@ -67,14 +79,14 @@ class Rig(contextlib.ExitStack):
     def new_path(self):
         return self.folder / f"run{next(self._numbers)}"
 
-    def database(self, driver):
-        """An empty database. Its server starts on first use."""
+    def database(self, driver, purpose="backend"):
+        """An empty database. Each driver and purpose has a server, which starts on first use."""
         if driver == "sqlite":
             return Sqlite(self.new_path().with_suffix(".db"))
-        if driver not in self._servers:
+        if (driver, purpose) not in self._servers:
             kind, settings = STOCK_SERVERS[driver]
-            self._servers[driver] = self.enter_context(kind(settings))
-        return self._servers[driver].database()
+            self._servers[driver, purpose] = self.enter_context(kind(settings))
+        return self._servers[driver, purpose].database()
 
     def serve(self, database, program=None, **config):
         """micro-seq, once it has its tables."""
@@ -97,7 +109,7 @@ class Rig(contextlib.ExitStack):
         return done.stdout
 
     def sample(self, *command):
-        """Runs bench-load or bench-original."""
+        """Runs one of the clients in this folder."""
         return Sample(**json.loads(self.run(*command)))
 
     def generator(self, port, protocol, load):

@@ -3,10 +3,14 @@ and on leaving checks that the stored counters moved by exactly the number of re
 
 import contextlib
 
+from harness import Proxy
+
 from . import stock
-from .rig import expect, memory_mb, number
+from .rig import client_path, expect, login, memory_mb, number
 
 COUNTERS = "SELECT COALESCE(SUM(sequence), 0) FROM mdm_sequence"
+SCRAMBLED_SERIES = [{"name": "order", "pattern": "T{n:#########:scramble=k3v9q}"}]
+PLAIN_SERIES = [{"name": "order", "pattern": "T{n:9}"}]
 
 
 class Side:
@@ -48,9 +52,57 @@ def keyed(rig, **options):
     return micro_seq(rig, load="--keys", counted=[stock.KEYS], **options)
 
 
-def invoice(rig, **options):
-    return micro_seq(rig, load=stock.INVOICE_LOAD, counted=[stock.KEYED_ENTRIES], **options,
-                     **stock.INVOICE_CONFIG)
+def invoice(rig, load="", **options):
+    return micro_seq(rig, load=f"{stock.INVOICE_LOAD} {load}", counted=[stock.KEYED_ENTRIES],
+                     **options, **stock.INVOICE_CONFIG)
+
+
+def order(rig, series):
+    return micro_seq(rig, load="--command 'NEXT series=order'", series=series)
+
+
+@contextlib.contextmanager
+def shared_witness(rig, driver):
+    database = rig.database(driver, "witness")
+    witness = {key: value for key, value in database.backend().items() if key != "name"}
+    with micro_seq(rig, driver, witness=witness) as side:
+        yield side
+
+
+@contextlib.contextmanager
+def lone_invoice(rig, driver, delay):
+    """One connection, with `delay` seconds added to each round trip to the database."""
+    database = rig.database(driver)
+    with Proxy(database.server.port) as proxy, \
+            rig.serve(database, backends=[database.backend(port=proxy.port)],
+                      **stock.INVOICE_CONFIG) as server:
+        proxy.delay = delay
+        side = Side(rig.generator(server.address("line")[1], "line",
+                                  f"{stock.INVOICE_LOAD} --connections 1"), server.pid)
+        yield side
+    for query in (COUNTERS, stock.KEYED_ENTRIES):
+        expect(query, number(database, query), side.replies)
+
+
+@contextlib.contextmanager
+def two_servers(rig, driver):
+    database = rig.database(driver)
+    with rig.serve(database) as first, rig.serve(database) as second:
+        side = Side(rig.generator(first.address("line")[1], "line",
+                                  f"--second-port {second.address('line')[1]}"))
+        yield side
+    expect(COUNTERS, number(database, COUNTERS), side.replies)
+
+
+@contextlib.contextmanager
+def gapless(rig, driver, mode):
+    database = rig.database(driver)
+    series = [{**stock.INVOICE_CONFIG["series"][0], "gapless": mode}]
+    with rig.serve(database, series=series) as server:
+        side = Side(lambda seconds: rig.sample(client_path("callers"), *login(database), seconds,
+                                               server.address("line")[1]), server.pid)
+        yield side
+    expect(COUNTERS, number(database, COUNTERS), side.replies)
 
 
 def previous_release(rig):

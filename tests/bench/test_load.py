@@ -45,6 +45,22 @@ def test_a_command_gets_numbers_and_keys(serve, sqlite, protocol):
     assert sqlite.counter("P0000000-") == sqlite.counter("P0000001-") == 50
 
 
+def test_rising_keys_go_on_rising_in_the_next_run(serve, sqlite):
+    server = serve(sqlite)
+    for _ in range(2):
+        load(server, "line", "--connections 1 --requests 10 --seconds 60 --keys --rising")
+    assert sqlite.sql("SELECT first_number FROM micro_seq_key ORDER BY idem_key") == [
+        (number,) for number in range(1, 21)]
+
+
+def test_a_second_server_gets_half_of_the_connections(serve, new_database):
+    databases = new_database("sqlite"), new_database("sqlite")
+    first, second = map(serve, databases)
+    load(first, "line", "--connections 4 --requests 4 --seconds 60 "
+                        f"--second-port {second.address('line')[1]}")
+    assert [database.counter("ORD") for database in databases] == [2, 2]
+
+
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_one_error_among_successes_fails_the_run(serve, sqlite, protocol):
     server = serve(sqlite, frontends=FRONTENDS, rules=[{"match": "*", "overflow": "refuse"}])

@@ -5,6 +5,7 @@ import re
 import select
 import socket
 import threading
+import time
 
 from .process import PATIENCE, free_port
 
@@ -17,6 +18,7 @@ class Proxy:
     def __init__(self, target):
         self.target, self.port = target, free_port()
         self.cuts = 0
+        self.delay = 0  # seconds added to each round trip
         self.requests = []  # the start of what a client sent, once for each round trip
         self._plan = None
         self._lock = threading.Lock()
@@ -90,6 +92,7 @@ class Proxy:
                     return
                 if source is client and last_source is database:
                     self.requests.append(data)
+                    time.sleep(self.delay)
                 last_source = source
                 if source is client and (plan := self._claim(data)):
                     self._break(client, database, data, *plan)
