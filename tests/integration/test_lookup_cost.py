@@ -1,4 +1,4 @@
-"""Overlap, keys and the ledger read a few index entries, however large their tables are."""
+"""Overlap, keys, series and the ledger read a few index entries, however large the tables are."""
 
 import pytest
 from costs import NUMBERS, ROWS, analyze, create_tables, rows_read
@@ -62,3 +62,54 @@ def test_plans_made_for_tiny_tables_scan_no_grown_ones(serve, new_database):
     for command in LOOKUPS:
         run(line, command)
     assert rows_read(server, pgsql) < ROWS / 5
+
+
+TENANTS = 100_000
+INVOICE = {"name": "invoice", "pattern": "{b}-{yyyy}-{n:4}", "vars": {"b": "*"}, "ledger": True}
+YEAR = "series=invoice date=2026-05-05"
+SERIES_LOOKUPS = [f"{command} {whose}" for whose in ("tenant=model", "") for command in (
+    f"AUDIT {YEAR}", f"LIST {YEAR}", "LIST series=invoice", "LEDGER series=invoice open=true",
+    f"NEXT {YEAR} vars.b=NEW#", "NEXT PLAIN#-")] + [f"NEXT {YEAR} vars.b=A tenant=new#"]
+
+
+def copy_model_tenant(database, first, last):
+    """Gives each of the tenants with these numbers all that the tenant "model" has."""
+    for table, name, columns in [
+            ("mdm_sequence", "prefix", "sequence, code_length"),
+            ("micro_seq_meta", "name", "kind, value, revision"),
+            ("micro_seq_ledger", "prefix", "kind, first_number, last_number, first_code, last_code,"
+                                           " made_at, hash, open_count")]:
+        if first == 1:
+            database.sql(f"CREATE TABLE model_{table} AS SELECT {name}, {columns} FROM {table}"
+                         f" WHERE {name} LIKE '_model%'")
+        database.sql(f"INSERT INTO {table} ({name}, {columns})"
+                     f" SELECT REPLACE({name}, 'model', CAST(500000 + n + {ROWS} * d AS CHAR(6))),"
+                     f" {columns} FROM model_{table}, numbers, digit"
+                     f" WHERE n + {ROWS} * d BETWEEN {first} AND {last} ORDER BY 1")
+
+
+def test_a_series_costs_the_same_with_100_000_tenants_as_with_ten(serve, database):
+    create_tables(database)
+    database.script(NUMBERS)
+    server = serve(database.backend(timeout=LONG), series=[INVOICE], witness="off")
+    run(server.line(), f"NEXT {YEAR} vars.b=A\nNEXT {YEAR} vars.b=A tenant=model")
+
+    def cost(command):
+        before = rows_read(server, database)
+        run(server.line(), command)
+        return rows_read(server, database) - before
+
+    def costs_with(first, last):
+        server.stop()
+        copy_model_tenant(database, first, last)
+        analyze(database)
+        server.start()
+        assert server.line().ok(f"PEEK {YEAR} vars.b=A tenant={500000 + last}") == ["A-2026-0002"]
+        return {command: cost(command.replace("#", str(last))) for command in SERIES_LOOKUPS}
+
+    few, many = costs_with(1, 10), costs_with(11, TENANTS)
+    # SQLite's count is of whole pages, and its trees have grown deeper.
+    allowance = 2500 if database.driver == "sqlite" else 100
+    assert not {command: (few[command], many[command]) for command in SERIES_LOOKUPS
+                if many[command] > few[command] + allowance}
+    assert cost("TENANTS name=nowhere") > TENANTS / 5, "a real scan must show in the count"
