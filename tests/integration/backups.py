@@ -27,7 +27,7 @@ def back_up(database, server, *others):
     host = database.server
     if database.driver == "mysql":
         dump = host.run(find_program("mariadb-dump"), "--no-defaults", "-S", host.socket,
-                        "-u", "root", database.name)
+                        "-u", "root", "--single-transaction", database.name)
 
         def load(into=database):
             # It goes table by table, and a server that looks in between is down for a moment.
