@@ -48,6 +48,13 @@ groups:
         annotations:
           summary: "Sequences on {{ $labels.backend }} have used 90% of their numbers."
 
+      - alert: MicroSeqTransactionOpenTooLong
+        expr: micro_seq_oldest_undecided_seconds > 60
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "A transaction on {{ $labels.backend }} has held a gapless number for over a minute."
+
       - alert: MicroSeqRequestsFailing
         expr: >
           sum by (instance) (rate(micro_seq_requests_total{

@@ -22,6 +22,8 @@ TEST_PACKAGES=(
     redis-tools python3-redis                           # RESP
     chromium chromium-driver python3-selenium           # the console
     prometheus python3-jsonschema openapi-specification # promtool, and /openapi.json
+    default-jdk-headless                                # examples/SeqApi.java
+    libpostgresql-jdbc-java libmariadb-java             # and its JDBC drivers
     nginx                                               # a proxy in front
     clang libclang-rt-dev                               # the fuzzers
     systemd man-db binutils                             # the installed files

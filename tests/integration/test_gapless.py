@@ -174,9 +174,8 @@ def test_a_ticket_must_be_in_an_open_transaction_of_this_database(start, serve, 
 @only_pgsql
 def test_a_ticket_in_another_schema_is_invalid(start, serve, database, connect):
     server, application = start(), connect(database)
-    database.script("CREATE SCHEMA other AUTHORIZATION seq;"
-                    f"ALTER DATABASE {database.name} SET search_path = other")
-    ready(serve(database))
+    database.sql("CREATE SCHEMA other AUTHORIZATION seq")
+    ready(serve(database.backend(schema="other")))
     application.sql("SET search_path = other")
     with refused("invalid", "database and schema"):
         draw(server, application, "S")
@@ -201,6 +200,17 @@ def test_what_goes_with_a_ticket_and_what_stands_in_for_one(start, database, con
     application.rollback()
     assert server.ask("NEXT S confirm=true") == "OK S0001"
     assert states(server, "S") == {"confirmed": 1}
+
+
+@networked
+def test_a_draw_of_no_codes_holds_up_nobody(start, database, connect):
+    server, idle, application = start(timeout="5s"), connect(database), connect(database)
+    assert draw(server, idle, "S", size=0) == []
+    assert draw(server, application, "S") == "S0001"
+    idle.rollback()
+    application.commit()
+    wait_states(server, "S", confirmed=1)
+    assert entries(server, "S") == [("draw", 1, 1), ("confirm", 1, 1)]
 
 
 @networked

@@ -65,7 +65,8 @@ def test_beside_the_java_module_on_its_own_table(serve, new_database, connect):
     database = new_database("mysql")
     database.sql(TABLE.format(deleted="varchar(24)"))
     assert original_draw(database, "S") == "S0001"
-    server, application = ready(serve(database.backend(timeout=LONG), rules=RULES)), connect(database)
+    server = ready(serve(database.backend(timeout=LONG), rules=RULES))
+    application = connect(database)
     assert draw(server, application, "S") == "S0002"
     assert original_draw(database, "S") == "S0003"
     application.rollback()

@@ -197,6 +197,7 @@ SCENES = {
     "MicroSeqDrawsRefusedByGuard": {
         'micro_seq_guard_events_total{guard="overlap"}': ("1x20", "0x10 1x10")},
     "MicroSeqNearCeiling": {"micro_seq_sequences_near_ceiling": ("0x20", "1x20")},
+    "MicroSeqTransactionOpenTooLong": {"micro_seq_oldest_undecided_seconds": ("2x20", "0+60x20")},
     "MicroSeqRequestsFailing": {
         'micro_seq_requests_total{outcome="ok"}': ("0+100x20", "0+100x20"),
         'micro_seq_requests_total{outcome="invalid"}': ("0+50x20", "0x20"),
