@@ -55,4 +55,5 @@ seq_add_fuzzer(pattern MAX_LENGTH 512
         core/code/check_digit.c core/base/error.c core/code/layout.c core/base/scope.c
         core/base/text.c core/code/counter.c core/code/scramble.c
     SEEDS "INV-{branch}-{yyyy}{MM}{dd}-{n:5}" "{n:3}/{fyy}-{fyy_end}"
-        "L{wyyyy}W{ww}-{n:3}{check:mod97}")
+        "L{wyyyy}W{ww}-{n:3}{check:mod97}" "P{y}{MMM}-{n:AA###}" "{n:3}/{MM:roman}/{yyyy+543}"
+        "T{yyyy-1911}{n:######:scramble=k3v9q}{check:be97}")

@@ -15,12 +15,12 @@ static void check_pieces(const struct pattern *pattern, const char *text)
     size_t counters = 0;
     for (size_t i = 0; i < pattern->count; i++) {
         const struct piece *piece = &pattern->pieces[i];
-        if (piece->kind == PIECE_COUNTER) {
+        counters += piece->kind == PIECE_COUNTER;
+        if (piece->kind == PIECE_COUNTER && pattern->counter.length == 0) {
             char *end = NULL;
             REQUIRE(g_str_has_prefix(text, "{n:") && g_ascii_isdigit(text[3]));
             REQUIRE(g_ascii_strtoll(text + 3, &end, 10) == pattern->width && *end == '}');
             text = end + 1;
-            counters++;
             continue;
         }
         REQUIRE(piece->kind != PIECE_TEXT || !strpbrk(piece->text, "{}"));
@@ -34,6 +34,27 @@ static void check_pieces(const struct pattern *pattern, const char *text)
     REQUIRE(pattern->width >= 1 && pattern->width <= CODE_MAX_WIDTH);
 }
 
+/* A series refuses a date before an era that it prints. */
+static bool can_print(const struct pattern *pattern, const int *date)
+{
+    for (const struct piece *piece = pattern->pieces; piece < pattern->pieces + pattern->count;
+         piece++)
+        if (piece->kind == PIECE_DATE && date_field_value(piece->field, date) < piece->field->min)
+            return false;
+    return true;
+}
+
+/* With two parts of no fixed length, a code may be read in more than one way. */
+static bool reads_one_way(const struct pattern *pattern)
+{
+    size_t elastic = pattern->counter.length == 0;
+    for (const struct piece *piece = pattern->pieces; piece < pattern->pieces + pattern->count;
+         piece++)
+        elastic +=
+            pattern_leaves_open(pattern, piece) && piece->field->shortest < piece->field->longest;
+    return elastic <= 1;
+}
+
 /* Returns the row's prefix. */
 static const char *check_codes(struct arena *arena, const struct pattern *pattern, const int *date)
 {
@@ -41,14 +62,18 @@ static const char *check_codes(struct arena *arena, const struct pattern *patter
     const char *prefix = pattern_render(arena, pattern, date, values, "", &form);
     REQUIRE(*prefix && g_utf8_validate(prefix, -1, NULL));
 
-    const int64_t numbers[] = {1, code_largest(pattern->width), INT64_MAX};
+    int64_t full = form.counter ? form.counter->largest : code_largest(pattern->width);
+    const int64_t numbers[] = {1, full, form.counter ? full / 2 : INT64_MAX};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
         const char *code = code_format(arena, &form, numbers[i]);
         struct code_form found;
         int64_t number = 0;
         REQUIRE(!strpbrk(code, "{}"));
-        REQUIRE(code_parse(arena, prefix, code, &found, &number) && number == numbers[i]);
-        REQUIRE(strcmp(found.head, form.head) == 0 && strcmp(found.tail, form.tail) == 0);
+        REQUIRE(code_parse(arena, prefix, code, &found, &number));
+        REQUIRE(strcmp(code_format(arena, &found, number), code) == 0);
+        REQUIRE(!reads_one_way(pattern) ||
+                (number == numbers[i] && strcmp(found.head, form.head) == 0 &&
+                 strcmp(found.tail, form.tail) == 0));
     }
     return prefix;
 }
@@ -56,6 +81,8 @@ static const char *check_codes(struct arena *arena, const struct pattern *patter
 static void check_rows(struct arena *arena, const struct pattern *pattern)
 {
     REQUIRE((pattern->period & ~pattern->printed) == 0);
+    if (!can_print(pattern, dates[0]))
+        return;
     const char *first = check_codes(arena, pattern, dates[0]);
     const char *second = check_codes(arena, pattern, dates[1]);
     REQUIRE((strcmp(first, second) == 0) == (pattern->period == 0));
