@@ -16,7 +16,7 @@ class Nginx:
     """
 
     def __init__(self, server, port, tls, folder, changes=None):
-        (_, site), = blocks("docs/http.md", "nginx")
+        (_, site), = blocks("docs/clients.md", "nginx")
         for old, new in {"listen 8443": f"listen 127.0.0.1:{port}",
                          "http://127.0.0.1:8080": server.url(),
                          "/etc/ssl/seq.crt": tls["certificate"], "/etc/ssl/seq.key": tls["key"],

@@ -42,7 +42,7 @@ def check(tmp_path):
 
 
 def test_the_manual_lists_the_variables():
-    assert set(re.findall(r"`(SEQ_\w+)`", (ROOT / "docs/container.md").read_text())) == VARIABLES
+    assert set(re.findall(r"`(SEQ_\w+)`", (ROOT / "docs/install.md").read_text())) == VARIABLES
 
 
 def test_it_is_open_to_everyone_only_on_request(check):

@@ -67,7 +67,7 @@ def test_a_cut_end_shows_only_against_an_earlier_head(serve, database):
 def test_the_manuals_recipe_recomputes_the_chains(serve, database, tmp_path):
     server = serve(database, rules=LEDGER)
     make_history(server)
-    (_, recipe), = blocks("docs/audit.md", "python")
+    (_, recipe), = blocks("docs/ledger.md", "python")
     exported = cli("export", "-c", server.config_path).stdout
 
     done = cli("-I", "-c", recipe, program=sys.executable, input=exported)

@@ -20,8 +20,8 @@ def prose(page):
     return re.sub(r"(?ms)^```.*?^```$", "", read(page))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/configuration.md", "docs/http.md",
-                                  "docs/line-protocol.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/configuration.md", "docs/concepts.md",
+                                  "docs/operations.md"])
 def test_examples(page, serve, sqlite):
     run_page(page, serve(sqlite))
 
@@ -42,7 +42,7 @@ def test_the_example_configuration(tmp_path):
 
 def test_the_c_examples(sqlite, tmp_path):
     write_config(tmp_path / "micro-seq.yaml", {"backends": [sqlite.backend()]})
-    programs = blocks("docs/seqapi.md", "c")
+    programs = blocks("docs/clients.md", "c")
     assert programs
     for _, text in programs:
         (tmp_path / "example.c").write_text(text)
@@ -76,21 +76,80 @@ SQLITE = "backends: [{name: a, driver: sqlite, path: a.db}]\n"
 def test_every_key_is_in_the_manual(tmp_path, text):
     message = cli("check", "-c", write_config(tmp_path / "c.yaml", text)).stderr
     keys = re.search(r"unknown key; expected one of (.+)", message)[1].split(", ")
-    page = read("docs/series.md" if "series:" in text else "docs/configuration.md")
+    page = read("docs/configuration.md")
     assert [key for key in keys if f"`{key}`" not in page] == []
 
 
-def test_every_route_and_command_is_in_the_manual(serve, sqlite):
-    server = serve(sqlite)
-    for route in server.http().get("/openapi.json").json["paths"]:
-        assert f"`{route.removeprefix('/micro-seq')}`" in read("docs/http.md")
-    client = server.line()
-    client.ok("HELP")
-    for row in client.rows:
-        assert f"| `{row.split()[1]}" in read("docs/line-protocol.md")
+def table(page, heading):
+    """The cells of each row of the table whose first column has this heading."""
+    text = re.search(rf"(?ms)^\| {re.escape(heading)} \|.*?\n\|-[^\n]*\n(.*?)(?=\n\n|\n\Z)",
+                     read(page))[1]
+    return [[cell.strip() for cell in row.split("|")[1:-1]] for row in text.splitlines()]
 
 
-def test_every_operation_is_on_the_page_of_the_library(serve, sqlite):
+def quoted(text):
+    return re.findall(r"`([^`]+)`", text)
+
+
+OPERATIONS = table("docs/operations.md", "Operation")
+
+
+def parameters(cell):
+    """Those that a cell lists, with those that the notes under the table add."""
+    names = {*quoted(cell), "tenant"}
+    return (names | ({"date", "vars"} if "series" in names else set())
+            | ({"backend"} if "id" in names else set()))
+
+
+@pytest.fixture
+def openapi(serve, sqlite):
+    return serve(sqlite).http().get("/openapi.json").json
+
+
+def test_the_reference_has_every_operation(serve, sqlite):
     names = set(re.findall(r'operation="(\w+)"', serve(sqlite).http().get("/metrics").text))
-    assert "next" in names
-    assert [name for name in names if f"`{name}`" not in read("docs/seqapi.md")] == []
+    assert sorted(row[0].strip("`") for row in OPERATIONS) == sorted(names)
+
+
+def test_the_reference_has_every_route_with_its_parameters(openapi):
+    served = {}
+    for path, methods in openapi["paths"].items():
+        for method, operation in methods.items():
+            if not path.startswith("/micro-seq/"):
+                continue
+            names = {item["name"] for item in operation.get("parameters", [])
+                     if item["in"] == "query"}
+            if "requestBody" in operation:
+                names |= set(operation["requestBody"]["content"]["application/json"]["schema"]
+                             ["properties"])
+            served[f"{method.upper()} `{path.removeprefix('/micro-seq')}`"] = (
+                f"`{operation['operationId']}`", names)
+    assert {route: (name, parameters(cell))
+            for name, route, _, cell, _ in OPERATIONS if route} == served
+
+
+def test_the_manual_has_every_command_with_its_arguments(serve, sqlite):
+    client = serve(sqlite).line()
+    client.ok("HELP")
+    commands = {row[2].strip("`"): parameters(row[3]) for row in OPERATIONS if row[2]}
+    of_connections = [row[0].strip("`") for row in table("docs/clients.md", "Command")]
+    assert {command.split()[0] for command in [*commands, *of_connections]} == {
+        row.split()[1] for row in client.rows}
+    for command, names in commands.items():
+        usage = cli(command.split()[0].lower(), "--help").stdout
+        assert set(re.findall(r"(?m)^  (\w+)", usage)) == names, command
+        if command not in ("UPDATE", "DELETE"):  # only the shell gives these an argument
+            assert usage.lower().startswith(f"usage: micro-seq {command.lower()} [")
+
+
+def test_the_manual_has_every_field_of_every_record(openapi):
+    listed = {name: set(quoted(cell)) for name, cell in table("docs/operations.md", "Record")}
+    entry, audit = [set(quoted(" ".join(re.findall(r"(?m)^\| (.*?) \|", text)))) for text in
+                    re.findall(r"(?s)\| Field \|.*?\n\n", read("docs/ledger.md"))]
+    for name, fields in {**listed, "Entry": entry, "Audit": audit}.items():
+        assert fields == set(openapi["components"]["schemas"][name]["properties"]), name
+
+
+def test_the_reference_has_every_error(serve, sqlite):
+    outcomes = set(re.findall(r'outcome="(\w+)"', serve(sqlite).http().get("/metrics").text))
+    assert {row[0].strip("`") for row in table("docs/operations.md", "`error`")} == outcomes - {"ok"}

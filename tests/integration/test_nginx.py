@@ -15,7 +15,7 @@ NEXT = "micro-seq/sequence/next"
 @pytest.mark.parametrize("root", ["/numbers/", "/"])
 def test_a_browser_can_post(serve, sqlite, authority, tmp_path, root):
     port = free_port()
-    (_, settings), = blocks("docs/http.md", "yaml")
+    (_, settings), = blocks("docs/clients.md", "yaml")
     site = re.search(r'hosts: \["(.*)"\]', settings)[1].replace("8443", str(port))
     server = serve(sqlite, frontends=frontends("http", hosts=[site]))
     with Nginx(server, port, authority.issue(), tmp_path, {"/numbers/": root}) as nginx, \

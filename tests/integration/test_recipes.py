@@ -35,16 +35,15 @@ def test_recipe(recipe, sqlite, tmp_path):
         run_page(page, server)
 
 
-@pytest.mark.parametrize("page", ["docs/series.md", "docs/ledger.md", "docs/cache.md",
-                                  "docs/tenants.md", "docs/audit.md"])
+@pytest.mark.parametrize("page", ["docs/series.md", "docs/ledger.md"])
 def test_page(page, sqlite, tmp_path):
     with serve_page(page, sqlite, tmp_path) as server:
         run_page(page, server)
 
 
-def test_the_page_on_redis_clients(sqlite, tmp_path):
-    page = "docs/resp.md"
-    with serve_page(page, sqlite, tmp_path) as server:
+def test_the_page_on_clients(serve, sqlite):
+    page = "docs/clients.md"
+    with serve(sqlite, frontends=ALL_FRONTENDS) as server:
         run_page(page, server)
         (_, program), = blocks(page, "python")
         output = subprocess.check_output(
