@@ -75,6 +75,13 @@ static void any_operation(void **state)
         seq_result_free(result);
     }
 
+    const struct seq_param scanned = {"code", "A0042"};
+    assert_int_equal(seq_api_call(api, "parse", &scanned, 1, &result, NULL), SEQ_OK);
+    assert_string_equal(seq_member(result, "prefix")->text, "A");
+    assert_int_equal(seq_member(result, "number")->number, 42);
+    seq_result_free(result);
+    assert_string_equal(seq_status_name(SEQ_OUT_OF_ORDER), "out_of_order");
+
     assert_int_equal(seq_api_call(api, "page", NULL, 0, &result, NULL), SEQ_OK);
     seq_api_close(api); /* a result outlives its handle */
     api = NULL;

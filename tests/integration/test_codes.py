@@ -176,3 +176,20 @@ def test_a_row_that_fits_no_series_imports_nothing(site, sqlite, options, row, c
     message = run("import", "--csv", *options, input=f"{SHEET}{row}\n", status=1)
     assert "line 4" in message and cause in message
     assert run("export") == before
+
+
+@pytest.mark.parametrize("options", [[], ["--dry-run"]])
+def test_a_series_that_might_be_stored_before_the_database_exists(site, sqlite, options):
+    run = site(sqlite, series=[INVOICE])
+    message = run("import", "--csv", *options, input="series,code\nbill,INV-2026-00317\n", status=1)
+    assert "line 2: there is no series named bill" in message and not sqlite.path.exists()
+    run("import", "--csv", *options, input="series,code,tenant\ninvoice,INV-2026-00317,acme\n")
+    assert run("next", "series=invoice", "date=2026-03-01", "tenant=acme") \
+        == ("INV-2026-00001\n" if options else "INV-2026-00318\n")
+
+
+def test_a_sheet_names_a_stored_series(site, sqlite):
+    run = site(sqlite)
+    run("define", "bill", "pattern={till}{n:AA#}", "vars.till=1,2", "tenant=acme")
+    run("import", "--csv", input="series,code,tenant\nbill,2AZ9,acme\n")
+    assert run("next", "series=bill", "vars.till=2", "tenant=acme") == "2BA0\n"

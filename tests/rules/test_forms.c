@@ -281,11 +281,23 @@ TEST(each_form_goes_on_from_its_last_code)
     start(all_forms(""));
     EACH_FORM(form)
     {
-        const char *codes = GET(text("generate %s size=3 tenant=t", named(form)), "");
-        g_auto(GStrv) each = g_strsplit(codes, ",", -1);
+        const char *last = GET(text("generate %s size=3 tenant=t", named(form)), "2");
+        const char *next = GET(text("preview %s tenant=t", named(form)), "");
         const struct reply *row = run(text("info %s tenant=t", named(form)));
         DO(text("delete id=%s force=true tenant=t", pick(row->value, "id")));
-        SHOWS(text("advance series=s%td code=%s tenant=t", form - forms, each[2]), "sequence=3");
+        SHOWS(text("advance series=s%td code=%s tenant=t", form - forms, last), "sequence=3");
+        assert_string_equal(draw(form, "tenant=t"), next);
+    }
+}
+
+TEST(each_form_comes_from_a_cached_block_as_it_would_without)
+{
+    start(text("%srules: [{match: '*', cache: 10}]", all_forms("")));
+    EACH_FORM(form)
+    {
+        for (int number = 1; number <= 25; number++)
+            SHOWS(text("parse code=%s tenant=t", draw(form, "tenant=t")),
+                  text("number=%d drawn=true", number));
     }
 }
 
@@ -367,4 +379,59 @@ TEST(each_form_and_a_rival_refuse_a_code_that_the_other_has_given)
         GIVES(text("next series=rival tenant=rival%td", form - forms), code);
         FAILS(text("next %s", own), "overlap", code);
     }
+}
+
+#define ANY_OF(array) (array)[g_rand_int_range(dice, 0, G_N_ELEMENTS(array))]
+
+static const char *any_pattern(GRand *dice)
+{
+    static const char *const years[] = {"",         "{yyyy}",     "{y}",
+                                        "{yy+543}", "{yyyy+543}", "{yyyy-1911}"};
+    static const char *const months[] = {"", "", "{MM}", "{MMM}", "{MM:roman}"};
+    static const char *const counters[] = {"{n:1}", "{n:4}", "{n:AA#}", "{n:XXX}",
+                                           "{n:XXXX:scramble=w}"};
+    static const char *const texts[] = {"", "", "", "-", "1", "I"};
+    static const char *const checks[] = {"", "", "{check:be97}", "{check:luhn}"};
+    const char *fields[4] = {"{v}"};
+    fields[1] = ANY_OF(years);
+    fields[2] = ANY_OF(months);
+    fields[3] = ANY_OF(counters);
+    const char *pattern = "";
+    for (int left = G_N_ELEMENTS(fields); left > 0; left--) {
+        int chosen = g_rand_int_range(dice, 0, left);
+        pattern = text("%s%s%s", pattern, ANY_OF(texts), fields[chosen]);
+        fields[chosen] = fields[left - 1];
+    }
+    return text("%s%s", pattern, ANY_OF(checks));
+}
+
+TEST(every_code_of_a_random_pattern_parses_to_its_series_values_and_number)
+{
+    static const char *const restarts[] = {"", "restart=never", "restart=yearly"};
+    static const char *const values[] = {"B", "V", "1", "11"};
+    g_autoptr(GRand) dice = g_rand_new_with_seed(20261229);
+    int parsed = 0;
+    start("");
+    for (int i = 0; i < 300; i++) {
+        const char *pattern = any_pattern(dice);
+        if (run(text("define name=s tenant=t%d pattern=%s vars.v=B,V,1,11 %s", i, pattern,
+                     ANY_OF(restarts)))
+                ->status != SEQ_OK)
+            continue;
+        for (int turn = 0; turn < 4; turn++) {
+            const char *value = ANY_OF(values);
+            const char *target = text("series=s tenant=t%d vars.v=%s date=2026-%02d-01", i, value,
+                                      g_rand_int_range(dice, 1, 13));
+            const struct reply *reply = run(text("generate %s size=7", target));
+            if (reply->status == SEQ_OVERLAP)
+                continue;
+            assert_int_equal(reply->status, SEQ_OK);
+            const char *code = pick(reply->value, "6");
+            SHOWS(text("parse tenant=t%d code=%s", i, code),
+                  text("series=s vars.v=%s number=%s drawn=true", value,
+                       GET(text("info %s", target), "sequence")));
+            parsed++;
+        }
+    }
+    assert_true(parsed > 600);
 }
