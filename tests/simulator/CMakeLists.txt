@@ -1,9 +1,9 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # The rounds see only server.h, world.h and the driver in memory, and nothing of the core.
-add_library(simulator-rounds OBJECT codes.c draws.c edits.c faults.c history.c ledger.c limits.c
-    main.c model.c overlap.c random.c recover.c restores.c rows.c site.c steps.c transfers.c
-    witnesses.c)
+add_library(simulator-rounds OBJECT bills.c callers.c codes.c documents.c draws.c edits.c faults.c
+    history.c ledger.c limits.c main.c model.c overlap.c random.c recover.c restores.c rows.c site.c
+    starts.c steps.c transfers.c witnesses.c)
 target_compile_definitions(simulator-rounds PRIVATE
     MEMORY_FOLDER="$<TARGET_FILE_DIR:driver-memory>")
 target_link_libraries(simulator-rounds PUBLIC rules-calls)
@@ -23,9 +23,9 @@ foreach(name g_get_monotonic_time g_get_real_time g_usleep pthread_cond_timedwai
     target_link_options(simulator-server INTERFACE LINKER:--wrap=${name})
 endforeach()
 
-# seq_add_simulator(NAME [FILE...]): each file is one of the torture test's mutated sources.
+# seq_add_simulator(NAME [FILE...]): each file is a mutated source; a bare name is the torture test's.
 function(seq_add_simulator name)
-    list(TRANSFORM ARGN PREPEND ${PROJECT_BINARY_DIR}/tests/torture/ OUTPUT_VARIABLE sources)
+    list(TRANSFORM ARGN PREPEND ${PROJECT_BINARY_DIR}/tests/torture/ REGEX "^[^/]*$" OUTPUT_VARIABLE sources)
     add_executable(${name} ${sources})
     target_link_libraries(${name} PRIVATE simulator-server simulator-rounds)
 endfunction()
@@ -35,6 +35,12 @@ seq_add_simulator(simulator-no-isolation no-isolation.c)
 seq_add_simulator(simulator-no-version-guard no-version-guard.c)
 seq_add_simulator(simulator-neither-guard no-isolation.c no-version-guard.c)
 seq_add_simulator(simulator-early-reply no-commit.c late-commit.c)
+
+# It takes an open transaction for one that has rolled back, and skips the claim that would object.
+seq_mutate(${CMAKE_CURRENT_BINARY_DIR}/early-release.c ${PROJECT_SOURCE_DIR}/core/gapless/tickets.c
+    "sighting && sighting->ticket.state != SEQ_TICKET_OPEN" "sighting"
+    "if (absent->len > 0)" "if (false)")
+seq_add_simulator(simulator-early-release ${CMAKE_CURRENT_BINARY_DIR}/early-release.c)
 
 seq_add_pytest(simulator ${CMAKE_CURRENT_SOURCE_DIR}/test_simulator.py)
 
@@ -57,6 +63,7 @@ set(alone --no-witness --no-restores)
 seq_add_search(no-isolation simulator-no-isolation ${alone})
 seq_add_search(neither-guard simulator-neither-guard ${alone})
 seq_add_search(early-reply simulator-early-reply ${alone})
+seq_add_search(early-release simulator-early-release ${alone})
 seq_add_simulation(passes-without-mutation simulator ${alone} --rounds 200)
 
 seq_add_search(no-witness simulator --no-witness --no-excuses)

@@ -8,6 +8,7 @@ struct call {
     bool has_key;
     struct reply reply;
     const char *prefix; /* of its row; NULL if that does not exist or cannot be known */
+    bool is_owned;      /* that row, by a series */
 };
 
 static void send_draw(struct round *round, struct call *call, const struct draw *draw)
@@ -59,6 +60,10 @@ static void receive(struct round *round, struct call *call, bool was_disturbed)
     tell_reply(round, draw->server, call->command, reply);
     DEMAND(round, OR(reply->status) & (OR(SEQ_OK) | excused | (was_disturbed ? TROUBLE : 0)),
            "%s was refused: %s", call->command, reply->error.message);
+    /* The witness lacks that commit, and so could not vouch for a `recover` until it has caught up.
+     */
+    if (strstr(reply->error.message, "no longer expects it"))
+        pass_time(round, SECONDS(1));
     if (call->has_key && (OR(reply->status) & TROUBLE))
         *reply = ask(round, draw->server, call->command, excused);
     round->tally->holds += reply->status == SEQ_WOULD_REPEAT;
@@ -73,13 +78,15 @@ static void find_row(struct round *round, struct call *call)
         return;
     AUTO_REPLY info = look(round, 0, text("info %s", call->draw.target));
     call->prefix = info.value ? pick(info.value, "prefix") : NULL;
+    const struct seq_value *owners = info.value ? seq_member(info.value, "series") : NULL;
+    call->is_owned = owners && owners->kind == SEQ_TEXT && *owners->text;
     DEMAND(round, info.value || !call->reply.value || round->is_recovering,
            "%s has no row after its draw", call->draw.target);
 }
 
 /* The counter must have risen by what was handed out, and at most by what may have been lost. */
 static void check_counter(struct round *round, const struct call *calls, int count,
-                          const struct row *was, const struct row *is)
+                          const struct row *was, const struct row *is, const GArray *after)
 {
     int64_t lowest = was ? was->reached : INT64_MAX;
     int64_t highest = was ? was->reached : -1;
@@ -90,6 +97,9 @@ static void check_counter(struct round *round, const struct call *calls, int cou
             continue;
         lowest = was ? lowest : MIN(lowest, call->draw.start - 1);
         highest = was ? highest : MAX(highest, call->draw.start - 1);
+        g_autoptr(GArray) counters = counters_to_follow(round, &call->draw, is->prefix, after);
+        for (guint i = 0; call->is_owned && i < counters->len; i++)
+            highest = MAX(highest, g_array_index(counters, int64_t, i));
         handed_out += call->reply.status == SEQ_OK ? call->draw.size : 0;
         in_doubt += call->reply.status == SEQ_UNCERTAIN ? call->draw.size : 0;
     }
@@ -108,7 +118,7 @@ static void check_counters(struct round *round, const struct call *calls, int co
             return;
     for (guint i = 0; i < after->len; i++) {
         const struct row *is = &g_array_index(after, struct row, i);
-        check_counter(round, calls, count, rows_find(before, is->tenant, is->prefix), is);
+        check_counter(round, calls, count, rows_find(before, is->tenant, is->prefix), is, after);
     }
 }
 

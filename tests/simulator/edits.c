@@ -27,8 +27,14 @@ void step_advance(struct round *round)
         return;
     }
     struct draw draw = random_draw(round);
+    const struct receipt *receipt = ONE_IN(round, 6) ? random_receipt(round) : NULL;
+    if (receipt && strlen(receipt->last_code) <= 16)
+        draw = plain_draw(round, receipt->draw.tenant, receipt->last_code);
     const char *command = text("advance %s sequence=%" PRId64, draw.target, random_counter(round));
-    seq_result_free(insist(round, 0, command, 0, true).value);
+    bool is_slip = !draw.series && is_near_miss(round, draw.target);
+    AUTO_REPLY reply = insist(round, 0, command, is_slip ? OR(SEQ_INVALID) : 0, true);
+    DEMAND(round, !is_slip || !reply.value, "the advance passed, though its dry run was refused");
+    round->tally->near_misses += is_slip;
     try_draws(round, &draw, 1);
 }
 
@@ -114,7 +120,9 @@ void step_define(struct round *round)
     struct series *series = &round->stored[tenant][index];
     const char *name = text("%s name=stored%d", tenant_word(tenant), index);
     AUTO_REPLY before = look(round, 0, text("series_info %s", name));
-    *series = random_series(round, series->pattern ? series : &round->in_file[index]);
+    bool is_new = !series->pattern;
+    *series = random_series(round, is_new ? &round->in_file[index] : series);
+    series->was_edited = !is_new;
     const char *command =
         text("define %s pattern=%s start=%" PRId64 " ledger=%s %s %s %s", name, series->pattern,
              series->start, series->ledger ? "true" : "false",

@@ -14,6 +14,7 @@ static const char *name_of(enum fake_call call)
 static void let_rivals_work(struct round *round)
 {
     round->fault.is_rivals_turn = true;
+    callers_interfere(round);
     for (int i = 0; i < round->server_count; i++) {
         if (i == round->fault.server || !round->servers[i])
             continue;

@@ -5,6 +5,9 @@
  * - a counter skips numbers, and no restore, cache or lost reply explains it;
  * - a key gets another answer, or the ledger disagrees with what clients were told;
  * - a number leaves while its witness cannot be kept, or a restore undoes a limit or a series;
+ * - an edited series does not go on with its count, reopens a period or audits too little
+ * (bills.c);
+ * - a gapless number is committed twice or out of order, or is left out (documents.c);
  * - a request is refused or held without a cause, or the advance that a refusal names is no help.
  */
 #include "round.h"
@@ -34,6 +37,8 @@ static void run_round(struct round *round, int seed, int steps, bool verbose)
     for (int step = 0; step < steps; step++)
         round_step(round);
     audit_all(round);
+    if (world_is_simulated)
+        callers_finish(round);
     round_close(round);
     world_end();
     running = NULL;

@@ -43,6 +43,15 @@ static void split_date(const GDate *date, int values[FIELDS])
     values[Q] = (values[MM] + 2) / 3;
 }
 
+GDate model_date(const char *day)
+{
+    g_autoptr(GDateTime) noon = g_date_time_new_from_iso8601(text("%sT12:00:00Z", day), NULL);
+    GDate date = {0};
+    g_date_set_dmy(&date, (GDateDay)g_date_time_get_day_of_month(noon),
+                   (GDateMonth)g_date_time_get_month(noon), (GDateYear)g_date_time_get_year(noon));
+    return date;
+}
+
 const char *model_form(const char *pattern, const GDate *date, const char *variable)
 {
     int values[FIELDS];

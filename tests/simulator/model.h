@@ -7,6 +7,9 @@
 
 #include "call.h"
 
+/* Reads a day such as 2011-01-10. */
+GDate model_date(const char *day);
+
 /* Fills a pattern's date fields and its {v}. Of {n:WIDTH} it leaves {n}, and it leaves a check. */
 const char *model_form(const char *pattern, const GDate *date, const char *variable);
 

@@ -51,8 +51,16 @@ int64_t judge_overlap(struct round *round, const struct draw *draw, const char *
         const struct row from = {is->tenant, prefix, is->width, was ? was->reached : 0};
         clash = find_clash(round, after, draw, &from, is->reached + draw->size, message);
     }
-    DEMAND(round, clash || round->widths_are_vague, "a needless refusal of %s: %s", draw->target,
-           message);
+    /* The row may have been about to go on from elsewhere, so no advice can be held to a number. */
+    bool may_clash = false;
+    g_autoptr(GArray) counters = counters_to_follow(round, draw, prefix, after);
+    for (guint i = 0; !clash && !may_clash && i < counters->len; i++) {
+        const struct row from = {draw->tenant, prefix, is ? is->width : draw->width,
+                                 g_array_index(counters, int64_t, i)};
+        may_clash = find_clash(round, after, draw, &from, from.reached + draw->size, message) > 0;
+    }
+    DEMAND(round, clash || may_clash || round->widths_are_vague, "a needless refusal of %s: %s",
+           draw->target, message);
     round->tally->refusals++;
     return clash;
 }

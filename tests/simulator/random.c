@@ -77,8 +77,7 @@ static struct series new_series(struct round *round)
     static const char *const heads[] = {"A", "A", "A", "A1", "1", "", "A{v}", "{v}"};
     static const char *const joints[] = {"", "", "", "-", "1"};
     static const char *const checks[] = {"{check:luhn}", "{check:gs1}", "{check:mod97}"};
-    const struct dating *dating =
-        &ANY_OF(round, datings);
+    const struct dating *dating = &ANY_OF(round, datings);
     struct series series = {.width = 1 + random_below(round, 4), .start = 1};
     series.restart = ONE_IN(round, 2) ? dating->restart : NULL;
     series.ledger = ONE_IN(round, 4);
@@ -169,15 +168,13 @@ struct draw random_draw(struct round *round)
         is_stored ? &round->stored[tenant][index] : &round->in_file[index];
     const char *day = ANY_OF(round, dates);
     const char *value = ANY_OF(round, values);
-    g_autoptr(GDateTime) noon = g_date_time_new_from_iso8601(text("%sT12:00:00Z", day), NULL);
-    GDate date = {0};
-    g_date_set_dmy(&date, (GDateDay)g_date_time_get_day_of_month(noon),
-                   (GDateMonth)g_date_time_get_month(noon), (GDateYear)g_date_time_get_year(noon));
+    GDate date = model_date(day);
 
     struct draw draw = new_draw(round, tenant);
     draw.target =
         text("%s series=%s%d date=%s %s", tenant_word(tenant), is_stored ? "stored" : "file", index,
              day, strstr(series->pattern, "{v}") ? text("vars.v=%s", value) : "");
+    draw.series = series;
     draw.form = model_form(series->pattern, &date, value);
     draw.width = series->width;
     draw.start = series->start;

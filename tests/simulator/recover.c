@@ -6,6 +6,7 @@
 
 static bool run_recover(struct round *round, int server, const char *margin)
 {
+    callers_expect_recover(round);
     tell(round, "recover runs beside server %d, with the margin %s", server,
          margin ? margin : "left out");
     world_while_asleep(give_heartbeats);

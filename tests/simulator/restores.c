@@ -181,7 +181,12 @@ static void restore(struct round *round)
     if (plan.fate != WITNESS_KEPT)
         meet_fate(round, &plan);
     start_stopped_servers(round);
+    bool is_known = witnesses_know_all(round, &plan);
+    bills_note_restore(round, is_known && !round->has_lost_a_witness);
+    callers_note_restore(round, is_known);
 
+    if (is_known && (round->is_copy || all_have_one_witness(round)) && ONE_IN(round, 2))
+        step_callers(round);
     if (!ONE_IN(round, 4))
         draw_again(round);
     /* A server without a witness may remember a lost draw, and act on that at any later time. */
@@ -197,7 +202,7 @@ static void restore(struct round *round)
     demand_limits_and_series(round);
     draw_again(round);
     doubt_receipts(round);
-    if (!witnesses_know_all(round, &plan))
+    if (!is_known)
         drop_backup(round);
     round->tally->restores++;
 }

@@ -22,6 +22,9 @@ enum {
 /* The rows that get limits start with this, and take no other part in a round. */
 #define LIMITED_PREFIX "Z"
 
+/* The tenants of bills.c and callers.c start with this, and take no other part either. */
+#define OWN_TENANT "Z"
+
 struct options {
     char *backend; /* an entry of `backends`, or NULL for the one in memory */
     gboolean without_witness;
@@ -37,12 +40,14 @@ struct series {
     int64_t width;
     int64_t start;
     bool ledger;
+    bool was_edited;
 };
 
 struct draw {
     int server;
     int tenant;
-    const char *target; /* the words that name the row: tenant, and prefix or series */
+    const char *target;          /* the words that name the row: tenant, and prefix or series */
+    const struct series *series; /* NULL if it names a prefix */
     const char *form;
     int64_t width; /* and `start`: of a row that it creates */
     int64_t start;
@@ -109,7 +114,9 @@ struct fault {
     X(rounds) X(codes) X(refusals) X(advices) X(groups) X(replays) X(widths) X(forced) X(rewinds) \
     X(notes) X(audits) X(edits) X(reopenings) X(imports) X(errors) X(crashes) X(uncertain)        \
     X(rivals) X(restores) X(snapshots) X(holds) X(recoveries) X(margins) X(limits_kept)           \
-    X(witness_faults) X(losses) X(copies) X(power_cuts) X(joins) X(blocks)
+    X(witness_faults) X(losses) X(copies) X(power_cuts) X(joins) X(blocks) X(near_misses)         \
+    X(carries) X(closed_draws) X(wide_audits) X(commits) X(rollbacks) X(savepoints) X(refills)    \
+    X(lost_replies) X(turns) X(timeouts) X(gapless_audits)
 /* clang-format on */
 #define COUNTER(name) int64_t name;
 struct tally {
@@ -131,6 +138,8 @@ struct round {
     const char *rules;
     struct series in_file[SERIES];
     struct series stored[TENANTS][SERIES];
+    struct bills *bills;
+    struct callers *callers;
     bool has_faults;
     struct fault fault;
 
@@ -255,6 +264,13 @@ int64_t judge_overlap(struct round *round, const struct draw *draw, const char *
 void forgive_above(struct round *round, const struct row *row, int64_t sequence);
 void cut_former_widths(struct round *round, const struct row *row, int64_t sequence);
 
+/* starts.c */
+/* The counters (int64_t) that a series may give to the draw's row, which is `prefix` or NULL. */
+GArray *counters_to_follow(const struct round *round, const struct draw *draw, const char *prefix,
+                           const GArray *rows);
+/* Whether these words name a new prefix that an advance would take for a slip of the hand. */
+bool is_near_miss(struct round *round, const char *target);
+
 /* draws.c */
 /* Sends the draws, together if there are several, and judges what they get. */
 void try_draws(struct round *round, const struct draw *draws, int count);
@@ -280,6 +296,31 @@ void step_change_a_width(struct round *round);
 void step_force(struct round *round);
 void step_rewind(struct round *round);
 void step_define(struct round *round);
+
+/* bills.c */
+/* Makes `round->bills`, for g_free(). */
+void bills_open(struct round *round);
+/* An entry of `series` in the server's configuration. */
+const char *bills_series(const struct round *round, int server);
+/* Unless the witnesses can put back every counter as it was, the series goes on for a new tenant.
+ */
+void bills_note_restore(struct round *round, bool is_repaired_exactly);
+void step_bills(struct round *round);
+
+/* callers.c and documents.c: gapless numbering */
+void callers_open(struct round *round);
+void callers_close(struct round *round);
+/* Entries of `series` in a configuration. */
+const char *gapless_series(void);
+/* A caller may commit or roll back. It calls no server, and so may come inside a driver call. */
+void callers_interfere(struct round *round);
+/* The restore has ended every open transaction. */
+void callers_note_restore(struct round *round, bool witnesses_know_all);
+/* Ends every transaction. `recover` then gives up the released numbers, as after a restore. */
+void callers_expect_recover(struct round *round);
+void step_callers(struct round *round);
+/* Ends every transaction, and demands that no number is missing and no ticket left. */
+void callers_finish(struct round *round);
 
 /* limits.c */
 void step_limit(struct round *round);

@@ -20,7 +20,8 @@ static void read_table(GArray *rows)
     const struct fake_table *table = &fake_named("main")->table;
     for (size_t i = 0; i < table->count; i++) {
         struct row row = from_table(&table->rows[i]);
-        if (!table->rows[i].deleted && !g_str_has_prefix(row.prefix, LIMITED_PREFIX))
+        if (!table->rows[i].deleted && !g_str_has_prefix(row.prefix, LIMITED_PREFIX) &&
+            !g_str_has_prefix(row.prefix, "\037" OWN_TENANT))
             g_array_append_val(rows, row);
     }
 }

@@ -65,6 +65,9 @@ void server_stop(struct server *server)
     cache_give_back(&server->backend->cache, &moves);
     worker_put_back(server->writer.worker, &moves.to_queue);
     server_serve(server);
+    struct jobs parked = worker_take_all(server->writer.worker);
+    answers_expire(server->backend, &parked);
+    g_hash_table_unref(server->writer.stray_tickets);
     service_close(server->service);
     g_free(server);
 }
@@ -99,10 +102,15 @@ static bool give_turn(struct server *server, struct worker *worker)
     answers_expire(server->backend, &expired);
     if (worker_is_idle(worker))
         return false;
-    if (worker->role == WORKER_WRITER)
+    if (worker->role == WORKER_WRITER) {
         take_turn(&server->writer);
-    else if (ensure_connected(worker, &server->generations[worker->role]))
+        return true;
+    }
+    enum seq_outcome outcome = ensure_connected(worker, &server->generations[worker->role]);
+    if (outcome == SEQ_DONE)
         serve_next(worker);
+    else
+        serve_fail_queue(worker, outcome);
     return true;
 }
 
@@ -120,6 +128,11 @@ void server_heartbeat(struct server *server)
 {
     for (int turn = 0; turn < 4; turn++) {
         server->writer.next_heartbeat = 0;
+        take_turn(&server->writer);
+    }
+    /* The sweep of keys may come first, and that of tickets takes the place of one probe. */
+    for (int turn = 0; turn < 3 && server->backend->database.has_tickets; turn++) {
+        server->writer.next_probe = 0;
         take_turn(&server->writer);
     }
     engine_flush(server->writer.engine);

@@ -36,7 +36,9 @@ void server_send(struct server *server, const char *command, struct reply *reply
 
 /*
  * Returns once every queued command has its reply, in as few transactions as the core would use.
- * That includes any repair, or first copy into the witness, that a command waits for.
+ * That includes any repair, or first copy into the witness, that a command waits for. Only a
+ * gapless draw that waits for its turn stays without; a heartbeat queues it again once that has
+ * come.
  */
 void server_serve(struct server *server);
 
@@ -44,7 +46,7 @@ void server_serve(struct server *server);
  * Does all that an idle server does within a second, whether or not it is due: reconnects to its
  * database and its witness, joins the list of witnesses and learns of the others, finishes copying
  * into the witness, notices a restore or a hold, adds its marks, ends a hold that awaits no more,
- * and flushes the witness. It may serve queued commands too.
+ * settles gapless draws, and flushes the witness. It may serve queued commands too.
  */
 void server_heartbeat(struct server *server);
 

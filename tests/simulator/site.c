@@ -35,6 +35,8 @@ static void write_config(struct round *round, int server)
     g_string_append(yaml, "\nseries:");
     for (int i = 0; i < SERIES; i++)
         append_series(yaml, i, &round->in_file[i]);
+    g_string_append(yaml, bills_series(round, server));
+    g_string_append(yaml, world_is_simulated ? gapless_series() : "");
     g_string_append_printf(yaml, "\nwitness: %s", witness_setting(round, server));
     tell(round, "server %d starts with:\n%s", server, yaml->str);
 
@@ -94,6 +96,8 @@ void round_open(struct round *round)
     round->rules = random_rules(round);
     for (int i = 0; i < SERIES; i++)
         round->in_file[i] = random_series(round, &round->in_file[MAX(i - 1, 0)]);
+    bills_open(round);
+    callers_open(round);
     if (world_is_simulated)
         faults_attach(round);
     start_stopped_servers(round);
@@ -106,6 +110,8 @@ void round_close(struct round *round)
         stop_server(round, i);
     drop_backup(round);
     g_free(round->export);
+    g_free(round->bills);
+    callers_close(round);
     fake_drop_all();
     g_hash_table_unref(round->seen);
     g_ptr_array_unref(round->codes);

@@ -54,6 +54,7 @@ static void edit_the_file(struct round *round)
 {
     struct series *series = &round->in_file[random_below(round, SERIES)];
     *series = random_series(round, series);
+    series->was_edited = true;
     doubt_receipts(round);
     reopen(round);
     round->tally->edits++;
@@ -80,7 +81,7 @@ void round_step(struct round *round)
 {
     static const struct {
         void (*take)(struct round *round);
-        int share; /* of 100 */
+        int share;
         bool only_simulated;
     } steps[] = {
         {draw_alone, 16},
@@ -93,6 +94,7 @@ void round_step(struct round *round)
         {step_force, 3},
         {step_rewind, 4},
         {step_define, 3},
+        {step_bills, 9},
         {reopen, 1},
         {edit_the_file, 2},
         {wait_or_restart, 4, true},
@@ -101,10 +103,14 @@ void round_step(struct round *round)
         {step_change_a_witness, 3, true},
         {step_block_a_witness, 2, true},
         {step_recover_needlessly, 1, true},
+        {step_callers, 11, true},
         {step_back_up_or_restore, 8, true},
     };
+    int total = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        total += steps[i].share;
     size_t i = 0;
-    for (int lot = random_below(round, 100); lot >= steps[i].share; i++)
+    for (int lot = random_below(round, total); lot >= steps[i].share; i++)
         lot -= steps[i].share;
     if (world_is_simulated || !steps[i].only_simulated)
         steps[i].take(round);

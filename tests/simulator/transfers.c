@@ -17,6 +17,8 @@ static void import(struct round *round, int server, const void *lines)
 static void import_a_counter(struct round *round)
 {
     struct row row = {0, random_prefix(round), 4, random_counter(round)};
+    if (is_near_miss(round, row_by_prefix(&row)))
+        ORDER(round, 0, text("create %s codeLength=4", row_by_prefix(&row)), 0);
     const char *line = text("{\"type\":\"sequence\",\"prefix\":\"%s\",\"sequence\":%" PRId64 "}\n",
                             row.prefix, row.reached);
     tell(round, "an import of %s", line);
