@@ -13,4 +13,11 @@ target_link_libraries(bench-callers PRIVATE PkgConfig::GIO ${DBI_LIBRARY})
 set_target_properties(bench-load bench-original bench-callers PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+# All that a run needs, which is much less than the tests do.
+add_custom_target(bench DEPENDS micro-seq bench-load bench-original bench-callers)
+foreach(folder drivers plugins)
+    get_directory_property(modules DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} BUILDSYSTEM_TARGETS)
+    add_dependencies(bench ${modules})
+endforeach()
+
 seq_add_pytest(bench ${CMAKE_CURRENT_SOURCE_DIR}/test_load.py)

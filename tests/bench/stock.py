@@ -52,9 +52,13 @@ def draw(rig, server, load, count):
                   f"{load} --connections 32 --pipeline 256 --requests {count}")(PATIENCE)
 
 
+def _serve_patiently(rig, database, config, program=None):
+    """A commit of 8,192 draws can take seconds."""
+    return rig.serve(database, program, backends=[database.backend(timeout="60s")], **config)
+
+
 def _store(rig, database, config, load, query, program=None):
-    patient = [database.backend(timeout="60s")]  # a commit of 8,192 draws can take seconds
-    with rig.serve(database, program, backends=patient, **config) as server:
+    with _serve_patiently(rig, database, config, program) as server:
         draw(rig, server, load, rig.options.stored)
     expect(query, number(database, query), rig.options.stored)
 
@@ -82,7 +86,7 @@ def shaped_draw(shape, row):
 def shapes(rig, database, config):
     config["series"] = [{"name": "shaped", "pattern": "S{head}-{n:4}/{tail}",
                          "vars": {"head": "*", "tail": "*"}}]
-    with rig.serve(database, **config) as server:
+    with _serve_patiently(rig, database, config) as server:
         errors = pipeline(server, [shaped_draw(shape, row) for shape in range(SHAPES)
                                    for row in range(ROWS_OF_A_SHAPE)])
     expect("errors", errors[:1], [])
@@ -106,7 +110,7 @@ def define_tenants(server, count):
 
 
 def tenants(rig, database, config):
-    with rig.serve(database, **config) as server:
+    with _serve_patiently(rig, database, config) as server:
         define_tenants(server, TENANTS)
         draw(rig, server, f"{TENANT_LOAD} --prefixes {TENANTS} --in-turn", TENANTS)
     expect(SEQUENCES, number(database, SEQUENCES), TENANTS)
