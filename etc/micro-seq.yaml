@@ -48,6 +48,7 @@ frontends:
 #     backend: billing
 #     overflow: refuse           # by default, widen: ORD9999 is followed by ORD10000
 #     ledger: true               # record every draw, jump and void
+#     gapless: serial            # or parallel: draws roll back with their callers; not on SQLite
 #     auto_create: true          # false: an unknown prefix is `not_found`
 #     overlap: refuse            # or allow: A1 + 0001 may then repeat A + 10001
 #   - match: "LOG*"
@@ -61,17 +62,18 @@ frontends:
 # Dated numbering. SIGHUP reloads this section, and `micro-seq define` stores further series.
 # series:
 #   - name: invoice
-#     pattern: "INV-{branch}-{yyyy}{MM}-{n:5}"
+#     pattern: "INV-{branch}-{fyyyy}{MM}-{n:5}"
 #     vars: {branch: [BER, MUC]} # for each variable, a list of values or a glob
 #     timezone: Europe/Berlin    # UTC by default
 #     restart: yearly            # quarterly, monthly, weekly, daily, never; by default, as printed
 #     year_starts: 04-01         # for the fiscal-year fields
-#     start: 1                   # the first number of each new row
+#     start: 1                   # the first number of each new sequence
 #     ledger: true               # as in a rule
 #     overflow: refuse
 #     max_length: 24             # a longer code is `exhausted`
 #     max_past: 90d              # a `date` further from today is `invalid`
 #     max_future: 1d
+#     ordered_dates: true        # refuse a draw that is dated before the latest one
 
 # With tokens, every operation needs one. SIGHUP reloads this section.
 # tokens:

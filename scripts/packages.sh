@@ -4,7 +4,7 @@
 # To build and run the server. The libdbd packages are clients, not database servers.
 # shellcheck disable=SC2034
 BUILD_PACKAGES=(
-    gcc libc6-dev make cmake pkgconf tzdata
+    gcc libc6-dev make cmake pkgconf tzdata lowdown
     libevent-dev libssl-dev libyaml-dev libjansson-dev libglib2.0-dev libcsv-dev
     libdbi-dev libsqlite3-dev libpq-dev libdbd-sqlite3 libdbd-mysql libdbd-pgsql
 )

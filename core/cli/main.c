@@ -57,34 +57,36 @@ struct command {
     const char *options;
     size_t min_operands;
     size_t max_operands;
+    const char *heading; /* in the help, of the group that starts with this command */
 };
 
 static const struct command commands[] = {
     {"serve", "[-c FILE]", "serve in the foreground; this is the default", run_serve, CONFIG_SERVE,
-     "c", 0, 0},
+     "c", 0, 0, "Running a server"},
     {"check", "[-c FILE] [--database]", "check a configuration, and with --database its databases",
-     run_check, CONFIG_CHECK, "cd", 0, 0},
+     run_check, CONFIG_CHECK, "cd", 0, 0, NULL},
     {"health", "[-c FILE]", "exit with 0 if the running server is ready", run_health, CONFIG_CLIENT,
-     "c", 0, 0},
+     "c", 0, 0, NULL},
     {"schema", "DRIVER", "print the SQL for the tables of sqlite, mysql or pgsql", run_schema,
-     CONFIG_CHECK, "", 1, 1},
+     CONFIG_CHECK, "", 1, 1, "Looking after the databases"},
     {"init", "[-c FILE] [--backend NAME]", "create the tables, for the very first start", run_init,
-     CONFIG_LIBRARY, "cb", 0, 0},
+     CONFIG_LIBRARY, "cb", 0, 0, NULL},
     {"export", "[-c FILE] [--backend NAME]", "print all that the backends hold, as JSON Lines",
-     run_export, CONFIG_LIBRARY, "cb", 0, 0},
+     run_export, CONFIG_LIBRARY, "cb", 0, 0, NULL},
     {"import", "[-c FILE] [--csv] [--dry-run] [PATH]",
-     "merge such lines or CSV, from PATH or standard input", run_import, CONFIG_LIBRARY, "csn", 0,
-     1},
+     "merge an export or CSV, from PATH or standard input", run_import, CONFIG_LIBRARY, "csn", 0, 1,
+     NULL},
     {"move", "[-c FILE] [--dry-run]", "carry sequences to the backends that the rules send them to",
-     run_move, CONFIG_LIBRARY, "cn", 0, 0},
+     run_move, CONFIG_LIBRARY, "cn", 0, 0, NULL},
     {"recover", "[-c FILE] [--backend NAME] [--margin N | --forget] [--dry-run]",
      "go on above every number given out, after a restore or a loss", run_recover, CONFIG_LIBRARY,
-     "cbmnf", 0, 0},
+     "cbmnf", 0, 0, NULL},
 };
 
-static const struct command operation = {NULL,           NULL,   NULL, run_operation,
-                                         CONFIG_LIBRARY, "cbnj", 0,    SIZE_MAX};
+static const struct command operation = {
+    .run = run_operation, .use = CONFIG_LIBRARY, .options = "cbnj", .max_operands = SIZE_MAX};
 
+/* Prints the options with these letters, and --help. */
 static void print_options(const char *letters)
 {
     static const char *const lines[] = {
@@ -92,37 +94,48 @@ static void print_options(const char *letters)
         "c                       which serves ./micro-seq.db on 127.0.0.1:8080 and :7070",
         "b      --backend NAME   this backend only",
         "m      --margin N       add N to every counter, for numbers that no witness knows",
-        "f      --forget         make it a database of its own, to which no mark applies",
+        "f      --forget         treat the database as a new one, and ignore what the witness "
+        "knows",
         "n      --dry-run        say what would be done, and change nothing",
         "d      --database       also connect, and report what would make a draw fail",
         "s      --csv            read CSV, as from a PATH that ends in .csv",
-        "j      --json           print an operation's result as JSON",
-        "h  -h, --help           print this text, or that of a command",
+        "j      --json           print the result as JSON",
+        "h  -h, --help           print this text",
         "V      --version        print the version"};
     puts("\nOptions:");
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
-        if (!letters || *lines[i] == 'h' || strchr(letters, *lines[i]))
+        if (*lines[i] == 'h' || strchr(letters, *lines[i]))
             puts(lines[i] + 1);
+}
+
+static void print_overview(void)
+{
+    puts("Usage: micro-seq [COMMAND] [ARGUMENT...] [-c FILE]\n"
+         "Hands out serial numbers such as ORD0001, and never the same one twice.");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (commands[i].heading)
+            printf("\n%s:\n", commands[i].heading);
+        printf("  %-9s %s\n", commands[i].name, commands[i].summary);
+    }
+    puts("\nThe commands below need no server, as in 'micro-seq next ORD size=2'.");
+    shell_print_summaries();
+    print_options("cV");
+    puts("\n'micro-seq COMMAND --help' shows a command's own options and parameters.");
 }
 
 static void print_help(const struct command *command, const char *name)
 {
     if (command == &operation) {
+        g_autofree char *letters = g_strconcat("cj", shell_takes(name, "backend") ? "b" : "",
+                                               shell_takes(name, "dryRun") ? "n" : "", NULL);
         shell_print_help(name);
-        print_options("cj");
+        print_options(letters);
     } else if (command) {
         printf("Usage: micro-seq %s %s\n%c%s.\n", name, command->usage,
                g_ascii_toupper(*command->summary), command->summary + 1);
         print_options(command->options);
     } else {
-        puts(
-            "Usage: micro-seq [COMMAND] [ARGUMENT...] [-c FILE]\n"
-            "Hands out serial numbers such as ORD0001, and never the same one twice.\n\nCommands:");
-        for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-            printf("  %-9s %s\n", commands[i].name, commands[i].summary);
-        puts("\nOperations, which need no server, as in 'micro-seq next ORD size=2':");
-        shell_print_summaries();
-        print_options(NULL);
+        print_overview();
     }
 }
 

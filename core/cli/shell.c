@@ -30,12 +30,37 @@ bool shell_has(const char *name)
     return fullest(name) != NULL;
 }
 
+bool shell_takes(const char *name, const char *param)
+{
+    return field_find(fullest(name)->params, param) >= 0;
+}
+
+/* The help groups operations by the start of their routes. The last group takes all the rest. */
+static const struct group_of_ops {
+    const char *route;
+    const char *heading;
+} groups[] = {{"/sequence/", "Drawing, and sequences"},
+              {"/series/", "Series"},
+              {"/ledger/", "The ledger"},
+              {"", "Tenants, backends and tokens"}};
+
+static const struct group_of_ops *group_of(const struct seq_op *op)
+{
+    const struct group_of_ops *group = groups;
+    while (!g_str_has_prefix(op->route ? op->route : "", group->route))
+        group++;
+    return group;
+}
+
 void shell_print_summaries(void)
 {
-    for (const struct seq_op *const *op = op_list(); *op; op++) {
-        g_autofree char *name = (*op)->command ? g_ascii_strdown((*op)->command, -1) : NULL;
-        if (name && fullest(name) == *op)
-            printf("  %-9s %c%s\n", name, g_ascii_tolower(*(*op)->summary), (*op)->summary + 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
+        printf("\n%s:\n", groups[i].heading);
+        for (const struct seq_op *const *op = op_list(); *op; op++) {
+            g_autofree char *name = (*op)->command ? g_ascii_strdown((*op)->command, -1) : NULL;
+            if (name && fullest(name) == *op && group_of(*op) == &groups[i])
+                printf("  %-9s %c%s\n", name, g_ascii_tolower(*(*op)->summary), (*op)->summary + 1);
+        }
     }
 }
 

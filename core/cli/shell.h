@@ -12,6 +12,10 @@
 bool shell_has(const char *name);
 
 /* A line for each command; or the usage and parameters of one. */
+
+/* Whether a command for which shell_has() is true has this parameter. */
+bool shell_takes(const char *name, const char *param);
+
 void shell_print_summaries(void);
 void shell_print_help(const char *name);
 

@@ -13,6 +13,8 @@ Source0:        %{name}-%{version}.tar.gz
 
 BuildRequires:  cmake >= 3.18
 BuildRequires:  gcc
+BuildRequires:  gawk
+BuildRequires:  lowdown
 BuildRequires:  make
 BuildRequires:  libdbi-devel
 BuildRequires:  pkgconfig(glib-2.0) >= 2.68

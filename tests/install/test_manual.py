@@ -7,10 +7,11 @@ import textwrap
 
 import pytest
 
-from harness import DRIVERS, ROOT, cli, write_config
+from harness import DRIVERS, ROOT, build_dir, cli, write_config
 from harness.callers import PLUGINS
 
-MAN = ROOT / "packaging/man"
+MAN = build_dir() / "man"
+PAGES = ("micro-seq.1", "micro-seq.yaml.5")
 
 
 def in_tables(pattern, item, *folders):
@@ -46,10 +47,12 @@ def options():
     return found | {f"-{letter}" for letter in letters[1].replace(":", "")}
 
 
-def entries(page):
-    """The words that head the entries of a page."""
-    heads = re.findall(r"(?m)^\.TP\n\.B\w? (.*)", (MAN / page).read_text().replace(r"\-", "-"))
-    return {word for head in heads for word in re.sub(r'".*?"', " ", head).split()}
+def entries(page, *sections):
+    """The words that head the entries of a rendered page, in these sections or in all."""
+    parts = re.findall(r"(?ms)^([A-Z][A-Z ]+)\n(.*?)(?=^\S)", render(page))
+    text = "".join(body for title, body in parts if not sections or title in sections)
+    heads = re.findall(r"\n\n {7}(\S.*)\n+ {8,}\S", "\n\n" + text)
+    return {word for head in heads for word in re.findall(r"[\w-]+", head) if word.islower()}
 
 
 def render(page):
@@ -59,22 +62,47 @@ def render(page):
     return done.stdout
 
 
-@pytest.mark.parametrize("page", sorted(os.listdir(MAN)))
+@pytest.mark.parametrize("page", PAGES)
 def test_a_page_renders_without_warnings(page):
     assert "SEE ALSO" in render(page)
 
 
-def test_every_command_and_option_has_an_entry_and_is_in_the_help():
-    commands = in_tables(r"struct command commands", r'\{"(\w+)"', "core/cli")
-    assert "serve" in commands
-    operations = re.search(r"(?s)\nOperations.*?\n\n", cli("--help").stdout)[0]
-    wanted = commands | set(re.findall(r"(?m)^  (\w+)", operations)) | options()
-    assert {word for word in entries("micro-seq.1") if word.islower()} == wanted
-    assert wanted <= set(re.findall(r"[\w-]+", cli("--help").stdout))
+def listed_commands():
+    return set(re.findall(r"(?m)^  (\w+)", cli("--help").stdout))
 
 
-def test_every_key_has_an_entry_and_no_other_has(keys):
-    assert entries("micro-seq.yaml.5") == keys
+def options_in_help(*command):
+    return set(re.findall(r"(?<= )--?[a-z][\w-]*",
+                          cli(*command, "--help").stdout.split("\nOptions:")[1]))
+
+
+def test_every_command_and_option_has_an_entry():
+    assert {"serve", "next"} <= listed_commands()
+    assert in_tables(r"struct command commands", r'\{"(\w+)"', "core/cli") <= listed_commands()
+    assert entries("micro-seq.1", "COMMANDS", "OPERATIONS") == listed_commands()
+    assert entries("micro-seq.1", "OPTIONS") == options()
+
+
+def test_the_help_shows_an_option_only_under_its_commands():
+    common = {"-c", "--config", "-h", "--help"}
+    assert options_in_help() == common | {"--version"}
+    shown = {name: options_in_help(name) - common for name in listed_commands()}
+    assert set().union(*shown.values()) == options() - common - {"--version"}
+    assert shown["recover"] == {"--backend", "--margin", "--forget", "--dry-run"}
+    assert shown["next"] == {"--json"}
+    assert shown["advance"] == {"--json", "--backend", "--dry-run"}
+
+
+def test_the_help_groups_its_commands():
+    groups = {title: re.findall(r"(?m)^  (\w+)", body) for title, body in
+              re.findall(r"(?m)^(.+):\n((?:  .*\n)+)", cli("--help").stdout)}
+    assert groups["Running a server"] == ["serve", "check", "health"]
+    assert groups["Series"] == ["series", "describe", "define", "undefine"]
+    assert sorted(sum(groups.values(), [])) == sorted(listed_commands())
+
+
+def test_every_key_has_an_entry(keys):
+    assert keys - entries("micro-seq.yaml.5") == {"certificate", "key"}  # described under tls
 
 
 def test_every_key_is_in_the_sample(keys):
@@ -83,6 +111,7 @@ def test_every_key_is_in_the_sample(keys):
 
 
 def test_the_example_of_the_page_is_valid(tmp_path):
-    example = re.search(r"(?s)\nEXAMPLE\n(.*)\nSEE ALSO", render("micro-seq.yaml.5"))[1]
-    done = cli("check", "-c", write_config(tmp_path / "example.yaml", textwrap.dedent(example)))
+    example = re.search(r"(?s)\n( +backends:\n.*?)\n\n", render("micro-seq.yaml.5"))[1]
+    done = cli("check", "-c", write_config(tmp_path / "example.yaml", textwrap.dedent(example)),
+               env={"BILLING_PASSWORD": "secret"})
     assert done.returncode == 0, done.stderr
