@@ -13,7 +13,8 @@ def test_help_and_version():
         done = cli(flag)
         assert (done.returncode, done.stderr) == (0, "")
         assert all(word in done.stdout for word in
-                   ("serve", "check", "schema", "export", "import", "--config", "--backend"))
+                   ("serve", "check", "schema", "export", "import", "--config"))
+    assert "--backend" in cli("export", "--help").stdout
     done = cli("--version")
     assert done.returncode == 0 and re.fullmatch(r"micro-seq \d+\.\d+\.\d+\n", done.stdout)
 
