@@ -17,8 +17,8 @@ from .rig import Failure, Rig
 from .rows import ROWS
 
 # These rows first fill a large database. They run last, so that a short run has all the others.
-LARGE = ["invoice-stored", "audit", "look-ups", "tenants", "shapes", "stored-sqlite", "searches",
-         "start", "stored-keys-sqlite", "many-tenants"]
+LARGE = ["invoice-stored", "audit", "look-ups", "tenants", "stored-keys-sqlite", "stored-sqlite",
+         "searches", "start", "shapes", "many-tenants"]
 ON_REQUEST = ["stored-pgsql", "stored-keys-pgsql", "soak"]
 NEED_PREVIOUS = ["previous", *UPGRADES]
 SMALL = [name for name in (*ROWS, *FIGURES) if name not in LARGE + ON_REQUEST + NEED_PREVIOUS]
