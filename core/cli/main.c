@@ -94,8 +94,7 @@ static void print_options(const char *letters)
         "c                       which serves ./micro-seq.db on 127.0.0.1:8080 and :7070",
         "b      --backend NAME   this backend only",
         "m      --margin N       add N to every counter, for numbers that no witness knows",
-        "f      --forget         treat the database as a new one, and ignore what the witness "
-        "knows",
+        "f      --forget         treat the database as new, whatever the witness knows",
         "n      --dry-run        say what would be done, and change nothing",
         "d      --database       also connect, and report what would make a draw fail",
         "s      --csv            read CSV, as from a PATH that ends in .csv",

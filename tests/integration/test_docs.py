@@ -50,7 +50,8 @@ def test_the_c_examples(sqlite, tmp_path):
         assert done.stdout.splitlines() == re.findall(r"/\* (.*) \*/", text), done.stderr
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", PAGES + [
+    str(path.relative_to(ROOT)) for path in sorted(ROOT.glob("tests/*/README.md"))])
 def test_relative_links_resolve(page):
     for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose(page)):
         target = (ROOT / page).parent / path if path else ROOT / page
@@ -152,4 +153,5 @@ def test_the_manual_has_every_field_of_every_record(openapi):
 
 def test_the_reference_has_every_error(serve, sqlite):
     outcomes = set(re.findall(r'outcome="(\w+)"', serve(sqlite).http().get("/metrics").text))
-    assert {row[0].strip("`") for row in table("docs/operations.md", "`error`")} == outcomes - {"ok"}
+    listed = {row[0].strip("`") for row in table("docs/operations.md", "`error`")}
+    assert listed == outcomes - {"ok"}
