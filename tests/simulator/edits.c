@@ -93,7 +93,7 @@ static void rewind_row(struct round *round, int server, const void *context)
     AUTO_REPLY reply = insist(round, server, command, OR(SEQ_WOULD_REPEAT) | OR(SEQ_INVALID), true);
     if (reply.value)
         cut_former_widths(round, row, row->reached);
-    round->was_lowered = true;
+    round->was_lowered = round->rewound_since_backup = true;
     round->tally->rewinds += reply.value != NULL;
 }
 

@@ -46,7 +46,7 @@ static void back_up(struct round *round)
         round->witnesses[i] = (struct witness){is_used ? copy_of(witness_database(i)) : NULL};
     }
     round->backups++;
-    round->stored_since_backup = false;
+    round->stored_since_backup = round->rewound_since_backup = false;
     tell(round, "a backup is made");
 }
 
@@ -92,12 +92,14 @@ static bool witnesses_know_all(const struct round *round, const struct restore *
     return plan->fate == WITNESS_KEPT && count_servers_of(round, NO_WITNESS) == 0;
 }
 
-/* A cache that outlived such a restore would go on with numbers that nothing else remembers. */
+/* A cache that outlived such a restore would go on with numbers that nothing else remembers. A
+ * server that remembers a jump would make it again at any later time, once its rewind is lost. */
 static bool must_stop_servers(const struct round *round, const struct restore *plan)
 {
     bool is_safe =
         witnesses_know_all(round, plan) && (plan->as_copy || all_have_one_witness(round));
-    return plan->fate != WITNESS_KEPT || (has_cache(round) && !is_safe);
+    return plan->fate != WITNESS_KEPT || round->rewound_since_backup ||
+           (has_cache(round) && !is_safe);
 }
 
 static void lose_the_tables(struct round *round)

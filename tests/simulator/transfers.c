@@ -19,14 +19,16 @@ static void import_a_counter(struct round *round)
     struct row row = {0, random_prefix(round), 4, random_counter(round)};
     if (is_near_miss(round, row_by_prefix(&row)))
         ORDER(round, 0, text("create %s codeLength=4", row_by_prefix(&row)), 0);
-    const char *line = text("{\"type\":\"sequence\",\"prefix\":\"%s\",\"sequence\":%" PRId64 "}\n",
-                            row.prefix, row.reached);
+    bool has_width = ONE_IN(round, 2);
+    const char *line =
+        text("{\"type\":\"sequence\",\"prefix\":\"%s\",\"sequence\":%" PRId64 "%s}\n", row.prefix,
+             row.reached, has_width ? ",\"codeLength\":4" : "");
     tell(round, "an import of %s", line);
     with_a_rival(round, random_server(round), &row, import, line);
     g_autoptr(GArray) rows = rows_read(round);
     const struct row *is = rows_find(rows, row.tenant, row.prefix);
     DEMAND(round, is && is->reached >= row.reached, "the import did not raise %s", row.prefix);
-    if (is && is->width != row.width)
+    if (has_width && is && is->width != row.width)
         g_array_append_val(round->former_widths, row);
 }
 
@@ -38,7 +40,7 @@ static void import_the_export(struct round *round)
     g_clear_pointer(&round->export, g_free);
     if (!round->was_lowered && !round->was_restored && !round->had_cache)
         rows_demand_unmoved(round, before);
-    round->widths_are_vague |= round->was_lowered;
+    round->widths_are_vague |= round->was_lowered || round->was_restored;
     memset(round->limits, 0, sizeof round->limits);
 }
 

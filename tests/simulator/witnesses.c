@@ -123,6 +123,9 @@ static void join(struct round *round, int server)
         witness++;
     stop_server(round, server);
     round->witness_of[server] = witness;
+    /* A witness that was there before never learns what this server has done without it. */
+    if (count_servers_of(round, witness) > 1)
+        drop_backup(round);
     round->tally->joins++;
 }
 
