@@ -17,7 +17,8 @@ FORMS = [
         ("lot", "L{yy}{MMM}{n:XXXX:scramble=Lot}{check:mod97}", "yearly"),
         ("roman", "{n:3}/SK/{MM:roman}/{yyyy}", "yearly"), ("digit", "Y{y}{n:3}", "yearly"),
         ("thai", "IV{yyyy+543}-{n:4}", "yearly"), ("short", "S{yy+543}{n:3}", "never"),
-        ("taiwan", "W{yyyy-1911}-{n:3}", "never"), ("belgian", "+{yyyy}{n:6}{check:be97}", "yearly")]]
+        ("taiwan", "W{yyyy-1911}-{n:3}", "never"),
+        ("belgian", "+{yyyy}{n:6}{check:be97}", "yearly")]]
 NAMES = [form["name"] for form in FORMS]
 INVOICE = {"name": "invoice", "pattern": "INV-{yyyy}-{n:5}"}
 

@@ -235,15 +235,14 @@ static const struct form {
     {"O{v}{yyyy-1911}{n:3}", "yearly", "OX115001"},
 };
 
-#define EACH_FORM(form) \
-    for (const struct form *form = forms; form < forms + G_N_ELEMENTS(forms); form++)
+#define FORMS_END (forms + G_N_ELEMENTS(forms))
 
 static const char *all_forms(const char *settings)
 {
     const char *list = "";
-    EACH_FORM(form)
-    list = text("%s{name: s%td, pattern: '%s', restart: %s, vars: {v: [X, Y]}, %s},", list,
-                form - forms, form->pattern, form->restart, settings);
+    for (const struct form *form = forms; form < FORMS_END; form++)
+        list = text("%s{name: s%td, pattern: '%s', restart: %s, vars: {v: [X, Y]}, %s},", list,
+                    form - forms, form->pattern, form->restart, settings);
     return text("series: [%s]\n", list);
 }
 
@@ -260,8 +259,7 @@ static const char *draw(const struct form *form, const char *options)
 TEST(each_form_prints_and_parses)
 {
     start(all_forms(""));
-    EACH_FORM(form)
-    {
+    for (const struct form *form = forms; form < FORMS_END; form++) {
         const char *code = GET(text("preview %s", named(form)), "");
         if (form->first)
             assert_string_equal(code, form->first);
@@ -279,8 +277,7 @@ TEST(each_form_prints_and_parses)
 TEST(each_form_goes_on_from_its_last_code)
 {
     start(all_forms(""));
-    EACH_FORM(form)
-    {
+    for (const struct form *form = forms; form < FORMS_END; form++) {
         const char *last = GET(text("generate %s size=3 tenant=t", named(form)), "2");
         const char *next = GET(text("preview %s tenant=t", named(form)), "");
         const struct reply *row = run(text("info %s tenant=t", named(form)));
@@ -293,8 +290,7 @@ TEST(each_form_goes_on_from_its_last_code)
 TEST(each_form_comes_from_a_cached_block_as_it_would_without)
 {
     start(text("%srules: [{match: '*', cache: 10}]", all_forms("")));
-    EACH_FORM(form)
-    {
+    for (const struct form *form = forms; form < FORMS_END; form++) {
         for (int number = 1; number <= 25; number++)
             SHOWS(text("parse code=%s tenant=t", draw(form, "tenant=t")),
                   text("number=%d drawn=true", number));
@@ -304,8 +300,7 @@ TEST(each_form_comes_from_a_cached_block_as_it_would_without)
 TEST(each_form_repeats_for_a_key)
 {
     start(all_forms(""));
-    EACH_FORM(form)
-    {
+    for (const struct form *form = forms; form < FORMS_END; form++) {
         const char *command = text("generate %s size=3 key=k", named(form));
         const char *codes = GET(command, "");
         assert_null(strstr(codes, draw(form, "")));
@@ -317,8 +312,7 @@ TEST(each_form_repeats_for_a_key)
 TEST(each_form_is_in_the_ledger_as_it_was_printed)
 {
     start(all_forms("ledger: true"));
-    EACH_FORM(form)
-    {
+    for (const struct form *form = forms; form < FORMS_END; form++) {
         const char *codes[] = {draw(form, ""), draw(form, "key=k"), draw(form, ""), draw(form, "")};
         SHOWS(text("ledger %s after=0", named(form)),
               text("records.*.firstCode=%s,%s,%s,%s", codes[0], codes[1], codes[2], codes[3]));
@@ -338,14 +332,12 @@ TEST(each_form_goes_on_after_a_restore)
     const char *next[G_N_ELEMENTS(forms)];
     start(all_forms("ledger: true"));
     struct fake_table *empty = backup();
-    EACH_FORM(form)
-    {
+    for (const struct form *form = forms; form < FORMS_END; form++) {
         DO(text("generate %s size=5", named(form)));
         next[form - forms] = GET(text("preview %s", named(form)), "");
     }
     restart_on(empty, all_forms("ledger: true"));
-    EACH_FORM(form)
-    {
+    for (const struct form *form = forms; form < FORMS_END; form++) {
         assert_string_equal(draw(form, ""), next[form - forms]);
         SHOWS(text("audit %s", named(form)), "lost=5 open=1");
     }
@@ -366,8 +358,7 @@ static void define_rival(const char *code, const char *tenant)
 TEST(each_form_and_a_rival_refuse_a_code_that_the_other_has_given)
 {
     start(all_forms(""));
-    EACH_FORM(form)
-    {
+    for (const struct form *form = forms; form < FORMS_END; form++) {
         const char *own = text("%s tenant=own%td", named(form), form - forms);
         const char *code = GET(text("next %s", own), "");
         define_rival(code, text("own%td", form - forms));

@@ -117,7 +117,8 @@ TEST(the_count_goes_on_and_every_code_is_found_again)
     int carried = 0;
     start("rules: [{match: '*', ledger: true}]");
     for (int i = 0; i < ROUNDS; i++) {
-        struct round round = {.dice = dice, .tenant = text("t%d", i), .version = ""};
+        struct round round = {
+            .dice = dice, .tenant = text("t%d", i), .restart = restarts, .version = ""};
         for (int step = 0; step < STEPS; step++)
             (step == 0 || g_rand_int_range(dice, 0, 4) == 0 ? edit : draw_one)(&round);
         for (const struct draw *each = round.draws; each < round.draws + round.count; each++)

@@ -295,7 +295,7 @@ TEST(overlap_is_found_with_masks_scrambling_names_and_eras)
 {
     int counts[2] = {0, 0};
     for (int i = 0; i < 1500; i++) {
-        struct sample sample;
+        struct sample sample = {0};
         make_sample(&sample);
         g_autoptr(GPtrArray) list = sample.codes;
         g_autoptr(GHashTable) codes = g_hash_table_new(g_str_hash, g_str_equal);
