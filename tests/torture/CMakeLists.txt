@@ -1,4 +1,4 @@
-foreach(name checker billing-checker mutants)
+foreach(name checker billing-checker gapless-checker mutants)
     string(REPLACE "-" "_" file test_${name}.py)
     seq_add_pytest(torture-${name} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
 endforeach()
@@ -51,6 +51,17 @@ seq_mutate(${here}/late-commit.c ${core}/backend/serve.c
         worker_end_work(worker, connection_commit(&worker->engine.connection));
     }")
 
+# This takes a transaction that has been open for 10 ms to have rolled back.
+seq_mutate(${here}/impatient-probe.c ${core}/gapless/probe.c
+    "sighting->ticket = *ticket;"
+    "sighting->ticket = *ticket;
+    if (sighting->draw && ticket->state == SEQ_TICKET_OPEN && g_get_real_time() - sighting->drawn_at > 10000) {
+        sighting->ticket.state = SEQ_TICKET_ABSENT;
+    }")
+
+# This releases a number without proving that its ticket is gone.
+seq_mutate(${here}/no-claim.c ${core}/gapless/tickets.c "if (absent->len > 0)" "if (false)")
+
 # A mutant lies beside the real program, to find the same modules. It is never installed.
 function(seq_add_mutant_server name)
     list(TRANSFORM ARGN PREPEND ${here}/ OUTPUT_VARIABLE sources)
@@ -62,3 +73,4 @@ seq_add_mutant_server(no-isolation no-isolation.c)
 seq_add_mutant_server(no-version-guard no-version-guard.c)
 seq_add_mutant_server(neither-guard no-memory.c no-isolation.c no-version-guard.c)
 seq_add_mutant_server(early-reply no-memory.c no-commit.c late-commit.c)
+seq_add_mutant_server(early-release impatient-probe.c no-claim.c)

@@ -13,6 +13,8 @@ TIMEOUT = 0.5  # seconds; short, so that a brief freeze outlasts it
 BLOCK = 500
 KINDS = ("PLAIN", "KEYED", "LEDGER", "CACHED", "MIXED")  # of prefix
 NEW_ROWS_EVERY = 2  # seconds; all clients then race to create the same rows
+GAPLESS = {"SERIAL-A": "serial", "SERIAL-B": "serial", "PARALLEL-A": "parallel",
+           "PARALLEL-B": "parallel"}
 
 ANY_LOT = {"lot": "*"}
 SERIES = [
@@ -93,6 +95,8 @@ class Cluster(contextlib.ExitStack):
 def _config(index, backend, off):
     rules = [{"match": "LEDGER*", "ledger": True},
              *({"match": f"{kind}*", "cache": BLOCK} for kind in KINDS if has_cache(kind, index))]
+    if backend["driver"] != "sqlite":
+        rules += [{"match": prefix, "gapless": mode} for prefix, mode in GAPLESS.items()]
     if "overlap" in off:
         rules.append({"match": "*", "overlap": "allow"})
     return {"backends": [{**backend, "timeout": f"{TIMEOUT * 1000:.0f}ms"}],

@@ -1,6 +1,7 @@
 """What the clients saw during a run, and what the database held at its end."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 OK = "ok"
 NO_REPLY = "no_reply"
@@ -65,6 +66,24 @@ class Books:
     audit: dict = field(default_factory=dict)
     listed: list[tuple[str, int, int]] = field(default_factory=list)  # with `open=true`
     refs: dict[int, str] = field(default_factory=dict)  # by number, from the confirm entries
+
+
+class Invoice(NamedTuple):
+    prefix: str
+    number: int
+    ticket: str
+
+
+@dataclass
+class Journal:
+    """One gapless sequence at the end of a run, when no number is open or released."""
+
+    prefix: str
+    is_serial: bool
+    stored: list[Invoice]  # in the application's table, in the order of their inserts
+    acknowledged: list[Invoice]  # whose commits the database acknowledged
+    audit: dict
+    was_restored: bool
 
 
 @dataclass(frozen=True)

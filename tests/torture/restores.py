@@ -37,14 +37,14 @@ def make_copy(database, copy):
             source.backup(target)
 
 
-def put_back(database, copy, in_use):
+def put_back(database, copy, in_place):
     if database.server:
         database.server.crash()
         # The folder itself stays: PostgreSQL finds the shared memory of a crash by its inode.
         subprocess.run(["find", database.server.data, "-mindepth", "1", "-delete"], check=True)
         subprocess.run(["cp", "-a", f"{copy}/.", database.server.data], check=True)
         database.server.start()
-    elif in_use:
+    elif in_place:
         with open(f"{database.path}-lock") as lock, \
                 contextlib.closing(sqlite3.connect(copy)) as source, \
                 contextlib.closing(database.connect()) as target:
@@ -60,7 +60,9 @@ class Restorer:
 
     def __init__(self, cluster, options):
         self.cluster = cluster
-        self.dealt = Counter({f"restore-{plan}": 0 for plan in PLANS})
+        # Even without a witness, a server that runs on notices a restore, and holds the backend.
+        self.plans = ["killed"] if "witness" in cluster.off else list(PLANS)
+        self.dealt = Counter({f"restore-{plan}": 0 for plan in self.plans})
         self.faults = [name for deck in decks(cluster, options.only) for name in deck]
         self.random = random.Random(f"{options.seed} restores")
         self.drawer = Drawer(cluster, "operator", "line", options)
@@ -70,7 +72,7 @@ class Restorer:
 
     def run(self, done, _, draws):
         while True:
-            for plan in self.random.sample(list(PLANS), len(PLANS)):
+            for plan in self.random.sample(self.plans, len(self.plans)):
                 if done.is_set():
                     return
                 self._restore(self.random.sample(PLANS[plan], SERVERS), done, draws)
@@ -101,34 +103,38 @@ class Restorer:
         # The counters were read before the copy, and a cache may have given a block back between.
         margin = BLOCK + max(now - counters.get(row, 0) for row, now in self._counters().items())
         cluster.recovery = (time.monotonic(), inf)
-        put_back(cluster.database, copy, "running" in states)
+        # A new SQLite file knows that it is a copy, which would hide the lack of a witness.
+        put_back(cluster.database, copy, "running" in states or "witness" in cluster.off)
         for server in servers.values():
             if not server.running:
                 server.start()
-        if "witness" not in cluster.off:
-            self._recover(servers, margin if down else None)
         if down:
+            self._recover(servers, margin)
             down.start()
-        self._draw_on_each(range(SERVERS), OK)
+            self._await_resumption([states.index("down")])  # its marks may hold the others again
+        self._await_resumption(range(SERVERS))
         cluster.recovery = (cluster.recovery[0], time.monotonic())
         cluster.restores.append((copied, cluster.recovery[1]))
 
     def _recover(self, servers, margin):
-        """A server that answers that the backend is held has added its marks."""
+        """While a witness is silent, the hold must last until `recover` is given a margin."""
         self._draw_on_each(servers, HELD)
         config = self.random.choice(list(servers.values())).config_path
         done = cli("recover", "-c", config)
-        if margin:
-            if done.returncode != 1 or "--margin" not in done.stderr:
-                self.violations.append(Violation("hold", f"no margin was demanded: {done}"))
-            done = cli("recover", "-c", config, "--margin", margin)
+        if done.returncode != 1 or "--margin" not in done.stderr:
+            self.violations.append(Violation("hold", f"no margin was demanded: {done}"))
+        done = cli("recover", "-c", config, "--margin", margin)
         assert done.returncode == 0, f"recover failed: {done}"
 
-    def _draw_on_each(self, indexes, expected):
+    def _await_resumption(self, indexes):
+        """A hold ends by itself once every witness has added its marks."""
+        self._draw_on_each(indexes, OK, passing=UNKNOWN | REFUSED)
+
+    def _draw_on_each(self, indexes, expected, passing=UNKNOWN | REFUSED - {HELD}):
         """With a key, so that the draw passes any cache and is a write of that server's."""
         def answered():
             draw = self.drawer.draw_once("KEYED-", 1, next(self.drawer.keys))
-            return draw.outcome not in UNKNOWN | REFUSED - {HELD} and draw
+            return draw.outcome not in passing and draw
 
         for index in indexes:
             self.drawer.choices = [index]

@@ -38,6 +38,13 @@ def test_a_reply_before_commit_repeats_codes(tmp_path):
         tmp_path, "pgsql", *mutant("early-reply", "cut-before-commit"), NO_WITNESS)
 
 
+def test_releasing_the_number_of_an_open_transaction_repeats_it(tmp_path):
+    options = torture.parse_arguments([
+        "pgsql", "--workload=gapless", f"--program={build_dir()}/bin/mutant-early-release",
+        "--codes=0", "--only=kill-server", "--faults=1", "--transactions=400"])
+    assert "duplicate" in {each.rule for each in torture.torture("pgsql", tmp_path, options)}
+
+
 def test_without_the_witness_a_restore_repeats_codes(tmp_path):
     assert "duplicate" in broken_rules(
         tmp_path, "sqlite", NO_WITNESS, "--restores=1", "--only=kill-server", "--codes=500")

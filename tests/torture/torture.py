@@ -28,6 +28,8 @@ def parse_arguments(arguments):
     add("drivers", nargs="+", choices=DRIVERS, help="the databases to run on, one after another")
     add("--seed", type=int, default=1, help="chooses the requests and the faults (%(default)s)")
     add("--codes", type=int, default=100_000, help="least codes on each database (%(default)s)")
+    add("--transactions", type=int, default=200,
+        help="least gapless transactions on each database (%(default)s)")
     add("--faults", type=int, default=20, help="least faults on each database (%(default)s)")
     add("--restores", type=int, default=0,
         help="least restores on each database, in place of --faults (%(default)s)")
@@ -42,9 +44,11 @@ def parse_arguments(arguments):
     add("--program", help="the server to test (default: bin/micro-seq in SEQ_BUILD_DIR or build/)")
     options = parser.parse_args(arguments)
     possible = SURVIVE_RESTORES if options.restores else list(WORKLOADS)
+    if options.workload == ["gapless"] and "sqlite" in options.drivers:
+        parser.error("the workload gapless needs pgsql or mysql")
     options.workload = options.workload or possible
     if options.restores and not {"prefixes"} <= set(options.workload) <= set(possible):
-        parser.error("--restores needs the workload prefixes, and allows series beside it")
+        parser.error("--restores needs the workload prefixes, and allows series and gapless")
     return options
 
 
@@ -84,7 +88,7 @@ def torture(driver, folder, options):
     with Cluster() as cluster:
         cluster.start(driver, folder, options.program, options.off)
         workloads = {name: make(cluster, options) for name, make in WORKLOADS.items()
-                     if name in options.workload}
+                     if name in options.workload and (name, driver) != ("gapless", "sqlite")}
         restorer = Restorer(cluster, options) if options.restores else None
         # One dealer for the servers and one for the database, so that their faults overlap.
         dealers = [restorer] if restorer else [Nemesis(cluster, deck, options.seed)

@@ -6,6 +6,8 @@ from billing import Biller, close_books
 from billing_checker import check_books
 from checker import check, check_edits, check_outcomes, check_series
 from edits import Editor
+from gapless import Invoicer, close_journals, open_journals
+from gapless_checker import check_journal
 from history import OK, Books
 from prefixes import Drawer
 from series import SeriesDrawer
@@ -44,6 +46,28 @@ class Billing(Workload):
         return [*check_books(*close_books(self.clients[0])), *check_outcomes(self.attempts)]
 
 
+class Gapless(Workload):
+    def make_clients(self, cluster, options):
+        self.goal = options.transactions
+        clients = _several(8, "g", lambda *identity: Invoicer(cluster, *identity, options))
+        open_journals(clients[0])
+        return clients
+
+    @property
+    def transactions(self):
+        return sum(client.transactions for client in self.clients)
+
+    def did_enough(self):
+        return self.transactions >= self.goal
+
+    def summary(self):
+        return super().summary() + Counter(transactions=self.transactions)
+
+    def judge(self):
+        return [*(violation for journal in close_journals(self.clients)
+                  for violation in check_journal(journal)), *check_outcomes(self.attempts)]
+
+
 class Series(Workload):
     needs = [("draw", OK), ("draw", "overlap"), ("advance", OK)]
 
@@ -74,7 +98,8 @@ class Prefixes(Workload):
         return check(self.cluster.conclude(self.attempts))
 
 
-# In the order of judging: billing needs the servers, and prefixes stops them.
-WORKLOADS = {"billing": Billing, "series": Series, "edits": Edits, "prefixes": Prefixes}
+# In the order of judging: the first two need the servers, and prefixes stops them.
+WORKLOADS = {"billing": Billing, "gapless": Gapless, "series": Series, "edits": Edits,
+             "prefixes": Prefixes}
 # The others lean on keys, entries and edits, which a restore loses.
-SURVIVE_RESTORES = ["series", "prefixes"]
+SURVIVE_RESTORES = ["gapless", "series", "prefixes"]
