@@ -149,7 +149,8 @@ async function sendVoid(request, found, {reason, confirmedToo}) {
     {...request, reason, ...(confirmedToo ? {force: 'true'} : {only: 'open'})});
   const whole = confirmedToo || confirmed === 0n;
   markVoided([range, ...draws], whole ? [range] : openWithin(found));
-  return whole ? text.voided(span(range.firstCode, range.lastCode)) : text.voidedOpen(counted(open));
+  return whole ? text.voided(span(range.firstCode, range.lastCode)) :
+    text.voidedOpen(counted(open));
 }
 
 /** @type {(request: Params, found: Survey, values: Params) => Promise<string|HTMLElement>} */

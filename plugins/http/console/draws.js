@@ -76,7 +76,8 @@ export const clearRecent = () => keepRecent([]);
 export function codesIn({codes, size}, anchors, ranges) {
   /** @type {(at: number) => bigint} */
   const offset = (at) => (at === codes.length - 1 ? BigInt(size) - 1n : BigInt(at));
-  const known = anchors.flatMap((each) => [[each.firstCode, each.first], [each.lastCode, each.last]])
+  const known = anchors
+    .flatMap((each) => [[each.firstCode, each.first], [each.lastCode, each.last]])
     .find(([code]) => codes.includes(code));
   const first = known && BigInt(known[1]) - offset(codes.indexOf(known[0]));
   return first ? codes.filter((_, at) => ranges.some((each) => covers(each, first + offset(at)))) :

@@ -160,9 +160,10 @@ export const isBeyondForce = (failure) =>
 export const wantsTicket = (failure) =>
   failure instanceof Error && /ticket.*confirm=true/.test(failure.message);
 
-/** @type {(failure: unknown) => ?bigint} how many confirmed numbers made the server refuse a void */
+/** @type {(failure: unknown) => ?bigint} the confirmed numbers in a refused void */
 export function confirmedIn(failure) {
-  const match = failure instanceof Error && failure.message.match(/^(\d+) of these \d+ numbers are/);
+  const match =
+    failure instanceof Error && failure.message.match(/^(\d+) of these \d+ numbers are/);
   return match ? BigInt(match[1]) : null;
 }
 

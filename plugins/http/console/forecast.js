@@ -44,8 +44,8 @@ export function nextCode({next, refusal, refusalMessage}, isNews, remedy) {
   ] : [];
   return [
     sample(text.nextCode, next ?? text.noCode),
-    refusal &&
-      (isNews ? caution(text.willStop, ...details) : notice('plain', text.staysStopped, ...details)),
+    refusal && (isNews ? caution(text.willStop, ...details) :
+      notice('plain', text.staysStopped, ...details)),
   ];
 }
 

@@ -73,7 +73,7 @@ export const errors = {
       `The series does not allow this value of ${variable}. Reload the page.`,
     /** @type {Phrase} */
     mustMatch: (glob) => `It must look like ${glob}, where ? is one character and * any number ` +
-      `of them.`,
+      'of them.',
     wrongCheck: () => 'The check digit of this code is wrong, so it was mistyped or misread.',
     /** @type {Phrase} */
     notOfSeries: (code, example) => `${code} is no code of this series, whose codes look like ` +
@@ -81,7 +81,7 @@ export const errors = {
     /** @type {Phrase} */
     seriesMeant: (name) => `${name} is the name of a series, and not its prefix. Pick that series.`,
     gaplessNeeds: () => "Gapless numbering needs the application's own PostgreSQL or MySQL " +
-      "database.",
+      'database.',
     /** @type {Phrase} */
     fieldMeant: (typed, meant) => `${typed} is no field. Did you mean ${meant}?`,
     prefixTooLong: () => 'Apart from its number, a code may have at most 63 characters.',
@@ -135,9 +135,9 @@ export const errors = {
     held: () => 'The database may have been put back to an older state. Draws are refused ' +
       'until every witness has added its marks, or an operator runs “micro-seq recover”.',
     /** @type {Phrase} */
-    heldFor: (witnesses) => `The database may have been put back to an older state. Draws are ` +
+    heldFor: (witnesses) => 'The database may have been put back to an older state. Draws are ' +
       `refused until these witnesses have answered: ${witnesses}. Start their servers, or an ` +
-      `operator runs “micro-seq recover”.`,
+      'operator runs “micro-seq recover”.',
     /** @type {Phrase} */
     passed: (code, other, prefix, counter) => `${other} has already passed ${code}. Advance ` +
       `${prefix} to ${counter} to go on after its codes.`,
@@ -151,7 +151,7 @@ export const errors = {
     expired: (day) => `The last valid day of this sequence is ${day}.`,
     /** @type {Phrase} */
     periodClosed: (name) => `The series ${name} is closed for this date. An administrator can ` +
-      `open it again under Audit.`,
+      'open it again under Audit.',
     maskFull: () => 'Its letters and digits are used up. Give the series a longer form of number.',
     released: () => 'A rollback gave this number back, so it must not be on a document.',
     codeTooLong: () => 'The code would be longer than its series allows.',

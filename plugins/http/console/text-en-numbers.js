@@ -128,7 +128,7 @@ export const numbers = {
   auditFailed: (failed, count) => `Sequences that need attention: ${failed} of ${count}`,
   auditing: 'Auditing…',
   /** @type {Phrase} */
-  auditOpen: (count) => `No alteration was found, but some numbers are still open. Sequences ` +
+  auditOpen: (count) => 'No alteration was found, but some numbers are still open. Sequences ' +
     `audited: ${count}`,
   /** @type {Phrase} */
   closeYear: (year) => `Close ${year}`,
@@ -136,7 +136,7 @@ export const numbers = {
   reopenYear: (year) => `Reopen ${year}`,
   /** @type {Phrase} */
   closeAbout: (year) => `No code can be drawn for ${year} any more, also from a sequence that ` +
-    `does not exist yet. Codes can still be confirmed and voided.`,
+    'does not exist yet. Codes can still be confirmed and voided.',
   /** @type {Phrase} */
   reopenAbout: (year) => `Codes can be drawn for ${year} again.`,
   /** @type {Phrase} */

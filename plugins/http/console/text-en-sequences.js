@@ -167,6 +167,6 @@ export const sequences = {
   /** @type {Phrase} */
   fileReturns: (pattern) => `The configuration's ${pattern} will be in force again`,
   fileMayReturn: "The configuration's series of this name will be in force, if there is one. " +
-    "Otherwise draws stop",
+    'Otherwise draws stop',
   saveOverTheirs: 'Nothing was saved. Save again to put your changes on top of these.',
 };

@@ -94,7 +94,7 @@ export const errors = {
     held: () => '数据库可能被恢复到了较早的状态。' +
       '在所有见证（witness）补上各自的记录，或运维人员执行“micro-seq recover”之前，无法取号。',
     heldFor: (witnesses) => `数据库可能被恢复到了较早的状态。正在等待这些见证：${witnesses}。请启动其服务，或由运维人员执行“micro-seq ` +
-      `recover”。`,
+      'recover”。',
     passed: (code, other, prefix, counter) =>
       `${other} 已发出过 ${code}。将 ${prefix} 跳号至 ${counter} 即可继续取号。`,
     looksAlike: (other) =>
