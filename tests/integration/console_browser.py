@@ -142,6 +142,12 @@ class Browser:
         wait_until(lambda: self.script(MENU_WITH, words), f"a menu with {words!r}").click()
         self.find(".menu :is(a, button)", words).click()
 
+    def actions(self):
+        """What the rows offer, in sight or in their menus."""
+        self.idle()
+        return self.script("return [...document.querySelectorAll('td.actions :is(a, button)')]"
+                           ".map((node) => node.textContent)")
+
     def double_click(self, words):
         """In Chromium the second click comes once the console has dealt with the first."""
         self.idle()

@@ -138,7 +138,8 @@ def test_a_token_for_some_prefixes_is_offered_no_change_of_a_series(page, serve,
     server.call("next", SECRETS["admin"], series="bill").data
     page.open(server.url("/#series"))
     page.sign_in(limited["secret"])
-    page.expect("td.actions :is(a, button)", ["Draw", "Audit", "Take over"])
+    page.sees("Draw", "td.actions")
+    assert page.actions() == ["Draw", "Audit", "Take over"]
     assert page.texts(".heading button") == []
     page.pick("Audit")
     page.sees("Intact")

@@ -1,11 +1,14 @@
 """The console's Ledger and Audit screens."""
 
+import contextlib
 import csv
 import shutil
 
 import pytest
 from console_browser import RULES, SECRETS, SERIES, TOKENS, stored, this_year
 from selenium.webdriver.common.keys import Keys
+
+from harness import wait_until
 
 pytest_plugins = ["console_browser"]
 
@@ -319,3 +322,32 @@ def test_a_year_is_closed_in_one_step(page, office):
     page.click(f"Reopen {year}")
     page.expect(".audit .badge", ["Complete", "Intact"])
     assert invoices(office, year, 1, "MUC") == [f"INV-MUC-{year}-00001"]
+
+
+def test_a_gapless_series_shows_undecided_and_released_numbers(page, serve, new_database):
+    def draw_in_transaction(ticket):
+        connection = stack.enter_context(contextlib.closing(database.connect()))
+        connection.cursor().execute("BEGIN; INSERT INTO micro_seq_ticket (id) VALUES (%s)",
+                                    [ticket])
+        server.call("next", series="bill", ticket=ticket).data
+        return connection
+
+    database = new_database("pgsql")
+    server = serve(database, series=[{"name": "bill", "pattern": "B{n:3}", "gapless": "parallel"}])
+    page.open(server.url("/#draw"))
+    page.sees("confirmed at once")
+    page.click("Draw")
+    page.click("Yes, draw")
+    assert page.drawn() == ["B001"]
+    with contextlib.ExitStack() as stack:
+        undone = draw_in_transaction("one")
+        draw_in_transaction("two")
+        undone.cursor().execute("ROLLBACK")
+        wait_until(lambda: server.call("ledger/audit", series="bill").data["released"],
+                   "the release")
+        page.go("Audit")
+        page.expect(".legend a", ["1\nConfirmed", "1\nUndecided", "0\nVoided", "0\nSkipped",
+                                  "1\nReleased", "0\nLost in a restore", "0\nUnaccounted for"])
+        page.sees("Released: 1", ".verdict .bad")
+        page.click("Ledger")
+        page.expect(".states .state", ["Undecided", "Released", "Confirmed"])

@@ -18,7 +18,8 @@ def described(server, name, **params):
 def test_a_series_is_defined_with_a_live_preview(page, serve, either):
     office = serve(either, series=SERIES)
     page.open(office.url("/#series"))
-    page.expect("td.actions :is(a, button)", ["Draw", "Audit", "Take over"])
+    page.sees("Draw", "td.actions")
+    assert page.actions() == ["Draw", "Audit", "Take over"]
     page.click("New series")
     page.enter("Name", "delivery")
     page.enter("Pattern", "DN-{site}-")
