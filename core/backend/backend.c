@@ -50,6 +50,7 @@ struct backend_status backend_status(struct backend *backend)
 {
     struct backend_status status = {.schema = backend->schema,
                                     .waiting = backend->waiting,
+                                    .awaited = database_awaited(&backend->database),
                                     .database = &backend->database,
                                     .group_sizes = &backend->group_sizes};
     pthread_mutex_lock(&backend->lock);

@@ -42,7 +42,8 @@ struct backend_status {
     bool up;
     const char *state; /* while it is not: "is down", "is locked" and so on. Static */
     struct seq_error problem;
-    int64_t schema; /* 0 until it has connected */
+    struct seq_error awaited; /* as in struct database */
+    int64_t schema;           /* 0 until it has connected */
     int64_t waiting;
     const struct database *database; /* these two last as long as the backend */
     const struct histogram *group_sizes;

@@ -9,10 +9,10 @@
 
 static enum seq_outcome read_stored(struct direct *first, struct job *job, const char **stored)
 {
-    AUTO_TXN txn;
     struct connection *connection = &first->engine.connection;
     if (!connection->store)
         TRY(connection_open(connection, OPEN_READ));
+    AUTO_TXN txn;
     txn_init(&txn, &first->database, connection);
     const struct meta_state *meta =
         txn_ask_meta(&txn, META_SERIES, scope_add(&txn.arena, job->scope, job->ask.series));

@@ -26,15 +26,17 @@ struct recovery {
 };
 
 static enum seq_outcome decide_forget(struct txn *txn, struct commit *commit G_GNUC_UNUSED,
-                                      void *context G_GNUC_UNUSED)
+                                      void *witness)
 {
-    return sync_start_anew(txn);
+    return sync_start_anew(txn, witness);
 }
 
 static enum seq_outcome forget(struct recovery *recovery)
 {
     if (!recovery->dry_run) {
-        TRY(engine_transact_unwitnessed(recovery->engine, &(struct work){.decide = decide_forget}));
+        TRY(engine_transact_unwitnessed(
+            recovery->engine,
+            &(struct work){.decide = decide_forget, .context = recovery->engine->post.witness}));
         TRY(engine_sync(recovery->engine, NULL, NULL));
     }
     printf("backend %s: %s the database a new identity, to which no earlier mark applies\n",

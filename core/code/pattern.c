@@ -202,6 +202,22 @@ static unsigned period_parts(const struct pattern *pattern, enum restart restart
     }
 }
 
+/* With two numbers of no fixed length side by side, 1 and 11 would print as 11 and 1 do. */
+static bool is_ambiguous(const struct pattern *pattern)
+{
+    size_t unfixed = 0;
+    for (const struct piece *piece = pattern->pieces;
+         unfixed < 2 && piece < pattern->pieces + pattern->count; piece++) {
+        if (piece->kind == PIECE_TEXT && piece->text[strspn(piece->text, G_CSET_DIGITS)])
+            unfixed = 0;
+        else if (piece->kind == PIECE_COUNTER)
+            unfixed += pattern->counter.length == 0;
+        else if (pattern_leaves_open(pattern, piece))
+            unfixed += !piece->field->names && !date_field_is_regular(piece->field);
+    }
+    return unfixed >= 2;
+}
+
 bool pattern_restart(struct pattern *pattern, enum restart restart, struct seq_error *error)
 {
     static const char *const needs[] = {
@@ -214,6 +230,9 @@ bool pattern_restart(struct pattern *pattern, enum restart restart, struct seq_e
 
     pattern->period =
         restart == RESTART_NEVER ? 0 : pattern->printed & period_parts(pattern, restart);
+    if (is_ambiguous(pattern))
+        return error_set(error, "expected a character that is no digit between the year of another "
+                                "era and the counter, or its codes could repeat");
     return restart == RESTART_NEVER || pattern->period != 0 ||
            error_set(error, "expected the pattern to print %s, or its codes would repeat",
                      needs[restart]);

@@ -15,6 +15,8 @@ struct reader_state {
     enum reading_mode mode;
     struct reading *reading;
     int steps;
+    const int
+        *today; /* if set, the year of another era is read only at the length that it has then */
 
     const char **values;
     struct date_clue *clues;
@@ -121,7 +123,13 @@ static bool read_variable(struct reader_state *state, size_t index, const char *
 static bool read_date(struct reader_state *state, size_t index, const char *rest)
 {
     const struct date_field *field = state->series->pattern.pieces[index].field;
-    for (size_t length = field->shortest; length <= MIN(field->longest, strlen(rest)); length++) {
+    size_t usual =
+        state->today && field->offset != 0
+            ? strlen(date_field_print(field, MAX(date_field_value(field, state->today), field->min))
+                         .text)
+            : 0;
+    for (size_t length = usual ? usual : field->shortest;
+         length <= MIN(usual ? usual : field->longest, strlen(rest)); length++) {
         int value = date_field_read(field, rest, length, state->mode == READ_TYPED_CODE);
         state->clues[state->clue_count++] = (struct date_clue){field, value};
         if (value >= 0 && read_from(state, index + 1, rest + length))
@@ -170,6 +178,14 @@ static bool read_from(struct reader_state *state, size_t index, const char *rest
     return starts_with(state, rest, text) && read_from(state, index + 1, rest + strlen(text));
 }
 
+static bool has_era(const struct pattern *pattern)
+{
+    for (size_t i = 0; i < pattern->count; i++)
+        if (pattern->pieces[i].field && pattern->pieces[i].field->offset != 0)
+            return true;
+    return false;
+}
+
 bool series_read(struct arena *arena, const struct series *series, const char *scope,
                  const char *text, enum reading_mode mode, const char *const *given,
                  struct reading *reading)
@@ -187,5 +203,13 @@ bool series_read(struct arena *arena, const struct series *series, const char *s
     state.clues = arena_new(arena, struct date_clue, series->pattern.count);
     for (size_t i = 0; given && i < series->variable_count; i++)
         state.values[i] = given[i];
+    if (has_era(&series->pattern)) {
+        GDate day = series_day_at(series, clock_unix(), NULL);
+        struct period today = series_period(series, &day, 0);
+        struct reader_state first_try = state;
+        first_try.today = today.date;
+        if (read_from(&first_try, 0, text))
+            return true;
+    }
     return read_from(&state, 0, text);
 }

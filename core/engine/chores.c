@@ -85,6 +85,7 @@ enum seq_outcome engine_ping(struct engine *engine)
     state_ask(&txn);
     TRY(txn_search(&txn));
     engine->database->is_held = state_of(&txn)->hold.name != NULL;
+    database_set_awaited(engine->database, state_of(&txn)->hold.awaited);
     return SEQ_DONE;
 }
 

@@ -288,7 +288,7 @@ static enum seq_outcome decide_sync(struct txn *txn, struct commit *commit, void
     struct syncing *syncing = context;
     struct engine *engine = syncing->engine;
     const struct database_state *state = state_of(txn);
-    if (state->started_anew && g_strcmp0(state->identity, engine->identity) != 0 &&
+    if (state->anew_address && g_strcmp0(state->identity, engine->identity) != 0 &&
         engine->identity)
         recent_rows_forget(&txn->database->recent, NULL);
     syncing->order.depth = engine->depth;
@@ -346,6 +346,7 @@ static void publish_sync(struct txn *txn, void *context)
                         syncing->pass.verdict == VERDICT_FOREIGN && !syncing->order.recovers);
     if (!syncing->order.recovers)
         log_sync(txn, &syncing->pass, was_held, was_foreign);
+    database_set_awaited(database, state->hold.awaited);
     database->has_tickets |= state->has_tickets;
     database->guard_events[GUARD_WENT_BACK] += syncing->pass.raised;
     database->has_routing = txn->config->backend_count > 1 || territory_meta(txn)->meta.value;

@@ -1,5 +1,6 @@
 #include "engine/load.h"
 
+#include "gapless/released.h"
 #include "overlap/neighbours.h"
 #include "overlap/register.h"
 #include "sequence/keys.h"
@@ -72,6 +73,8 @@ static void ask_for_run(struct txn *txn, const struct run *run)
     ask_for_member(txn, job);
     if (txn->traits.exact && (job->action->needs_ledger || job->terms.ledger || job->rule.ledger))
         txn_ask_ledger_end(txn, job->ask.prefix);
+    if (job->terms.gapless || job->rule.gapless)
+        released_ask(txn, job->ask.prefix);
     if (run->demand > 0)
         neighbours_guess(txn, job, run->demand);
 }

@@ -25,19 +25,45 @@ static const struct sighting *sighting_of(const struct probe *probe,
                                                                                    : NULL;
 }
 
-static enum seq_outcome settle_draw(struct txn *txn, const struct undecided *undecided,
-                                    bool has_committed)
+/* The draws of some numbers of a row. Decided numbers mostly lie close together, and so share one
+ * read. */
+struct nearby {
+    const char *prefix;
+    int64_t last;
+    GPtrArray *draws;
+};
+
+/* For draws in the order of compare_draws(). */
+static enum seq_outcome find_entry(struct txn *txn, struct nearby *nearby,
+                                   const struct seq_key *draw, struct seq_entry **entry)
+{
+    const int64_t reach = 200;
+    if (g_strcmp0(nearby->prefix, draw->prefix) != 0 || draw->first > nearby->last) {
+        *nearby = (struct nearby){.prefix = draw->prefix,
+                                  .last = draw->first + MIN(reach, INT64_MAX - draw->first)};
+        TRY(txn_find_covering(txn, draw->prefix, draw->first, nearby->last, "draw",
+                              &nearby->draws));
+    }
+    for (guint i = 0; i < nearby->draws->len; i++) {
+        struct seq_entry *each = nearby->draws->pdata[i];
+        if (each->first <= draw->first && draw->first <= each->last)
+            *entry = each;
+    }
+    return SEQ_DONE;
+}
+
+static enum seq_outcome settle_draw(struct txn *txn, struct nearby *nearby,
+                                    const struct undecided *undecided, bool has_committed)
 {
     const struct seq_key *draw = &undecided->draw;
     struct row_state *row = txn_row(txn, draw->prefix);
-    if (!row->live ||
-        territory_has_fence(
-            txn, draw->prefix)) /* its ledger goes on elsewhere, where the numbers are lost */
+    /* The numbers of a fenced row are lost in the backend where its ledger goes on. */
+    if (!row->live || territory_has_fence(txn, draw->prefix) ||
+        (undecided->is_doubted && !has_committed))
         return SEQ_DONE;
 
-    GPtrArray *draws = NULL;
-    TRY(txn_find_covering(txn, draw->prefix, draw->first, draw->first, "draw", &draws));
-    struct seq_entry *drawn = draws->len > 0 ? draws->pdata[draws->len - 1] : NULL;
+    struct seq_entry *drawn = NULL;
+    TRY(find_entry(txn, nearby, draw, &drawn));
     if (drawn)
         entry_set_open(txn, drawn, 0);
     struct code_form form = receipt_form(&txn->arena, draw);
@@ -57,11 +83,12 @@ static enum seq_outcome settle_draw(struct txn *txn, const struct undecided *und
     return SEQ_DONE;
 }
 
-static int compare_by_number(const void *one, const void *other)
+static int compare_draws(const void *one, const void *other)
 {
-    int64_t a = (*(const struct undecided *const *)one)->draw.first;
-    int64_t b = (*(const struct undecided *const *)other)->draw.first;
-    return (a > b) - (a < b);
+    const struct seq_key *a = &(*(const struct undecided *const *)one)->draw;
+    const struct seq_key *b = &(*(const struct undecided *const *)other)->draw;
+    int order = strcmp(a->prefix, b->prefix);
+    return order != 0 ? order : (a->first > b->first) - (a->first < b->first);
 }
 
 static enum seq_outcome load_rows(struct txn *txn, const GPtrArray *decided)
@@ -70,6 +97,10 @@ static enum seq_outcome load_rows(struct txn *txn, const GPtrArray *decided)
         const char *prefix = ((const struct undecided *)decided->pdata[i])->draw.prefix;
         row_ask(txn, prefix);
         released_ask(txn, prefix);
+        if (txn->traits.exact &&
+            (i == 0 ||
+             strcmp(prefix, ((const struct undecided *)decided->pdata[i - 1])->draw.prefix) != 0))
+            txn_ask_ledger_end(txn, prefix);
     }
     TRY(txn_search(txn));
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
@@ -93,16 +124,17 @@ enum seq_outcome tickets_settle(struct txn *txn, const struct probe *probe)
         else if ((sighting = probe_find(probe, undecided->ticket)))
             undecided->session = sighting->ticket.session;
     }
-    g_ptr_array_sort(decided, compare_by_number);
+    g_ptr_array_sort(decided, compare_draws);
     TRY(load_rows(txn, decided));
 
+    struct nearby nearby = {0};
     g_autoptr(GPtrArray) committed = g_ptr_array_new();
     g_autoptr(GPtrArray) absent = g_ptr_array_new();
     for (guint i = 0; i < decided->len; i++) {
         struct undecided *undecided = decided->pdata[i];
         bool has_committed = sighting_of(probe, undecided)->ticket.state == SEQ_TICKET_COMMITTED;
         g_ptr_array_add(has_committed ? committed : absent, (void *)undecided->ticket);
-        TRY(settle_draw(txn, undecided, has_committed));
+        TRY(settle_draw(txn, &nearby, undecided, has_committed));
         undecided_remove(txn, undecided);
     }
     /* A wrong "rolled back" would repeat a code, so a release stands only if this transaction can
@@ -183,7 +215,7 @@ bool tickets_intercept(struct txn *txn, struct job *job, const struct row_state 
         draw &&
         (strcmp(draw->prefix, row->row.prefix) == 0 ||
          (job->member && !job->ask.date && g_strcmp0(draw->scope, job->member->lineage) == 0));
-    if (draw && (!is_same_row || draw->count != job->ask.draw.count ||
+    if (draw && (!is_same_row || earlier->is_doubted || draw->count != job->ask.draw.count ||
                  g_strcmp0(draw->by, job->caller.name) != 0))
         return !job_fail(job, SEQ_KEY_REUSED,
                          "this ticket has served another draw; insert a ticket for each");

@@ -12,12 +12,15 @@ static struct undecided *parse(struct txn *txn, struct meta_state *meta)
     struct field_reader reader = {.next = meta->meta.value, .arena = &txn->arena};
     struct undecided undecided = {.meta = meta, .ticket = meta->meta.name};
     struct seq_key *draw = &undecided.draw;
-    int64_t *const numbers[] = {&undecided.drawn_at, &draw->first, &draw->count, &draw->width};
+    int64_t doubts = 0;
+    int64_t *const numbers[] = {&doubts, &undecided.drawn_at, &draw->first, &draw->count,
+                                &draw->width};
     const char **const texts[] = {&draw->prefix, &draw->head, &draw->tail, &draw->by, &draw->scope};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         *numbers[i] = fields_take_number(&reader);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = fields_take(&reader);
+    undecided.is_doubted = doubts != 0;
     if (!reader.is_malformed && draw->prefix && draw->head && draw->tail)
         return arena_copy(&txn->arena, &undecided);
     txn_fault_damaged(txn, meta);
@@ -45,22 +48,36 @@ GPtrArray *undecided_all(const struct txn *txn)
     return txn_scratch(txn, &owner);
 }
 
-void undecided_add(struct txn *txn, const struct job *job, const struct row_state *row,
-                   int64_t session)
+static void save(struct txn *txn, const struct undecided *undecided)
 {
-    const struct answer *answer = &job->answer;
-    const int64_t numbers[] = {g_get_real_time(), answer->first, answer->count, answer->form.width};
-    const char *const texts[] = {row->row.prefix, answer->form.head, answer->form.tail,
-                                 job->caller.name, job->member ? job->member->lineage : NULL};
+    const struct seq_key *draw = &undecided->draw;
+    const int64_t numbers[] = {undecided->is_doubted, undecided->drawn_at, draw->first, draw->count,
+                               draw->width};
+    const char *const texts[] = {draw->prefix, draw->head, draw->tail, draw->by, draw->scope};
     g_autoptr(GString) fields = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         fields_add_number(fields, numbers[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         fields_add(fields, texts[i]);
+    txn_put_meta(txn, undecided->meta, arena_strdup(&txn->arena, fields->str));
+}
 
+void undecided_add(struct txn *txn, const struct job *job, const struct row_state *row,
+                   int64_t session)
+{
+    const struct answer *answer = &job->answer;
     struct meta_state *meta = txn_ask_meta(txn, META_TICKET, job->ask.draw.ticket);
     meta->loaded = true; /* as absent, if the listing did not have it */
-    txn_put_meta(txn, meta, arena_strdup(&txn->arena, fields->str));
+    save(txn, &(struct undecided){.meta = meta,
+                                  .drawn_at = g_get_real_time(),
+                                  .draw = {.prefix = row->row.prefix,
+                                           .head = answer->form.head,
+                                           .tail = answer->form.tail,
+                                           .first = answer->first,
+                                           .count = answer->count,
+                                           .width = answer->form.width,
+                                           .by = job->caller.name,
+                                           .scope = job->member ? job->member->lineage : NULL}});
     struct undecided *undecided = parse(txn, meta);
     undecided->session = session;
     g_ptr_array_add(undecided_all(txn), undecided);
@@ -85,8 +102,9 @@ enum seq_outcome gapless_live_numbers(struct txn *txn, const char *prefix, GArra
     *spans =
         txn_keep(txn, NULL, g_array_copy(released_of(txn, prefix)), (GDestroyNotify)g_array_unref);
     for (guint i = 0; i < all->len; i++) {
-        const struct seq_key *draw = &((const struct undecided *)all->pdata[i])->draw;
-        if (strcmp(draw->prefix, prefix) == 0)
+        const struct undecided *undecided = all->pdata[i];
+        const struct seq_key *draw = &undecided->draw;
+        if (!undecided->is_doubted && strcmp(draw->prefix, prefix) == 0)
             spans_add(*spans, draw->first, draw->first + (draw->count - 1));
     }
     return SEQ_DONE;
@@ -94,13 +112,15 @@ enum seq_outcome gapless_live_numbers(struct txn *txn, const char *prefix, GArra
 
 enum seq_outcome gapless_forget(struct txn *txn)
 {
-    static const char *const kinds[] = {META_TICKET, META_RELEASED};
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        GPtrArray *metas = NULL;
-        TRY(txn_list_metas(txn, &(struct seq_meta_filter){.kind = kinds[i], .limit = INT32_MAX},
-                           &metas));
-        for (guint j = 0; j < metas->len; j++)
-            txn_put_meta(txn, metas->pdata[j], NULL);
+    GPtrArray *all = NULL;
+    TRY(undecided_load(txn, &all));
+    for (guint i = 0; i < all->len; i++) {
+        ((struct undecided *)all->pdata[i])->is_doubted = true;
+        save(txn, all->pdata[i]);
     }
+    TRY(txn_list_metas(txn, &(struct seq_meta_filter){.kind = META_RELEASED, .limit = INT32_MAX},
+                       &all));
+    for (guint i = 0; i < all->len; i++)
+        txn_put_meta(txn, all->pdata[i], NULL);
     return SEQ_DONE;
 }

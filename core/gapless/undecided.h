@@ -16,7 +16,8 @@ struct undecided {
     struct seq_key draw; /* as a key's receipt would describe it, but with the series' lineage or
                             NULL as its scope */
     int64_t drawn_at;    /* Unix time in microseconds */
-    int64_t session;     /* of its transaction if that is known to be open; else 0 */
+    bool is_doubted; /* a restore may have hidden that its numbers were released and used again */
+    int64_t session; /* of its transaction if that is known to be open; else 0 */
 };
 
 /* Reads all of the backend's, once. The working copy owns the array. */
@@ -34,7 +35,8 @@ void undecided_remove(struct txn *txn, struct undecided *undecided);
  * the spans. */
 enum seq_outcome gapless_live_numbers(struct txn *txn, const char *prefix, GArray **spans);
 
-/* After a loss, any undecided or released number may have been used. This gives them all up. */
+/* After a loss, any undecided or released number may have been used. This gives up the released
+ * ones, and lets only its own commit account for an undecided one. */
 enum seq_outcome gapless_forget(struct txn *txn);
 
 #endif

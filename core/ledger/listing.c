@@ -130,9 +130,15 @@ static enum seq_outcome add_open_ranges(struct txn *txn, struct job *job, const 
         TRY(txn_find_covering(txn, prefix, draw->first, draw->last, NULL, &covering));
     g_autoptr(GArray) settled = covering ? spans_of(covering, "confirm", "void") : spans_new();
     g_autoptr(GArray) open = spans_gaps(settled, draw->first, draw->last);
-    struct span *ranges = arena_new(&job->arena, struct span, open->len);
-    for (guint i = 0; i < open->len; i++)
-        ranges[i] = span_at(open, i);
+    struct span_view *ranges = arena_new(&job->arena, struct span_view, open->len);
+    struct parsed_code code;
+    bool is_read = code_parse(&txn->arena, prefix, draw->first_code, &code.form, &code.number);
+    for (guint i = 0; i < open->len; i++) {
+        struct span span = span_at(open, i);
+        ranges[i] = (struct span_view){
+            span.first, span.last, is_read ? code_format(&job->arena, &code.form, span.first) : "",
+            is_read ? code_format(&job->arena, &code.form, span.last) : ""};
+    }
     view->open_ranges = ranges;
     view->open_range_count = open->len;
     return SEQ_DONE;

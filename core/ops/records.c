@@ -174,10 +174,12 @@ const struct record_shape entry_shape = RECORD("Entry", "A ledger entry", STORED
     SHOWN("openRanges", SEQ_LIST, &span_shape.shape, show_open_ranges, "Which those are"));
 #undef OWNER
 
-#define OWNER struct span
+#define OWNER struct span_view
 static const struct record_shape span_shape = RECORD("Span", "Consecutive numbers",
     COUNTS(first, "first", "The first of them"),
-    COUNTS(last, "last", "The last of them"));
+    COUNTS(last, "last", "The last of them"),
+    SAYS(first_code, "firstCode", "The first as a code"),
+    SAYS(last_code, "lastCode", "The last as a code"));
 #undef OWNER
 
 #define OWNER struct key_view
@@ -252,7 +254,7 @@ const struct record_shape series_shape = RECORD("Series", "A series",
     MAY_SAY(series.texts.year_starts, "yearStarts", "The first day of its fiscal year"),
     FLAG(series.ledger, "ledger", "Whether it asks for a ledger"),
     MAY_SAY(series.texts.overflow, "overflow", "widen or refuse"),
-    COUNTS(series.start, "start", "The first number of each new row"),
+    COUNTS(series.start, "start", "The first number of each new sequence"),
     NUMBER_OR_NULL(series.max_length, "maxLength", 0, 0, "The most characters in a code"),
     MAY_SAY(series.texts.max_past, "maxPast", "How far back a date may lie"),
     MAY_SAY(series.texts.max_future, "maxFuture", "How far ahead a date may lie"),
@@ -260,7 +262,7 @@ const struct record_shape series_shape = RECORD("Series", "A series",
     NUMBER_OR_NULL(version, "version", 0, 0, "Of a stored one; rises with each change"),
     MAY_SAY(update_by, "updateBy", "The token that changed it"),
     MAY_SAY(update_time, "updateTime", "When, in RFC 3339"),
-    MAY_SAY(example, "example", "The first code of today's row"),
+    MAY_SAY(example, "example", "The first code of today's sequence"),
     SHOWN("warnings", SEQ_LIST, &one_text, show_warnings, "Of codes that may meet"),
     TENANT,
     FLAG(series.ordered_dates, "orderedDates", "Whether it refuses a draw dated before the latest one"),
@@ -280,7 +282,8 @@ const struct record_shape backend_shape = RECORD("Backend", "A backend",
     COUNTS(waiting, "waiting", "Requests that wait for it"),
     MAY_SAY(problem, "problem", "Why it is not up"),
     NUMBER_OR_NULL(schema, "schemaVersion", 0, 0, "Of its tables; null until it has connected"),
-    FLAG(held, "held", "Whether it refuses draws because its database may be behind"));
+    FLAG(held, "held", "Whether it refuses draws because its database may be behind"),
+    MAY_SAY(awaited, "awaited", "The witnesses that the hold waits for"));
 #undef OWNER
 
 #define OWNER struct token_view

@@ -20,6 +20,7 @@ struct backend_view {
     const char *problem;
     int64_t schema;
     bool held;
+    const char *awaited;
 };
 
 struct key_view {

@@ -79,6 +79,9 @@ struct seq_value render_backends(const struct backends *backends, const struct s
             .problem = status.up ? NULL : arena_strdup(&job->arena, problem),
             .schema = status.schema > 0 ? status.schema : ABSENT,
             .held = status.database->is_held || status.database->is_foreign,
+            .awaited = job->caller.tenant || !*status.awaited.message
+                           ? NULL
+                           : arena_strdup(&job->arena, status.awaited.message),
         };
     }
     return render_records(backends, result, job);

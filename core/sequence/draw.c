@@ -141,8 +141,15 @@ static void take(struct txn *txn, struct row_state *row, struct job *job, const 
 static void decide_draw(struct txn *txn, struct job *job)
 {
     struct row_state *row = find_by_prefix(txn, job);
-    if (!row || (job->ask.key && keys_replay(txn, job, row)))
+    if (!row)
         return;
+    if (job->ask.key && keys_replay(txn, job, row)) {
+        /* The row may be from before uses were kept. */
+        if (!job_failed(job) && job->member && row->live &&
+            row_details(txn, row)->series.count == 0)
+            uses_record(txn, job, row);
+        return;
+    }
     struct rule rule = row_rule(txn, job, row);
     if (!state_check_usable(txn, job) || !territory_check(txn, row, job) ||
         tickets_intercept(txn, job, row, &rule) || !check_row(row, job, &rule) ||

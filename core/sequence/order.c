@@ -42,7 +42,8 @@ static void add_if_later(void *context, const struct seq_entry *entry)
         g_ptr_array_add(search->later, (void *)copy_entry(search->arena, entry));
 }
 
-/* Sets `latest` to the day of a draw in the window that counts and is later, if there is one. */
+/* Sets `latest` to the latest day after `day` of a draw in the window that counts, if there is one.
+ */
 static enum seq_outcome find_later_day(struct txn *txn, const char *prefix, const char *day,
                                        struct seq_window window, const char **latest)
 {
@@ -50,12 +51,14 @@ static enum seq_outcome find_later_day(struct txn *txn, const char *prefix, cons
     struct seq_entry_filter filter = {.prefix = prefix, .kind = "draw", .window = window};
     TRY(DRIVER_CALL(txn->connection, ledger_list, &filter, add_if_later,
                     &(struct search){&txn->arena, day, later}, NULL));
-    for (guint i = 0; !*latest && i < later->len; i++) {
+    for (guint i = 0; i < later->len; i++) {
         const struct seq_entry *draw = later->pdata[i];
+        const char *its =
+            arena_strndup(&txn->arena, draw->date ? draw->date : draw->time, strlen(day));
         bool counts = false;
-        TRY(find_if_counts(txn, draw, &counts));
-        if (counts)
-            *latest = arena_strndup(&txn->arena, draw->date ? draw->date : draw->time, strlen(day));
+        if (g_strcmp0(its, *latest) > 0)
+            TRY(find_if_counts(txn, draw, &counts));
+        *latest = counts ? its : *latest;
     }
     return SEQ_DONE;
 }
@@ -84,8 +87,7 @@ enum seq_outcome order_load(struct txn *txn, const struct job *job, struct row_s
     const char *later = NULL;
     for (size_t i = 0; !later && i < G_N_ELEMENTS(windows); i++)
         TRY(find_later_day(txn, row->row.prefix, job->terms.day.text, windows[i], &later));
-    if (!later || !details->latest_day)
-        details->latest_day = later;
+    details->latest_day = later;
     return SEQ_DONE;
 }
 

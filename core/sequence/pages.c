@@ -72,7 +72,11 @@ static enum seq_outcome sift_stretch(struct txn *txn, struct sieve *sieve,
 static enum seq_outcome sift(const struct txn *parent, struct sieve *sieve,
                              struct seq_row_filter filter)
 {
-    filter.window = (struct seq_window){.ascending = true, .limit = PAGE_MAX};
+    /* Each stretch that is found by prefix has to be sorted out of all matches, so those are long.
+     */
+    filter.by_prefix = sieve->series != NULL;
+    filter.window = (struct seq_window){.ascending = true,
+                                        .limit = filter.by_prefix ? 20 * PAGE_MAX : PAGE_MAX};
     enum seq_outcome outcome = SEQ_DONE;
     for (bool more = true; more && outcome == SEQ_DONE;) {
         struct txn txn;

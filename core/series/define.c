@@ -4,7 +4,9 @@
 #include "config/series_edit.h"
 #include "overlap/register.h"
 #include "series/actions.h"
+#include "series/adopt.h"
 #include "series/stored.h"
+#include "txn/state.h"
 
 #include <inttypes.h>
 
@@ -18,6 +20,25 @@ static enum seq_outcome load_record(struct txn *txn, struct job *job)
     txn_ask_meta(txn, META_SERIES, scope_add(&txn->arena, job->scope, job->ask.name));
     shapes_ask(txn, job->scope);
     return txn_search(txn);
+}
+
+/* Rows from before an upgrade or an import are claimed now, while the pattern still gives them. */
+static enum seq_outcome load_for_edit(struct txn *txn, struct job *job)
+{
+    const int64_t rows_max = 10000;
+    TRY(load_record(txn, job));
+    json_auto_t *settings = json_object_from(record_of(txn, job)->meta.value);
+    const char *pattern = json_string_value(json_object_get(settings, "pattern"));
+    if (!pattern || !state_of(txn)->arrival)
+        return SEQ_DONE;
+    struct seq_row_filter filter = {
+        .prefix_glob = arena_concat(
+            &txn->arena, arena_strndup(&txn->arena, pattern, strcspn(pattern, "{")), "*", NULL),
+        .scope = txn->traits.exact ? job->scope : NULL,
+        .window = {.limit = rows_max},
+        .by_prefix = true};
+    TRY(DRIVER_CALL(txn->connection, rows_list, &filter, txn_add_row, txn, NULL));
+    return series_claim_rows(txn);
 }
 
 static bool check_version(struct job *job, const struct meta_state *record)
@@ -198,8 +219,8 @@ static void decide_undefine(struct txn *txn, struct job *job)
 
 const struct action action_define = {.params = PARAMS_DEFINE,
                                      .on_series = true,
-                                     .load = load_record,
+                                     .load = load_for_edit,
                                      .decide = decide_define,
                                      .then = &action_series_warnings};
 const struct action action_undefine = {
-    .on_series = true, .load = load_record, .decide = decide_undefine};
+    .on_series = true, .load = load_for_edit, .decide = decide_undefine};

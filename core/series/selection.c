@@ -7,7 +7,7 @@
 #include "series/uses.h"
 
 enum {
-    STRETCH = 1000
+    STRETCH = 20000
 };
 
 struct wanted {
@@ -59,7 +59,8 @@ static enum seq_outcome want_by_pattern(struct txn *txn, struct job *job, GArray
         struct sieve sieve = {txn, job, definition.series, wanted, STRETCH, 0};
         struct seq_row_filter filter = {
             .prefix_glob = arena_concat(&txn->arena, series_lead(definition.series), "*", NULL),
-            .scope = txn->traits.exact ? job->scope : NULL};
+            .scope = txn->traits.exact ? job->scope : NULL,
+            .by_prefix = true};
         while (outcome == SEQ_DONE && sieve.count == STRETCH) {
             filter.window =
                 (struct seq_window){.ascending = true, .after = sieve.last_id, .limit = STRETCH};

@@ -162,6 +162,15 @@ struct consultation {
     struct lineage *lineage;
 };
 
+static bool has_use(const GPtrArray *uses, const char *prefix)
+{
+    for (guint i = 0; i < uses->len; i++)
+        if (strcmp(((const struct use *)uses->pdata[i])->prefix, prefix) == 0)
+            return true;
+    return false;
+}
+
+/* A use that this backend has too is of a row that has been moved here. */
 static enum seq_outcome look_at_peer(struct txn *peer, void *context)
 {
     const struct consultation *consultation = context;
@@ -169,23 +178,28 @@ static enum seq_outcome look_at_peer(struct txn *peer, void *context)
     TRY(uses_list(peer, consultation->job->member->lineage, &uses));
     for (guint i = 0; i < uses->len; i++) {
         const struct use *use = uses->pdata[i];
+        struct row_state *row = NULL;
         if (is_forerunner(use, consultation->job) &&
-            config_rule(peer->config, use->prefix).backend == peer->backend)
+            !has_use(consultation->lineage->uses, use->prefix))
+            TRY(row_load(peer, use->prefix, &row));
+        if (row && row->live)
             consultation->lineage->other_backend = txn_backend_name(peer);
     }
     return SEQ_DONE;
 }
 
-static void ask_peers(struct txn *txn, const struct job *job, struct lineage *lineage)
+static enum seq_outcome ask_peers(struct txn *txn, const struct job *job, struct lineage *lineage)
 {
     const struct peers *peers = &txn->database->peers;
-    if (!peers->read || lineage->has_asked_peers ||
-        config_tenant_backend(txn->config, job->scope, &(size_t){0}))
-        return;
+    if (!peers->read || lineage->has_asked_peers)
+        return SEQ_DONE;
     lineage->has_asked_peers = true;
+    if (!lineage->uses)
+        TRY(uses_list(txn, job->member->lineage, &lineage->uses));
     for (size_t i = 0; i < txn->config->backend_count; i++)
         if (i != txn->backend)
             peers->read(peers->context, i, look_at_peer, &(struct consultation){job, lineage});
+    return SEQ_DONE;
 }
 
 enum seq_outcome uses_load(struct txn *txn, const struct job *job)
@@ -194,7 +208,7 @@ enum seq_outcome uses_load(struct txn *txn, const struct job *job)
     struct lineage *lineage = lineage_of(txn, member);
     if (job->action->makes_rows &&
         (!meta_value(own_use(txn, member)->meta) || has_changed(lineage, member)))
-        ask_peers(txn, job, lineage);
+        TRY(ask_peers(txn, job, lineage));
     if (!is_behind(txn, member))
         return SEQ_DONE;
 

@@ -65,7 +65,7 @@ static void ask_for(struct txn *txn, const struct record *record, GArray *keys)
     } else {
         merge_ask(txn, prefix);
     }
-    if (record->type == RECORD_ENTRY)
+    if (record->type == RECORD_ENTRY || (record->type == RECORD_SEQUENCE && record->is_typed))
         released_ask(txn, prefix);
 }
 
@@ -124,6 +124,9 @@ static enum seq_outcome import_row(struct importer *importer, const struct recor
         territory_admit(txn, given->prefix);
         return SEQ_DONE;
     }
+    territory_note_import(txn, given->prefix);
+    if (record->is_typed && given->sequence > 0 && row_details(txn, row)->gapless)
+        released_remove(txn, given->prefix, 1, MIN(given->sequence, INT64_MAX - 1));
     if (given->code_length != row->row.code_length)
         log_write(LOG_WARN,
                   "line %" PRId64 ": %s keeps its codeLength of %" PRId64 ", not %" PRId64,
@@ -298,6 +301,10 @@ static enum seq_outcome for_each_batch(struct importer *importer,
     for (bool ended = false; !ended;) {
         TRY(read_batch(importer, &ended));
         TRY(each(importer));
+        /* Only the import's own working copy may write the state, and a batch changes it only to
+         * drop caches. */
+        importer->drops_caches |= state_ask(&importer->txn)->changed;
+        state_ask(&importer->txn)->changed = false;
         TRY(txn_save(&importer->txn));
     }
     return SEQ_DONE;
@@ -381,6 +388,7 @@ static enum seq_outcome run_importer(struct engine *engine, const struct record_
 enum seq_outcome import_dry_run(struct engine *engine, const struct record_source *source,
                                 struct import_tally *tally, forecast_fn *show, void *context)
 {
+    engine->database->has_routing = false; /* a real import would go on to lift the fences */
     return run_importer(engine, source, tally, show, context);
 }
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/scope.h"
 #include "base/text.h"
+#include "gapless/released.h"
 #include "txn/row.h"
 #include "txn/state.h"
 #include "txn/territory.h"
@@ -153,12 +154,32 @@ static enum seq_outcome verify(struct txn *txn G_GNUC_UNUSED, struct party *part
     return SEQ_DONE; /* take_turn() has compared the versions */
 }
 
+/* NULL if there are none. Too many become the one lead that stands for all. */
+static json_t *awaited_leads(struct txn *txn, const struct round *round)
+{
+    const size_t leads_max = 100;
+    json_auto_t *leads = json_array();
+    const char *last = NULL;
+    for (guint i = 0; i < round->leftovers->len && json_array_size(leads) <= leads_max; i++) {
+        const struct leftover *leftover = &g_array_index(round->leftovers, struct leftover, i);
+        if (leftover->to != txn->backend || leftover->is_settled)
+            continue;
+        const char *lead = territory_lead(&txn->arena, leftover->prefix);
+        if (g_strcmp0(lead, last) != 0)
+            json_array_append_new(leads, json_string(last = lead));
+    }
+    if (json_array_size(leads) > leads_max)
+        return json_pack("[s]", "{");
+    return last ? json_incref(leads) : NULL;
+}
+
 static enum seq_outcome gain(struct txn *txn, struct party *party)
 {
     json_auto_t *before = json_object_from(territory_meta(txn)->meta.value);
     json_auto_t *territory =
-        json_pack("{s[o] so so sb}", "tables", territory_table(txn->config, txn->backend), "peers",
-                  peers_of(party->round), "plan", plan_of(party->round), "proven", true);
+        json_pack("{s[o] so so sb so*}", "tables", territory_table(txn->config, txn->backend),
+                  "peers", peers_of(party->round), "plan", plan_of(party->round), "proven", true,
+                  "awaits", awaited_leads(txn, party->round));
     put_territory(txn, before, territory);
     return SEQ_DONE;
 }
@@ -265,7 +286,8 @@ static enum seq_outcome fence(struct txn *txn, struct party *party)
     for (size_t i = 0; i < party->work_count; i++) {
         struct leftover *leftover = party->work[i];
         const struct row_state *row = txn_row(txn, leftover->prefix);
-        leftover->new_sequence = row->live ? row->row.sequence : -1;
+        leftover->new_sequence =
+            row->live && !territory_is_shut(txn, leftover->prefix) ? row->row.sequence : -1;
         leftover->is_settled = leftover->is_fenced && !territory_has_fence(txn, leftover->prefix) &&
                                (leftover->new_sequence >= leftover->sequence ||
                                 details_of(txn, leftover->prefix)->edits.made > 0);
@@ -282,6 +304,8 @@ static enum seq_outcome fence(struct txn *txn, struct party *party)
 /* In the old backend. */
 static enum seq_outcome shut(struct txn *txn, struct party *party)
 {
+    for (size_t i = 0; i < party->work_count; i++)
+        released_ask(txn, party->work[i]->prefix);
     TRY(read_leftovers(txn, party));
     for (size_t i = 0; i < party->work_count; i++) {
         struct leftover *leftover = party->work[i];
@@ -289,7 +313,8 @@ static enum seq_outcome shut(struct txn *txn, struct party *party)
             (leftover->sequence > leftover->new_sequence && !party->round->shuts))
             continue;
         leftover->is_fenced = true;
-        territory_set_fence(txn, leftover->prefix, true);
+        territory_shut(txn, leftover->prefix);
+        released_remove(txn, leftover->prefix, 1, INT64_MAX - 1);
         state_drop_caches(txn);
     }
     return SEQ_DONE;

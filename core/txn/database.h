@@ -43,6 +43,9 @@ struct database {
     _Atomic int64_t undecided;        /* gapless draws */
     _Atomic int64_t oldest_undecided; /* Unix time in microseconds, or 0 */
 
+    pthread_mutex_t awaited_lock;
+    struct seq_error awaited; /* the witnesses that a hold waits for, or empty */
+
     /* Requests to other threads, which clear them. */
     _Atomic bool must_drop_cache;
     _Atomic bool must_route;
@@ -50,6 +53,10 @@ struct database {
 
 void database_init(struct database *database, const struct config *config, size_t backend);
 void database_clear(struct database *database);
+
+/* `awaited` may be NULL. */
+void database_set_awaited(struct database *database, const char *awaited);
+struct seq_error database_awaited(struct database *database);
 
 static inline const struct backend_config *database_backend(const struct database *database)
 {

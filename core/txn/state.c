@@ -23,7 +23,8 @@ struct database_state *state_of(struct txn *txn)
     *state = (struct database_state){
         .identity = json_text_at(arena, json, "identity"),
         .fingerprint = json_text_at(arena, json, "fingerprint"),
-        .started_anew = json_flag_at(json, "startedAnew"),
+        .anew_address = json_text_at(arena, json, "anewAddress"),
+        .anew_witness = json_text_at(arena, json, "anewWitness"),
         .stamp = json_text_at(arena, json, "stamp"),
         .bulk_change = json_text_at(arena, json, "bulkChange"),
         .arrival = json_text_at(arena, json, "arrival"),
@@ -41,10 +42,11 @@ void state_touch(struct txn *txn)
 {
     const struct database_state *state = state_of(txn);
     /* clang-format off */
-    json_t *json = json_pack("{ss* ss* so* ss* ss* ss* so* sI ss* ss* ss* so*}",
+    json_t *json = json_pack("{ss* ss* ss* ss* ss* ss* ss* so* sI ss* ss* ss* so*}",
                              "identity", state->identity,
                              "fingerprint", state->fingerprint,
-                             "startedAnew", state->started_anew ? json_true() : NULL,
+                             "anewAddress", state->anew_address,
+                             "anewWitness", state->anew_witness,
                              "stamp", state->stamp,
                              "bulkChange", state->bulk_change,
                              "arrival", state->arrival,

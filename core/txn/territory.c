@@ -3,6 +3,8 @@
 #include "base/scope.h"
 #include "base/text.h"
 
+#define SHUT "\"shut\""
+
 /* A list of globs, each with whether it leads here. Those at the end that change nothing are left
  * out. */
 static void trim(json_t *globs, bool fallback)
@@ -92,6 +94,34 @@ static bool admits(struct txn *txn, const char *prefix)
     return json_flag_at(territory, "proven") || txn->config->backend_count == 1;
 }
 
+char *territory_lead(struct arena *arena, const char *prefix)
+{
+    size_t length = strcspn(prefix, "{");
+    const char *brace = prefix[length] ? "{" : "";
+    while (length > 0 && g_ascii_isdigit(prefix[length - 1]))
+        length--;
+    return arena_concat(arena, arena_strndup(arena, prefix, length), brace, NULL);
+}
+
+/* A field may print anything, so a lead with one stands for all that start as it does. */
+static bool stands_for(const char *lead, const char *other)
+{
+    return g_str_has_suffix(lead, "{") ? strncmp(lead, other, strlen(lead) - 1) == 0
+                                       : strcmp(lead, other) == 0;
+}
+
+static bool may_meet_arrival(struct txn *txn, const char *prefix)
+{
+    const json_t *leads = is_routed(txn) ? json_object_get(territory_of(txn), "awaits") : NULL;
+    const char *own = leads ? territory_lead(&txn->arena, prefix) : NULL;
+    for (size_t i = 0; i < json_array_size(leads); i++) {
+        const char *lead = json_string_value(json_array_get(leads, i));
+        if (lead && (stands_for(lead, own) || stands_for(own, lead)))
+            return true;
+    }
+    return false;
+}
+
 void territory_ask(struct txn *txn, const char *prefix)
 {
     if (!is_routed(txn))
@@ -111,6 +141,22 @@ void territory_set_fence(struct txn *txn, const char *prefix, bool stands)
         txn_put_meta(txn, txn_meta(txn, META_FENCE, prefix), stands ? "true" : "");
 }
 
+void territory_shut(struct txn *txn, const char *prefix)
+{
+    txn_put_meta(txn, txn_meta(txn, META_FENCE, prefix), SHUT);
+}
+
+bool territory_is_shut(struct txn *txn, const char *prefix)
+{
+    return is_routed(txn) && g_strcmp0(meta_value(txn_meta(txn, META_FENCE, prefix)), SHUT) == 0;
+}
+
+void territory_note_import(struct txn *txn, const char *prefix)
+{
+    if (territory_is_shut(txn, prefix))
+        txn_put_meta(txn, txn_meta(txn, META_FENCE, prefix), "true");
+}
+
 void territory_admit(struct txn *txn, const char *prefix)
 {
     if (!admits(txn, prefix))
@@ -124,6 +170,12 @@ bool territory_check(struct txn *txn, const struct row_state *row, struct job *j
                         "the rules send %s to backend %s, but its sequence is in another backend; "
                         "give every server the same rules, and run micro-seq move",
                         job->ask.prefix ? job->ask.prefix : row->row.prefix, txn_backend_name(txn));
+    if (!row->live && job_writes(job) && !job->rule.allow_overlap &&
+        may_meet_arrival(txn, row->row.prefix))
+        return job_fail(job, SEQ_WOULD_REPEAT,
+                        "%s may print the codes of a sequence that has yet to be moved to backend "
+                        "%s; run micro-seq move",
+                        row->row.prefix, txn_backend_name(txn));
     if (row->live || !job_writes(job) || admits(txn, row->row.prefix))
         return true;
     return job_fail(job, SEQ_WOULD_REPEAT,

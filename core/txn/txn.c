@@ -34,6 +34,7 @@ struct scratch {
     void *state;
     GDestroyNotify release;
     struct scratch *next;
+    struct scratch *next_owned;
 };
 
 void txn_init(struct txn *txn, struct database *database, struct connection *connection)
@@ -88,17 +89,19 @@ void txn_clear(struct txn *txn)
 
 void *txn_scratch(const struct txn *txn, const void *owner)
 {
-    const struct scratch *each = txn->scratch;
+    const struct scratch *each = txn->owned_scratch;
     while (each && each->owner != owner)
-        each = each->next;
+        each = each->next_owned;
     return each ? each->state : NULL;
 }
 
 void *txn_keep(struct txn *txn, const void *owner, void *state, GDestroyNotify release)
 {
     struct scratch *scratch = arena_new(&txn->arena, struct scratch, 1);
-    *scratch = (struct scratch){owner, state, release, txn->scratch};
+    *scratch = (struct scratch){owner, state, release, txn->scratch, txn->owned_scratch};
     txn->scratch = scratch;
+    if (owner)
+        txn->owned_scratch = scratch;
     return state;
 }
 

@@ -90,6 +90,7 @@ struct txn {
     } searched;
 
     struct scratch *scratch;
+    struct scratch *owned_scratch; /* the few of those that can be looked up */
 };
 
 void txn_init(struct txn *txn, struct database *database, struct connection *connection);

@@ -39,10 +39,17 @@ struct span {
     int64_t last;
 };
 
+struct span_view {
+    int64_t first;
+    int64_t last;
+    const char *first_code;
+    const char *last_code;
+};
+
 struct entry_view {
     struct seq_entry entry;
     const char *tenant;
-    const struct span *open_ranges;
+    const struct span_view *open_ranges;
     size_t open_range_count;
 };
 

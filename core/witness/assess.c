@@ -135,28 +135,44 @@ static bool is_superseded(const GPtrArray *watches, const struct watch *watch)
 
 /* A database that the witness knows is compared only with those of its line that were used after
  * it. */
-static void find_formers(struct txn *txn, const GPtrArray *watches, struct assessment *found)
+static bool precedes(struct txn *txn, const struct watch *watch, const struct watch *last_kin,
+                     const char *line)
 {
+    bool may_be_removed = !last_kin || same(watch->backend, last_kin->backend);
+    return !(last_kin && is_later(last_kin, watch)) && (!line || same(watch->line, line)) &&
+           was_this_backend(txn, watch, may_be_removed);
+}
+
+/*
+ * Whatever was last at a database's address is a former one. `recover --forget` excuses that only
+ * at the address where it was run, and other addresses only for the witness that it was run with.
+ */
+static void find_formers(struct txn *txn, const struct witness *witness, const GPtrArray *watches,
+                         struct assessment *found)
+{
+    const struct database_state *state = state_of(txn);
     const struct watch *last_kin = NULL;
     for (guint i = 0; i < found->kin->len; i++)
         if (has_begun(txn, found->kin->pdata[i]) && is_later(found->kin->pdata[i], last_kin))
             last_kin = found->kin->pdata[i];
-    const char *line = last_kin                      ? last_kin->line
-                       : state_of(txn)->started_anew ? found->identity
-                                                     : NULL;
+    bool is_anew_here = same(state->anew_address, found->address);
+    bool starts_line = is_anew_here && witness && same(state->anew_witness, witness->name);
+    const char *line = last_kin ? last_kin->line : starts_line ? found->identity : NULL;
 
     const struct watch *last = last_kin;
     for (guint i = 0; i < watches->len; i++) {
         struct watch *watch = watches->pdata[i];
-        if (g_ptr_array_find(found->kin, watch, NULL) || (last_kin && is_later(last_kin, watch)) ||
-            (line && !same(watch->line, line)) || !was_this_backend(txn, watch, !last_kin) ||
+        bool is_former = same(watch->address, found->address)
+                             ? !is_anew_here || (last_kin && is_later(watch, last_kin))
+                             : precedes(txn, watch, last_kin, line);
+        if (!is_former || g_ptr_array_find(found->kin, watch, NULL) ||
             is_superseded(watches, watch))
             continue;
         g_ptr_array_add(found->formers, watch);
         last = is_later(watch, last) ? watch : last;
     }
     found->facts.has_former = found->formers->len > 0;
-    found->line = line ? line : last ? last->line : "";
+    found->line = line ? line : last ? last->line : is_anew_here ? found->identity : "";
 }
 
 static enum seq_outcome count_above(struct txn *stretch, const GArray *marks, void *count)
@@ -168,7 +184,8 @@ static enum seq_outcome compare_counters(struct txn *txn, struct witness *witnes
                                          struct depth depth, struct assessment *found)
 {
     int64_t above = 0;
-    struct scan scan = {.each = count_above, .context = &above, .prefix = depth.prefix};
+    struct scan scan = {
+        .each = count_above, .context = &above, .skips_moved = true, .prefix = depth.prefix};
     for (guint i = 0; i < found->formers->len; i++) {
         const struct watch *former = found->formers->pdata[i];
         TRY(scan_watch(txn, witness, former, !same(former->identity, found->identity), &scan));
@@ -214,6 +231,6 @@ enum seq_outcome assess(struct txn *txn, struct witness *witness, const GPtrArra
     found->identity = find_identity(txn, watches, found->address);
     find_own(txn, witness, watches, found);
     find_kin(txn, watches, found);
-    find_formers(txn, watches, found);
+    find_formers(txn, witness, watches, found);
     return compare_counters(txn, witness, depth, found);
 }

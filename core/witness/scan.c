@@ -13,16 +13,41 @@ static enum seq_outcome scan_stretch(struct txn *txn, const GArray *marks, const
     return txn_save(&stretch);
 }
 
-static bool is_routed_here(const struct txn *txn, const struct mark *mark)
+static enum seq_outcome read_fences(struct txn *txn, struct witness *witness,
+                                    const struct watch *watch, GHashTable *fences)
+{
+    g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
+    struct mark_reader reader = {.watch = watch->number, .marks = marks};
+    enum seq_outcome outcome = SEQ_DONE;
+    while (outcome == SEQ_DONE && !reader.has_ended) {
+        connection_progress(txn->connection);
+        outcome = marks_read(witness, &reader, &txn->connection->error);
+        for (guint i = 0; outcome == SEQ_DONE && i < marks->len; i++) {
+            const struct mark *mark = &g_array_index(marks, struct mark, i);
+            if (strcmp(mark->kind, META_FENCE) == 0 && mark->value && *mark->value)
+                g_hash_table_add(fences, g_strdup(mark->name));
+        }
+    }
+    arena_clear(&reader.arena);
+    return outcome;
+}
+
+/* A row that the rules send elsewhere still counts until it has been shut, or nobody would know of
+ * its codes. */
+static bool is_inherited(const struct txn *txn, GHashTable *fences, const struct mark *mark)
 {
     if (strcmp(mark->kind, MARK_ROW) == 0)
-        return config_rule(txn->config, mark->name).backend == txn->backend;
+        return !g_hash_table_contains(fences, mark->name) ||
+               config_rule(txn->config, mark->name).backend == txn->backend;
     return strcmp(mark->kind, META_ROUTING) != 0 && strcmp(mark->kind, META_FENCE) != 0;
 }
 
 enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const struct watch *watch,
                             bool has_other_identity, const struct scan *scan)
 {
+    g_autoptr(GHashTable) fences = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (has_other_identity && scan->skips_moved && txn->config->backend_count > 1)
+        TRY(read_fences(txn, witness, watch, fences));
     g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
     struct mark_reader reader = {.watch = watch->number, .only = scan->prefix, .marks = marks};
     if (scan->includes_pending && watch->progress.batch)
@@ -31,7 +56,7 @@ enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const stru
     enum seq_outcome outcome = SEQ_DONE;
     for (bool has_read = false; outcome == SEQ_DONE; has_read = true) {
         for (guint i = marks->len; has_other_identity && i-- > 0;)
-            if (!is_routed_here(txn, &g_array_index(marks, struct mark, i)))
+            if (!is_inherited(txn, fences, &g_array_index(marks, struct mark, i)))
                 g_array_remove_index_fast(marks, i);
         if (marks->len > 0)
             outcome = scan_stretch(txn, marks, scan);

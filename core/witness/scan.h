@@ -13,11 +13,13 @@ struct scan {
     scan_fn *each;
     void *context;
     bool includes_pending;
-    bool stops_early;   /* after the first stretch */
+    bool skips_moved; /* the rows that another database had shut, and that the rules send elsewhere
+                       */
+    bool stops_early; /* after the first stretch */
     const char *prefix; /* the only one to read, or NULL */
 };
 
-/* From a database with another identity, it takes only what the rules now send to this one. */
+/* From a database with another identity, it leaves out the territory and the fences. */
 enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const struct watch *watch,
                             bool has_other_identity, const struct scan *scan);
 

@@ -234,18 +234,20 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
     return SEQ_DONE;
 }
 
-enum seq_outcome sync_start_anew(struct txn *txn)
+enum seq_outcome sync_start_anew(struct txn *txn, const struct witness *witness)
 {
     TRY(roster_load(txn));
     TRY(gapless_forget(txn));
     roster_clear(txn);
     struct database_state *state = state_of(txn);
-    *state = (struct database_state){.identity = txn_random_name(txn),
-                                     .fingerprint = txn->traits.fingerprint,
-                                     .started_anew = true,
-                                     .arrival = state->arrival,
-                                     .has_tickets = state->has_tickets,
-                                     .cache_epoch = state->cache_epoch + 1};
+    *state = (struct database_state){
+        .identity = txn_random_name(txn),
+        .fingerprint = txn->traits.fingerprint,
+        .anew_address = config_address(database_backend(txn->database), &txn->arena),
+        .anew_witness = witness ? witness->name : NULL,
+        .arrival = state->arrival,
+        .has_tickets = state->has_tickets,
+        .cache_epoch = state->cache_epoch + 1};
     state_save(txn);
     return SEQ_DONE;
 }

@@ -34,6 +34,6 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
                                struct commit *commit, struct sync_result *result);
 
 /* Makes the database one of its own: with a new identity, no witnesses and no hold. */
-enum seq_outcome sync_start_anew(struct txn *txn);
+enum seq_outcome sync_start_anew(struct txn *txn, const struct witness *witness);
 
 #endif

@@ -74,10 +74,15 @@ static bool is_tenant(const char *scope)
     return scope && *scope;
 }
 
+static bool goes_by_prefix(const struct seq_row_filter *filter)
+{
+    return is_tenant(filter->scope) || (filter->scope && filter->by_prefix);
+}
+
 /* With "+ 0", the order of the ids does not tempt the planner away from the index of prefixes. */
 static const char *id_for(const struct seq_row_filter *filter)
 {
-    return is_tenant(filter->scope) ? "id + 0" : "id";
+    return goes_by_prefix(filter) ? "id + 0" : "id";
 }
 
 /* The original's table holds no tenants, and its collation may ignore a scope's separator. */
@@ -94,13 +99,25 @@ static void add_scope(struct seq_store *store, const char *scope)
     }
 }
 
+/* Every prefix without a tenant starts with a printable character, and so sorts after all that have
+ * one. */
+static void add_glob_start(struct seq_store *store, const char *glob)
+{
+    g_autofree char *start = g_strndup(glob, strcspn(glob, "*?"));
+    g_autofree char *end = g_strconcat(start, "\U0010FFFF", NULL);
+    sql_add(store, " AND prefix >= $t AND prefix <= $t", *start ? start : " ", end);
+}
+
 static void add_filter(struct seq_store *store, const struct seq_row_filter *filter)
 {
     const char *scope = filter->scope;
     const char *cut = is_tenant(scope) ? scope : NULL;
-    sql_add(store, " FROM mdm_sequence$s WHERE " LIVE, is_tenant(scope) ? store->index_hint : "");
+    sql_add(store, " FROM mdm_sequence$s WHERE " LIVE,
+            goes_by_prefix(filter) ? store->index_hint : "");
     if (scope)
         add_scope(store, scope);
+    if (goes_by_prefix(filter) && !is_tenant(scope) && !store->adopted)
+        add_glob_start(store, filter->prefix_glob ? filter->prefix_glob : "");
     if (filter->window.after != 0)
         sql_add(store, " AND $s > $n", id_for(filter), filter->window.after);
     add_contains(store, "prefix", cut, filter->prefix_has);
@@ -122,7 +139,7 @@ enum seq_outcome store_rows_list(struct seq_store *store, const struct seq_row_f
         add_filter(store, filter);
         TRY(sql_number(store, total, error));
     }
-    allow_sort(store, is_tenant(filter->scope));
+    allow_sort(store, goes_by_prefix(filter));
     add_row_columns(store);
     add_filter(store, filter);
     add_window(store, &filter->window, id_for(filter));

@@ -222,6 +222,7 @@ struct seq_row_filter {
      * then see only what follows the scope.
      */
     const char *scope;
+    bool by_prefix; /* all matches will be read, so find them by `scope` and the glob's start */
 };
 
 /* Selects entries. NULL, false or a `first` of 0 leaves a filter out. */

@@ -1,6 +1,5 @@
 """The console when things go wrong: the overview, a server that hangs, and errors in Chinese."""
 
-import datetime
 import re
 import shutil
 
@@ -14,31 +13,18 @@ from harness import free_port, wait_until
 pytest_plugins = ["console_browser"]
 
 
-def test_the_overview_puts_the_most_urgent_of_all_tenants_first(page, serve, either, new_database):
-    server = serve(either, new_database("sqlite").backend("billing"),
-                   rules=[{"match": "INV*", "backend": "billing", "overflow": "refuse"}],
-                   series=[{"name": "short", "pattern": "S{n:2}", "max_length": 3},
-                           {"name": "daily", "pattern": "D{yy}{MM}{dd}-{n:1}"},
-                           {"name": "past", "pattern": "P{yy}-{n:1}", "overflow": "refuse"}])
-    for prefix, counter in {"ORD": 9100, "PO": 6000, "INV": 9990, "END": 1, "SHUT": 1}.items():
+def test_the_overview_lists_what_runs_out_on_every_backend(page, serve, new_database):
+    server = serve(new_database("sqlite"), new_database("sqlite").backend("billing"),
+                   rules=[{"match": "INV*", "backend": "billing", "overflow": "refuse"}])
+    for prefix, counter in {"ORD": 9100, "PO": 6000, "INV": 9990}.items():
         create(server, prefix, sequence=counter)
-    soon = datetime.date.today() + datetime.timedelta(10)
-    server.call("limit", prefix="END", validUntil=str(soon)).data
-    server.call("limit", prefix="SHUT", closed=True).data
-    server.call("generate", series="short", size=99, tenant="acme").data
-    server.call("generate", series="daily", size=20, date="2020-01-02").data
-    server.call("generate", series="past", size=9, date="2020-01-02").data
-    page.open(server.url())
-    page.expect("td.lead", ["S", "INV", "END", "ORD"])
-    page.expect("td.owner", ["acme", "", "", ""])
-    page.expect("td.place", ["main", "billing", "main", "main"])
-    page.expect(".tile strong", ["1", "2", "0", "0"])
-    page.sees("9 left, then draws stop.")
-    page.click("Limits")
-    page.expect("dialog h2", ["Limits of S"])
-    page.click("Cancel")
-    page.go("Health")
-    page.expect(".backend .badge", ["Up", "Up"])
+    page.open(server.url("/#overview"))
+    page.expect("td.lead", ["INV", "ORD"])
+    page.expect("td.place", ["billing", "main"])
+    page.expect(".fullness + small", ["9 left, then draws stop.", "899 left, then codes grow."])
+    page.sees("Every backend is up")
+    page.choose("Sequences that are running out", "At least 50% full")
+    page.expect("td.lead", ["INV", "ORD", "PO"])
 
 
 def test_a_held_backend_shows_wherever_it_matters(page, serve, sqlite, tmp_path):
@@ -57,8 +43,6 @@ def test_a_held_backend_shows_wherever_it_matters(page, serve, sqlite, tmp_path)
 
     page.open(one.url("/#overview"))
     page.sees("Backend main is held")
-    page.expect(".tile strong", ["0", "0", "1", "0"])
-    page.sees(f"these witnesses have answered: {backend_state(one)['awaited']}")
     page.go("Health")
     page.expect(".backend .badge", ["Held"])
     page.open(one.url("/#draw?prefix=ORD"))
@@ -85,7 +69,7 @@ def test_health_of_a_backend_that_is_down_and_a_server_that_hangs(page, serve, s
     ("SO", "Created SO"), ("ORD", "Another sequence has the prefix ORD.")])
 def test_the_outcome_of_a_cancelled_save_is_shown(page, office, prefix, outcome):
     create(office, "ORD")
-    page.open(office.url("/#sequences"))
+    page.open(office.url())
     page.click("New sequence")
     office.freeze()
     page.enter("Prefix", prefix + Keys.ENTER)
@@ -133,7 +117,7 @@ def test_the_cause_of_each_refusal_is_in_chinese(page, serve, sqlite):
     server = serve(sqlite, rules=[*RULES, {"match": "R*", "overflow": "refuse"},
                                   {"match": "FIXED*", "auto_create": False}])
     causes = refusals(server)
-    page.open(server.url("/#sequences"), language="zh-CN")
+    page.open(server.url(), language="zh-CN")
     for query, cause in causes.items():
         page.driver.get(server.url(f"/#draw?{query}"))
         page.sees(cause, ".notice")

@@ -54,7 +54,7 @@ def test_a_pattern_changes_while_both_draw(pair):
     with Traffic(4, draw) as traffic:
         traffic.flow()
         calls[0]("define", name="s", version=1, restart="yearly")
-        wait_until(lambda: pair[1].call("series_info", name="s").data["restart"] == "yearly")
+        wait_until(lambda: pair[1].call("series/info", name="s").data["restart"] == "yearly")
         traffic.flow()
         calls[1]("advance", series="s", date=DAY, sequence=1_000_000)
         traffic.flow()

@@ -86,6 +86,17 @@ static long long expected_number(const struct round *round, const struct draw *d
     return highest + 1;
 }
 
+static bool goes_on_above_longer_period(const struct round *round, const struct draw *draw)
+{
+    for (const struct draw *each = round->draws; each < round->draws + round->count; each++)
+        if (each->value == draw->value &&
+            (strstr(each->prefix, "{M") || strstr(each->prefix, "{y") ||
+             strstr(each->prefix, "{d")) &&
+            counter_of(round, each->prefix) + 1 == draw->number)
+            return draw->number > expected_number(round, draw);
+    return false;
+}
+
 static void draw_one(struct round *round)
 {
     struct draw draw = {.date = ANY_OF(round, dates)};
@@ -103,7 +114,8 @@ static void draw_one(struct round *round)
 
     for (size_t i = 0; i < round->count; i++)
         assert_string_not_equal(round->draws[i].code, draw.code);
-    if (draw.number != expected_number(round, &draw))
+    /* It also goes on above a row of a longer period that may have printed the same text. */
+    if (draw.number != expected_number(round, &draw) && !goes_on_above_longer_period(round, &draw))
         fail_msg("%s gave %s, but the next number was %lld", target, draw.code,
                  expected_number(round, &draw));
     round->carried += draw.number > counter_of(round, draw.prefix) + 1;

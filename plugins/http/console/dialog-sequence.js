@@ -1,20 +1,18 @@
 // The dialogs that create, edit and delete a sequence.
 
 import {nonEmpty} from './address.js';
-import {dryRun, get, isError, nullOn, post} from './api.js';
+import {get, isError, nullOn, post} from './api.js';
 import {changedNotice, changesOf, recheck} from './changes.js';
 import {LONG_TEXT, NAME_TEXT, SHORT_TEXT, wholeNumber} from './checks.js';
 import {openAdvance, openLimits, openRewind} from './dialog-counter.js';
 import {detour, openDialog, withConsent} from './dialog.js';
 import {box, element} from './dom.js';
 import {isBeyondForce} from './explain.js';
-import {nextCodeOf, showForecast} from './forecast.js';
+import {nextCode, showForecast} from './forecast.js';
 import {checked, field, isReady, labelled, setValues, valuesOf} from './form.js';
 import {text} from './language.js';
-import {rowOf} from './lookup.js';
 import {notice} from './notice.js';
 import {byId} from './records.js';
-import {followTenant, tenantField, tenantOf} from './tenants.js';
 import {localTime} from './time.js';
 
 /** @typedef {import('./api.js').Params} Params */
@@ -44,9 +42,13 @@ function inputs() {
   ];
 }
 
-/** @type {(form: HTMLFormElement, names: readonly string[]) => Params} */
-const valuesIn = (form, names) =>
-  Object.fromEntries(names.map((name) => [name, valuesOf(form)[name]]));
+/** @type {(form: HTMLFormElement, row: ?Sequence) => () => void} */
+const forecast = (form, row) => showForecast(form, CODE_FIELDS, () => {
+  const {prefix, sequence, codeLength} = valuesOf(form);
+  const rules = row ?? /** @type {const} */ ({overflow: 'widen', max: null});
+  return isReady(form, ...CODE_FIELDS) ?
+    nextCode(row, {...rules, prefix, sequence, codeLength}) : [];
+});
 
 /** @type {(done: (created: ?Sequence) => void) => void} */
 export function openCreate(done) {
@@ -54,22 +56,17 @@ export function openCreate(done) {
   let created = null;
   const form = openDialog({
     title: text.newSequence,
-    content: [...inputs(), tenantField()],
+    content: inputs(),
     verb: text.create,
-    done: () => (created && followTenant(created.tenant ?? '')) || done(created),
+    done: () => done(created),
     async submit() {
-      if (!await forecast.agreed()) {
-        return null;
-      }
-      const params = request();
-      created = await post('sequence/create', params);
-      return text.created(params.prefix);
+      const values = valuesOf(form);
+      created = await post('sequence/create',
+        nonEmpty(Object.fromEntries(FIELDS.map((name) => [name, values[name]]))));
+      return text.created(values.prefix);
     },
   });
-  /** @returns {Params} */
-  const request = () => ({...nonEmpty(valuesIn(form, FIELDS)), tenant: tenantOf(form)});
-  const forecast = showForecast(form, [...CODE_FIELDS, 'tenant'], async () =>
-    (isReady(form, ...FIELDS) ? nextCodeOf(null, await dryRun('sequence/create', request())) : []));
+  forecast(form, null);
 }
 
 /** @type {(row: Sequence) => HTMLElement} */
@@ -116,7 +113,7 @@ export function openEdit(listed, done) {
     content: [...inputs(), provenance(row)],
     verb: text.save,
     done,
-    submit: async () => (await forecast.agreed() ? withConsent(form, save) : null),
+    submit: () => withConsent(form, save),
   });
 
   /** @type {(latest: Sequence, keep: Params) => void} */
@@ -144,23 +141,18 @@ export function openEdit(listed, done) {
       return text.saved(now.prefix);
     }
     show(now, changes);
-    forecast.refresh();
+    refresh();
     return needsVersion && BigInt(now.sequence) > BigInt(before.sequence) ?
       busyNotice(before, now, changes, done) :
       changedNotice(changesOf(FIELDS, before, now), text.staleAdvice);
   }
 
-  /** @returns {Params} */
-  function changed() {
-    const values = valuesOf(form);
-    // The server would take an empty number as no change.
-    return Object.fromEntries(FIELDS.filter((name) => values[name] !== untouched[name])
-      .map((name) => [name, values[name] || (name === 'sort' ? '0' : '')]));
-  }
-
   /** @type {(force: Params) => Promise<Outcome>} */
   async function save(force) {
-    const [values, changes] = [valuesOf(form), changed()];
+    const values = valuesOf(form);
+    // The server would take an empty number as no change.
+    const changes = Object.fromEntries(FIELDS.filter((name) => values[name] !== untouched[name])
+      .map((name) => [name, values[name] || (name === 'sort' ? '0' : '')]));
     try {
       await post('sequence/update', {...byId(row), ...changes, ...force, version: row.version});
       return text.saved(values.prefix);
@@ -176,27 +168,19 @@ export function openEdit(listed, done) {
   }
 
   show(row, {});
-  const forecast = showForecast(form, CODE_FIELDS, async () => {
-    if (!isReady(form, ...FIELDS)) {
-      return [];
-    }
-    const [changes, now] = [changed(), await rowOf(byId(row))];
-    const version = nonEmpty({version: (changes.prefix || changes.sequence) && now.version});
-    return nextCodeOf(now,
-      await dryRun('sequence/update', {...byId(row), ...changes, ...version, force: 'true'}));
-  });
+  const refresh = forecast(form, row);
 }
 
 /** @type {(listed: Sequence, done: () => void) => void} */
 export function openDelete(listed, done) {
   const row = {...listed};
-  const form = openDialog({
+  openDialog({
     title: text.deleteTitle(row.prefix),
     content: [element('p', {}, text.deleteAbout)],
     verb: text.delete,
     destructive: true,
     done,
-    submit: () => withConsent(form, async (force) => {
+    submit: (form) => withConsent(form, async (force) => {
       const changed = await recheck(row);
       if (changed) {
         return changed;
@@ -205,6 +189,4 @@ export function openDelete(listed, done) {
       return text.deleted(row.prefix);
     }),
   });
-  showForecast(form, [],
-    () => dryRun('sequence/delete', {...byId(row), force: 'true'}).then(() => []));
 }

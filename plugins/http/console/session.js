@@ -4,13 +4,13 @@ import {currentAddress} from './address.js';
 import {get, token} from './api.js';
 
 /** @typedef {'read'|'generate'|'admin'} Role */
-/** @typedef {'preview'|'browse'|'draw'|'edit'|'define'} Right */
+/** @typedef {'preview'|'browse'|'draw'|'edit'} Right */
 
 /** @type {Record<Role, Right[]>} */
 const RIGHTS = {
   read: ['preview', 'browse'],
   generate: ['preview', 'draw'],
-  admin: ['preview', 'browse', 'draw', 'edit', 'define'],
+  admin: ['preview', 'browse', 'draw', 'edit'],
 };
 
 /**
@@ -30,12 +30,8 @@ export function signOut() {
   caller = null;
 }
 
-/**
- * A series may span any prefixes, so a token that is limited to some may not define or close one.
- * @type {(right: Right) => boolean}
- */
-export const may = (right) => caller !== null && RIGHTS[caller.role].includes(right) &&
-  (right !== 'define' || caller.match === '*');
+/** @type {(right: Right) => boolean} */
+export const may = (right) => caller !== null && RIGHTS[caller.role].includes(right);
 
 /** @returns {string} the tenant whose sequences are on show; empty for none */
 export const currentTenant = () => caller?.tenant ?? currentAddress().tenant;

@@ -4,7 +4,6 @@ import {token} from './api.js';
 import {box, element} from './dom.js';
 import {attempt, field, onSubmit, submitButton, valuesOf} from './form.js';
 import {text} from './language.js';
-import {notice} from './notice.js';
 import {identify, signOut} from './session.js';
 
 /** @type {(done: () => void) => HTMLElement} */
@@ -17,19 +16,14 @@ export function signInView(done) {
     outcome,
     submitButton(text.signIn));
   onSubmit(form, () => attempt(form, outcome, async () => {
-    const typed = valuesOf(form).token;
-    // The browser would refuse to send these characters, which would look like a network fault.
-    if (/[^ -~]/.test(typed)) {
-      return notice('bad', text.errors.unauthorized, text.tokenCharacters);
-    }
-    token.set(typed);
+    token.set(valuesOf(form).token);
     try {
       await identify();
     } catch (failure) {
       signOut();
       throw failure;
     }
-    return done();
+    done();
   }));
   return form;
 }
