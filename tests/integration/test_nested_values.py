@@ -30,8 +30,11 @@ def used(serve, sqlite):
 @each_plugin
 def test_an_entry_lists_its_open_numbers(used, plugin):
     entries = caller(used, plugin)("ledger", **FIRST, after=0)
-    assert [entry["openRanges"] for entry in entries] \
-        == [[{"first": "1", "last": "1"}, {"first": "3", "last": "5"}], [], []]
+    assert [[(span["first"], span["last"]) for span in entry["openRanges"]] for entry in entries] \
+        == [[("1", "1"), ("3", "5")], [], []]
+    if plugin != "line":  # which gives only the numbers
+        span = entries[0]["openRanges"][1]
+        assert (span["firstCode"], span["lastCode"]) == ("A 1/2026-003", "A 1/2026-005")
 
 
 def test_on_the_line_protocol_open_numbers_are_one_field(used):

@@ -208,8 +208,12 @@ static void make_sample(struct sample *sample)
     struct pattern pattern;
     struct seq_error error;
     assert_true(pattern_parse(&arena, text, NULL, 0, &pattern, &error));
-    bool is_open = *date && between(0, 2);
-    assert_true(!is_open || pattern_restart(&pattern, RESTART_NEVER, &error));
+    /* The year of an era cannot be left open where only digits part it from the counter. */
+    struct pattern open = pattern;
+    bool may_be_open = pattern_restart(&open, RESTART_NEVER, &error);
+    assert_true(may_be_open || g_str_has_prefix(date, "{yyyy"));
+    bool is_open = *date && may_be_open && between(0, 2);
+    pattern = is_open ? open : pattern;
 
     sample->printed = (struct printed){&sample->layout, pattern.width, between(1, 25)};
     sample->is_whole = !is_open || !g_str_has_prefix(date, "{yyyy");
