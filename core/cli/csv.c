@@ -137,9 +137,9 @@ static bool write_row(struct sheet *sheet)
     /* Only the count shows that the comma of 1,207 has shifted the cells after it. */
     if (sheet->separator == ',' && sheet->cells->len != sheet->columns->len)
         return error_set(sheet->error,
-                         "it has %u cells and the header has %u; write numbers without "
+                         "it has %u cell%s and the header has %u; write numbers without "
                          "commas, and put other text that has one in quotes",
-                         sheet->cells->len, sheet->columns->len);
+                         sheet->cells->len, sheet->cells->len == 1 ? "" : "s", sheet->columns->len);
 
     for (guint i = 0; i < sheet->cells->len; i++) {
         const char *cell = sheet->cells->pdata[i];

@@ -105,7 +105,7 @@ static void add_glob_start(struct seq_store *store, const char *glob)
 {
     g_autofree char *start = g_strndup(glob, strcspn(glob, "*?"));
     g_autofree char *end = g_strconcat(start, "\U0010FFFF", NULL);
-    sql_add(store, " AND prefix >= $t AND prefix <= $t", *start ? start : " ", end);
+    sql_add(store, " AND prefix >= $c AND prefix <= $c", *start ? start : " ", end);
 }
 
 static void add_filter(struct seq_store *store, const struct seq_row_filter *filter)
