@@ -5,6 +5,7 @@ PYTEST_DONT_REWRITE. SEQ_TEST_BROWSER=firefox picks Firefox, with geckodriver fr
 """
 
 import contextlib
+import datetime
 import os
 
 import pytest
@@ -34,6 +35,12 @@ FIND = """
     const [selector, words] = arguments;
     return [...(document.querySelector('dialog') ?? document).querySelectorAll(selector)].find(
         (node) => node.checkVisibility() && node.firstChild && node.innerText.trim() === words);
+"""
+# The opener of the first row's menu that holds such an item.
+MENU_WITH = """
+    return !document.querySelector('dialog') && [...document.querySelectorAll('.menu')].find(
+        (menu) => [...menu.querySelectorAll('a, button')].some(
+            (item) => item.textContent === arguments[0]))?.firstChild;
 """
 TEXTS = "return [...document.querySelectorAll(arguments[0])].map((node) => node.innerText.trim())"
 CENTRE = """
@@ -128,6 +135,18 @@ class Browser:
             self.find(selector, words).click()
         except StaleElementReferenceException:
             self.find(selector, words).click()
+
+    def pick(self, words):
+        """Clicks an item in the menu of the first row that has it."""
+        self.idle()
+        wait_until(lambda: self.script(MENU_WITH, words), f"a menu with {words!r}").click()
+        self.find(".menu :is(a, button)", words).click()
+
+    def actions(self):
+        """What the rows offer, in sight or in their menus."""
+        self.idle()
+        return self.script("return [...document.querySelectorAll('td.actions :is(a, button)')]"
+                           ".map((node) => node.textContent)")
 
     def double_click(self, words):
         """In Chromium the second click comes once the console has dealt with the first."""
@@ -241,6 +260,16 @@ def page(browser, serve):
 def office(serve, sqlite):
     """A server with a series of invoices, and a ledger for every prefix that starts with INV."""
     return serve(sqlite, rules=RULES, series=SERIES)
+
+
+@pytest.fixture(params=["sqlite", "pgsql"])
+def either(request, new_database):
+    """For the main flow of each screen."""
+    return new_database(request.param)
+
+
+def this_year():
+    return datetime.datetime.now(datetime.timezone.utc).year
 
 
 def create(server, prefix, **fields):

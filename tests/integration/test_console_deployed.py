@@ -1,10 +1,9 @@
 """The console's main flows, over TLS, and behind nginx. Firefox can run these."""
 
 import contextlib
-import datetime
 
 import pytest
-from console_browser import SECRETS, TOKENS
+from console_browser import SECRETS, TOKENS, this_year
 from frontends import frontends
 from selenium.webdriver.common.keys import Keys
 
@@ -13,7 +12,7 @@ from harness.nginx import Nginx
 
 pytest_plugins = ["console_browser"]
 
-YEAR = datetime.datetime.now(datetime.timezone.utc).year
+YEAR = this_year()
 
 
 @contextlib.contextmanager
@@ -43,7 +42,6 @@ def test_from_a_new_series_to_its_audit(url, page):
     page.go("Series")
     page.click("New series")
     page.enter("Name", "invoice")
-    page.click("Keep a ledger, so that every number can be audited")
     page.enter("Pattern", "INV-{yyyy}-{n:3}")
     page.expect("dialog output", [first])
     page.click("Create")
@@ -64,10 +62,10 @@ def test_from_a_new_series_to_its_audit(url, page):
     page.expect(".recent s", [second])
 
     page.go("Sequences")
-    page.click("Advance")
+    page.pick("Advance")
     page.enter("Raise the counter to", "10" + Keys.ENTER)
     page.expect("td.counter", ["10"])
-    page.click("Ledger")
+    page.pick("Ledger")
     page.click("Confirm")
     page.enter("Reference", "doc-1" + Keys.ENTER)
     page.expect("td.kind", ["Confirmed", "Skipped", "Voided", "Drawn", "Drawn"])
@@ -75,7 +73,7 @@ def test_from_a_new_series_to_its_audit(url, page):
     assert len(page.downloaded(f"ledger-INV-{YEAR}.csv").splitlines()) == 6
 
     page.go("Audit")
-    page.expect(".legend strong", ["1", "0", "1", "8", "0", "0"])
+    page.expect(".legend strong", ["1", "0", "1", "8", "0", "0", "0"])
     page.go("Health")
     page.expect(".backend .badge", ["Up"])
 
@@ -84,6 +82,7 @@ def test_an_address_that_is_not_in_hosts_is_named(page, serve, sqlite, authority
     with behind_nginx(serve, sqlite, authority, tmp_path, "/", listed=False) as url:
         page.open(url)
         page.sign_in(SECRETS["admin"])
+        page.go("Sequences")
         page.click("New sequence")
         page.enter("Prefix", "ORD" + Keys.ENTER)
         page.sees(f"does not know the address {url.rstrip('/')}", "dialog")

@@ -1,5 +1,6 @@
 """What holds on every screen of the console: roles, safety, the keyboard and small screens."""
 
+import pytest
 from console_browser import SECRETS, TOKENS, create, stored
 from selenium.webdriver.common.keys import Keys
 
@@ -13,7 +14,7 @@ MARKUP = '<img src=x onerror="document.title=1">&amp;'
 def test_markup_stays_text(page, office):
     prefix = f"INV{MARKUP}?#"
     office.call("series/define", name=MARKUP, pattern=MARKUP + "{n:3}").data
-    page.open(office.url())
+    page.open(office.url("/#sequences"))
     page.click("New sequence")
     for label in ("Name", "Remark"):
         page.enter(label, MARKUP)
@@ -26,9 +27,9 @@ def test_markup_stays_text(page, office):
     page.click("Draw")
     assert page.drawn() == [f"{prefix}0001"]
     page.driver.back()
-    page.click("Ledger")
-    page.click("Void")
-    page.expect("dialog h2", [f"Void a code of {prefix}"])
+    page.pick("Ledger")
+    page.pick("Void")
+    page.expect("dialog output", [f"{prefix}0001"])
     page.enter("Reason", MARKUP + Keys.ENTER)
     page.expect("td.name", [MARKUP, ""])
     page.click("Audit")
@@ -39,7 +40,7 @@ def test_markup_stays_text(page, office):
 
 
 def test_policy_blocks_inline_script_and_the_tests_notice(page, office):
-    page.open(office.url())
+    page.open(office.url("/#sequences"))
     page.script("document.body.appendChild(document.createElement('script')).text = 'ran = 1'")
     assert page.script("return window.ran") is None
     assert "Content Security Policy" in "".join(page.leave())
@@ -48,7 +49,7 @@ def test_policy_blocks_inline_script_and_the_tests_notice(page, office):
 def test_sign_in_roles_and_revocation(page, serve, sqlite):
     server = serve(sqlite, tokens=TOKENS)
     server.call("next", SECRETS["admin"], prefix="ORD").data
-    page.open(server.url())
+    page.open(server.url("/#sequences"))
     page.sign_in("wrong")
     page.sees("does not accept this token")
     page.sign_in(SECRETS["read"])
@@ -75,13 +76,13 @@ def test_keyboard_alone(page, office):
         wait_until(lambda: page.press(Keys.TAB) or page.focused() == name, f"the focus on {name}")
 
     create(office, "ORD")
-    page.open(office.url())
-    tab_to("Edit")
-    page.press(Keys.ENTER)
+    page.open(office.url("/#sequences"))
+    tab_to("More actions")
+    page.press(Keys.ENTER, Keys.TAB, Keys.ENTER)
     assert page.focused() == "Prefix"
-    page.press(Keys.ESCAPE, Keys.ENTER, Keys.TAB, "Orders", Keys.ENTER)
+    page.press(Keys.ESCAPE, Keys.ENTER, Keys.TAB, Keys.ENTER, Keys.TAB, "Orders", Keys.ENTER)
     page.expect("td.name", ["Orders"])
-    assert page.focused() == "Edit"
+    assert page.focused() == "More actions"
     page.go("Draw")
     tab_to("Series")
     page.press(Keys.END, Keys.TAB, "ORD", Keys.ENTER)
@@ -95,8 +96,8 @@ def test_keyboard_alone(page, office):
 def test_a_new_screen_starts_at_its_top(page, office):
     for _ in range(10):
         office.call("next", prefix="INV").data
-    page.open(office.url(), width=320, height=300)
-    page.click("Ledger")
+    page.open(office.url("/#sequences"), width=320, height=300)
+    page.pick("Ledger")
     page.sees("Drawn")
     assert page.script("return scrollY") == 0
 
@@ -111,12 +112,36 @@ def test_a_narrow_screen_never_scrolls_sideways(page, office):
     office.call("next", prefix="ORD", tenant="W" * 63).data
     create(office, prefix, remark="W" * 255, sequence=2**62)
     office.call("next", prefix=prefix, key="k" * 255).data
-    page.open(office.url(), width=320, height=640)
-    for view, sign in {"draw": "Likely", "ledger": "Drawn", "audit": "Complete", "series": "Audit",
-                       "overview": "Widened", "sequences": "Widened"}.items():
+    page.open(office.url("/#sequences"), width=320, height=640)
+    for view, sign in {"draw": "Likely", "ledger": "Drawn", "audit": "Complete", "series": "Draw",
+                       "overview": "Will stop soon", "sequences": "Widened"}.items():
         page.driver.get(office.url(f"/#{view}?prefix={prefix}"))
         page.find("nav a[aria-current]", view.title())
         page.sees(sign, "main")
         assert sticking_out() == [], view
-    page.click("Edit")
+    page.pick("Edit")
     assert sticking_out() == []
+
+
+@pytest.mark.parametrize("secret", ["密钥", f"“{SECRETS['admin']}”"])
+def test_a_token_that_cannot_be_sent_is_not_accepted(page, serve, sqlite, secret):
+    page.open(serve(sqlite, tokens=TOKENS).url())
+    page.sign_in(secret)
+    page.expect(".notice strong", ["The server does not accept this token"])
+
+
+def test_a_token_for_some_prefixes_is_offered_no_change_of_a_series(page, serve, sqlite):
+    limited = {"name": "some", "secret": "the-secret-of-some", "role": "admin", "match": "INV*"}
+    server = serve(sqlite, tokens=[*TOKENS, limited])
+    server.call("series/define", SECRETS["admin"], name="bill", pattern="INV{yy}-{n:3}",
+                ledger=True).data
+    server.call("next", SECRETS["admin"], series="bill").data
+    page.open(server.url("/#series"))
+    page.sign_in(limited["secret"])
+    page.sees("Draw", "td.actions")
+    assert page.actions() == ["Draw", "Audit", "Take over"]
+    assert page.texts(".heading button") == []
+    page.pick("Audit")
+    page.sees("Intact")
+    page.idle()
+    assert page.texts(".heading button") == []

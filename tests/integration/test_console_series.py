@@ -1,13 +1,12 @@
 """The console's Series screen, and its choice of tenant."""
 
-import datetime
-
-from console_browser import SECRETS, SERIES, TOKENS
+import pytest
+from console_browser import SECRETS, SERIES, TOKENS, this_year
 from selenium.webdriver.common.keys import Keys
 
 pytest_plugins = ["console_browser"]
 
-YEAR = datetime.datetime.now(datetime.timezone.utc).year
+YEAR = this_year()
 EXAMPLE = "dialog output"
 NAMES = "td.lead"
 
@@ -16,9 +15,11 @@ def described(server, name, **params):
     return server.call("series/info", name=name, **params).data
 
 
-def test_a_series_is_defined_with_a_live_preview(page, office):
+def test_a_series_is_defined_with_a_live_preview(page, serve, either):
+    office = serve(either, series=SERIES)
     page.open(office.url("/#series"))
-    page.expect("td.actions :is(a, button)", ["Draw", "Audit"])
+    page.sees("Draw", "td.actions")
+    assert page.actions() == ["Draw", "Audit", "Take over"]
     page.click("New series")
     page.enter("Name", "delivery")
     page.enter("Pattern", "DN-{site}-")
@@ -34,7 +35,6 @@ def test_a_series_is_defined_with_a_live_preview(page, office):
     page.enter("Time zone", "Mars/Olympus")
     page.sees("There is no time zone Mars/Olympus", "dialog")
     page.enter("Time zone", "")
-    page.click("Keep a ledger, so that every number can be audited")
     assert office.call("series/info", name="delivery").error == "not_found"
     page.click("Create")
     page.expect(NAMES, ["delivery", "invoice"])
@@ -56,10 +56,10 @@ def test_an_edit_clears_settings_and_keeps_the_changes_of_others(page, serve, sq
                         vars={"desk": '["a,b", "c"]'}, timezone="Asia/Tokyo", ledger=True,
                         maxPast="30d").data
     page.open(server.url("/#series"))
-    page.click("Edit")
+    page.pick("Edit")
     page.expect(EXAMPLE, ["Ma,b-100"])
     page.click("More settings")
-    page.enter("First number", "")
+    page.enter("First number of each period", "")
     page.enter("Time zone", "")
     page.click("Keep a ledger, so that every number can be audited")
     page.expect(EXAMPLE, ["Ma,b-001"])
@@ -73,7 +73,8 @@ def test_an_edit_clears_settings_and_keeps_the_changes_of_others(page, serve, sq
         1, None, False, 16, first["maxPast"]]
     assert series["vars"] == {"desk": ["a,b", "c"]}
 
-    page.click("Delete")
+    page.pick("Delete")
+    page.sees("Nobody can draw from this series any more", "dialog")
     page.click("Delete")
     page.sees("No series yet")
 
@@ -104,10 +105,9 @@ def test_tenants_are_picked_and_kept_apart(page, serve, sqlite):
     acme = {"name": "acme-admin", "secret": "the-secret-of-acme", "role": "admin", "tenant": "acme"}
     server = serve(sqlite, series=SERIES, tokens=[*TOKENS, acme])
     server.call("next", SECRETS["admin"], prefix="ORD").data
-    page.open(server.url())
+    page.open(server.url("/#sequences"))
     page.sign_in(SECRETS["admin"])
     page.expect("td.counter", ["1"])
-    assert not page.driver.find_element("css selector", ".tenant").is_displayed()
 
     server.call("generate", acme["secret"], prefix="ORD", size=5).data
     page.driver.refresh()
@@ -118,9 +118,14 @@ def test_tenants_are_picked_and_kept_apart(page, serve, sqlite):
     page.click("Draw")
     assert page.drawn() == ["ORD0006"]
     page.go("Series")
-    page.click("Edit")
-    page.enter("Pattern", "ACME-{n:3}" + Keys.ENTER)
+    page.pick("Edit")
+    page.enter("Pattern", "ACME-{n:3}")
+    page.sees(f"For acme, this takes the place of the configuration's {SERIES[0]['pattern']}")
+    page.click("Save")
     page.expect("td.example", ["ACME-001"])
+    page.pick("Delete")
+    page.sees(f"{SERIES[0]['pattern']} will be in force again", "dialog")
+    page.click("Cancel")
     pick("None")
     page.expect("td.source", ["Configuration"])
     page.go("Draw")
@@ -135,3 +140,77 @@ def test_tenants_are_picked_and_kept_apart(page, serve, sqlite):
     page.expect("td.counter", ["6"])
     page.expect(".tenant strong", ["acme"])
     assert page.texts(".tenant select") == []
+
+
+def new_series(page, server, pattern):
+    page.open(server.url("/#series"))
+    page.click("New series")
+    page.enter("Name", "bill")
+    page.enter("Pattern", pattern)
+
+
+def test_the_first_series_of_a_server_can_be_a_tenants(page, serve, sqlite):
+    server = serve(sqlite)
+    new_series(page, server, "B{n:3}")
+    page.enter("Tenant", "acme" + Keys.ENTER)
+    page.expect(NAMES, ["bill"])
+    page.expect(".tenant option:checked", ["acme"])
+    assert server.call("next", series="bill", tenant="acme").data == "B001"
+    assert server.call("next", series="bill").error == "not_found"
+
+
+def test_taking_over_in_mid_year_leaves_later_years_alone(page, serve, sqlite):
+    server = serve(sqlite)
+    new_series(page, server, "B{yyyy}-{n:4}")
+    page.enter("Last code used", f"B{YEAR}-0030" + Keys.ENTER)
+    page.expect("dialog h2", ["Take over the count of bill"])
+    page.expect(EXAMPLE, [f"B{YEAR}-0031"])
+    page.click("Take over")
+    page.expect(NAMES, ["bill"])
+    assert server.call("next", series="bill").data == f"B{YEAR}-0031"
+    assert server.call("next", series="bill", date=f"{YEAR + 1}-01-01").data == f"B{YEAR + 1}-0001"
+
+
+@pytest.mark.parametrize("label, value", [
+    ("Pattern", "C{yyyy}-{n:4}"), ("Pattern", "B{yyyy}-{n:6}"),
+    ("First number of each period", "5")])
+def test_an_edit_of_a_series_in_use_shows_the_true_next_code(page, serve, sqlite, label, value):
+    server = serve(sqlite)
+    server.call("series/define", name="bill", pattern="B{yyyy}-{n:4}").data
+    server.call("generate", series="bill", size=30).data
+    page.open(server.url("/#series"))
+    page.pick("Edit")
+    page.click("More settings")
+    page.enter(label, value)
+    page.idle()
+    [promised] = page.texts(EXAMPLE)
+    page.click("Save")
+    page.sees("Saved bill")
+    assert promised.endswith("031")
+    assert server.call("next", series="bill").data == promised
+
+
+def test_a_refusal_comes_with_a_button_that_clears_it(page, serve, sqlite):
+    server = serve(sqlite)
+    server.call("create", prefix="B0", sequence=5).data
+    new_series(page, server, "B{n:5}")
+    page.expect(EXAMPLE, ["None"])
+    page.click("Save, and advance B to 5")
+    page.expect(NAMES, ["bill"])
+    assert server.call("next", series="bill").data == "B00006"
+
+
+def test_fields_are_picked_and_a_mistyped_one_is_named(page, serve, sqlite):
+    def pick(words):
+        page.choose(page.driver.find_element("css selector", ".pieces select"), words)
+
+    new_series(page, serve(sqlite), "B{YYYY}-{n:3}")
+    page.sees("Did you mean {yyyy}?", "dialog")
+    page.enter("Pattern", "B")
+    pick("Buddhist year")
+    page.click("Number")
+    pick("Letters and digits: AA001")
+    page.expect(EXAMPLE, [f"B{YEAR + 543}AA001"])
+    pick("Scrambled letters and digits")
+    page.click("Create")
+    page.sees("B{yyyy+543}{n:XXXXXX:scramble=", "td.pattern")

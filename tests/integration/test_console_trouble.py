@@ -1,5 +1,6 @@
 """The console when things go wrong: the overview, a server that hangs, and errors in Chinese."""
 
+import datetime
 import re
 import shutil
 
@@ -13,18 +14,31 @@ from harness import free_port, wait_until
 pytest_plugins = ["console_browser"]
 
 
-def test_the_overview_lists_what_runs_out_on_every_backend(page, serve, new_database):
-    server = serve(new_database("sqlite"), new_database("sqlite").backend("billing"),
-                   rules=[{"match": "INV*", "backend": "billing", "overflow": "refuse"}])
-    for prefix, counter in {"ORD": 9100, "PO": 6000, "INV": 9990}.items():
+def test_the_overview_puts_the_most_urgent_of_all_tenants_first(page, serve, either, new_database):
+    server = serve(either, new_database("sqlite").backend("billing"),
+                   rules=[{"match": "INV*", "backend": "billing", "overflow": "refuse"}],
+                   series=[{"name": "short", "pattern": "S{n:2}", "max_length": 3},
+                           {"name": "daily", "pattern": "D{yy}{MM}{dd}-{n:1}"},
+                           {"name": "past", "pattern": "P{yy}-{n:1}", "overflow": "refuse"}])
+    for prefix, counter in {"ORD": 9100, "PO": 6000, "INV": 9990, "END": 1, "SHUT": 1}.items():
         create(server, prefix, sequence=counter)
-    page.open(server.url("/#overview"))
-    page.expect("td.lead", ["INV", "ORD"])
-    page.expect("td.place", ["billing", "main"])
-    page.expect(".fullness + small", ["9 left, then draws stop.", "899 left, then codes grow."])
-    page.sees("Every backend is up")
-    page.choose("Sequences that are running out", "At least 50% full")
-    page.expect("td.lead", ["INV", "ORD", "PO"])
+    soon = datetime.date.today() + datetime.timedelta(10)
+    server.call("limit", prefix="END", validUntil=str(soon)).data
+    server.call("limit", prefix="SHUT", closed=True).data
+    server.call("generate", series="short", size=99, tenant="acme").data
+    server.call("generate", series="daily", size=20, date="2020-01-02").data
+    server.call("generate", series="past", size=9, date="2020-01-02").data
+    page.open(server.url())
+    page.expect("td.lead", ["S", "INV", "END", "ORD"])
+    page.expect("td.owner", ["acme", "", "", ""])
+    page.expect("td.place", ["main", "billing", "main", "main"])
+    page.expect(".tile strong", ["1", "2", "0", "0"])
+    page.sees("9 left, then draws stop.")
+    page.click("Limits")
+    page.expect("dialog h2", ["Limits of S"])
+    page.click("Cancel")
+    page.go("Health")
+    page.expect(".backend .badge", ["Up", "Up"])
 
 
 def test_a_held_backend_shows_wherever_it_matters(page, serve, sqlite, tmp_path):
@@ -43,6 +57,8 @@ def test_a_held_backend_shows_wherever_it_matters(page, serve, sqlite, tmp_path)
 
     page.open(one.url("/#overview"))
     page.sees("Backend main is held")
+    page.expect(".tile strong", ["0", "0", "1", "0"])
+    page.sees(f"these witnesses have answered: {backend_state(one)['awaited']}")
     page.go("Health")
     page.expect(".backend .badge", ["Held"])
     page.open(one.url("/#draw?prefix=ORD"))
@@ -69,20 +85,38 @@ def test_health_of_a_backend_that_is_down_and_a_server_that_hangs(page, serve, s
     ("SO", "Created SO"), ("ORD", "Another sequence has the prefix ORD.")])
 def test_the_outcome_of_a_cancelled_save_is_shown(page, office, prefix, outcome):
     create(office, "ORD")
-    page.open(office.url())
+    page.open(office.url("/#sequences"))
     page.click("New sequence")
-    office.freeze()
+    page.script("""
+        const fetchNow = fetch;
+        const released = new Promise((resolve) => { window.release = resolve; });
+        window.fetch = (url, options) => {
+            window.isSent = url.endsWith('/create') && !options.body.has('dryRun');
+            return (isSent ? released : Promise.resolve()).then(() => fetchNow(url, options));
+        };""")
     page.enter("Prefix", prefix + Keys.ENTER)
+    wait_until(lambda: page.script("return window.isSent"), "the request")
     if prefix == "SO":
         page.sees("No answer yet", "dialog")
     page.find("button", "Cancel").click()
     page.sees("cannot be called back", "#pinned")
-    office.thaw()
+    page.script("release()")
     page.sees(outcome, "#pinned")
     page.sees(prefix, "td.lead")
     assert stored(office, prefix)["sequence"] == 0
     page.click("Dismiss")
     page.expect("#pinned > *", [])
+
+
+def test_a_save_that_is_cancelled_during_its_dry_run_is_never_sent(page, office):
+    page.open(office.url("/#sequences"))
+    page.click("New sequence")
+    office.freeze()
+    page.enter("Prefix", "SO" + Keys.ENTER)
+    page.find("button", "Cancel").click()
+    office.thaw()
+    page.sees("Nothing was changed", "#pinned")
+    assert office.call("info", prefix="SO").error == "not_found"
 
 
 def refusals(server):
@@ -117,7 +151,7 @@ def test_the_cause_of_each_refusal_is_in_chinese(page, serve, sqlite):
     server = serve(sqlite, rules=[*RULES, {"match": "R*", "overflow": "refuse"},
                                   {"match": "FIXED*", "auto_create": False}])
     causes = refusals(server)
-    page.open(server.url(), language="zh-CN")
+    page.open(server.url("/#sequences"), language="zh-CN")
     for query, cause in causes.items():
         page.driver.get(server.url(f"/#draw?{query}"))
         page.sees(cause, ".notice")

@@ -14,6 +14,12 @@ export const PATIENCE_MS = 2500;
 export const LARGEST_PAGE = '1000';
 const TOKEN = storageName('token');
 
+/** How far the server's clock is ahead of the browser's. */
+let clockOffset = 0;
+
+/** @returns {string} the time by the server's clock, in RFC 3339 and UTC */
+export const serverNow = () => new Date(Date.now() + clockOffset).toISOString();
+
 export class ApiError extends Error {
   /**
    * @param {string} error the server's name for it, or `unreachable`
@@ -80,6 +86,7 @@ async function send(call, read, signal) {
       cache: 'no-store',
       signal,
     });
+    clockOffset = Date.parse(response.headers.get('Date') ?? '') - Date.now() || clockOffset;
     if (response.ok) {
       return await read(response);
     }
@@ -130,6 +137,12 @@ export const post = (route, params) => send({method: 'POST', route, params}, rea
  */
 export const postRepeatable = (route, params) =>
   sendWatched({method: 'POST', route, params}, readData);
+
+/**
+ * The answer or the error that a change would get. Nothing is stored.
+ * @type {(route: string, params: Params) => Promise<any>}
+ */
+export const dryRun = (route, params) => postRepeatable(route, {...params, dryRun: 'true'});
 
 /**
  * The records of all pages.

@@ -3,7 +3,6 @@
 import {addressOf, nonEmpty} from './address.js';
 import {LARGEST_PAGE, get} from './api.js';
 import {copyButton} from './copy.js';
-import {span} from './dialog-settle.js';
 import {badge, box, element, link} from './dom.js';
 import {breachOf} from './explain.js';
 import {attempt, field, onSubmit, submitButton, valuesOf} from './form.js';
@@ -11,7 +10,7 @@ import {counted, text} from './language.js';
 import {notice, serverWords} from './notice.js';
 import {numberLine, stretchesOf} from './number-line.js';
 import {table} from './paged-table.js';
-import {byId, sizeOf} from './records.js';
+import {byId, sizeOf, span} from './records.js';
 
 /** @typedef {import('./api.js').Params} Params */
 /** @typedef {import('./records.js').Audit} Audit */
@@ -23,15 +22,16 @@ const RANGES_IN_SIGHT = 6;
 /** The ledger's filter for the entries behind each state. */
 const KINDS = /** @type {const} */ ([
   ['confirmed', 'confirm'], ['open', 'open'], ['voided', 'void'], ['skipped', 'jump'],
-  ['lost', 'jump'], ['unaccounted', ''],
+  ['released', 'release'], ['lost', 'jump'], ['unaccounted', ''],
 ]);
 
-/** @type {(audit: Audit, ledgerAt: LedgerAt) => HTMLElement} */
-const legend = (audit, ledgerAt) =>
+/** @type {(row: Sequence, audit: Audit, ledgerAt: LedgerAt) => HTMLElement} */
+const legend = (row, audit, ledgerAt) =>
   box('legend', ...KINDS.map(([state, kind]) =>
     element('a', kind && audit[state] !== '0' ? {href: ledgerAt({kind})} : {},
       element('strong', {}, counted(audit[state])),
-      element('span', {className: `state ${state}`}, text.states[state]))));
+      element('span', {className: `state ${state}`},
+        row.gapless && state === 'open' ? text.undecided : text.states[state]))));
 
 /** @type {(audit: Audit, ledgerAt: LedgerAt) => HTMLElement} */
 const gaps = ({ranges, more}, ledgerAt) =>
@@ -74,10 +74,8 @@ function seal(row, head) {
       form, outcome));
 }
 
-/** @type {(row: Sequence, series?: string) => Promise<{passed: boolean, card: HTMLElement}>} */
-export async function auditCard(row, series) {
-  /** @type {Audit} */
-  const audit = await get('ledger/audit', byId(row));
+/** @type {(row: Sequence, audit: Audit, series?: string) => Promise<HTMLElement>} */
+export async function auditCard(row, audit, series) {
   const {complete, intact, since, sequence} = audit;
   const open = audit.open === '0' || audit.confirmed === '0' ? {records: []} :
     await get('ledger/page', {...byId(row), open: 'true', size: LARGEST_PAGE});
@@ -85,21 +83,25 @@ export async function auditCard(row, series) {
   const ledgerAt = (filters) =>
     addressOf('ledger', nonEmpty({series, prefix: row.prefix, ...filters}));
   const covered = since !== null && BigInt(since) <= BigInt(sequence);
+  const stretches = covered ? stretchesOf(audit, open) : [];
 
-  const card = element('section', {className: 'card padded stack audit'},
+  return element('section', {className: 'card padded stack audit'},
     box('title',
       element('h2', {className: 'code'}, row.prefix),
       box('links',
+        row.gapless && badge('plain', text.fields.gapless),
+        row.closed && badge('plain', text.conditions.closed),
         complete ? badge('good', text.complete) : badge('bad', text.incomplete),
         intact ? badge('good', text.intact) : badge('bad', text.altered),
         link(text.ledger, ledgerAt({})))),
     !intact && notice('bad', breachOf(audit.problem ?? ''), serverWords(audit.problem)),
-    covered && numberLine(stretchesOf(audit, open), ledgerAt),
-    legend(audit, ledgerAt),
+    covered && numberLine(stretches, ledgerAt),
+    legend(row, audit, ledgerAt),
+    stretches.some(({state}) => state === 'mixed') &&
+      element('span', {className: 'state mixed'}, text.states.mixed),
     sequence !== '0' && since !== '1' &&
       element('small', {}, covered ? text.coversFrom(since) : text.coversNothing),
     audit.unsealed !== '0' && element('small', {}, text.unsealed(counted(audit.unsealed))),
     audit.ranges.length > 0 && gaps(audit, ledgerAt),
     audit.head && seal(row, audit.head));
-  return {passed: complete && intact, card};
 }

@@ -1,15 +1,16 @@
 // The dialogs that move or bound a counter: advance, rewind and limits.
 
 import {nonEmpty} from './address.js';
-import {post} from './api.js';
+import {dryRun, post} from './api.js';
 import {recheck} from './changes.js';
 import {LONG_TEXT, wholeNumber} from './checks.js';
 import {openDialog} from './dialog.js';
 import {box, element} from './dom.js';
-import {nextCode, showForecast} from './forecast.js';
+import {nextCode, nextCodeOf, showForecast} from './forecast.js';
 import {checkbox, field, isReady, valuesOf} from './form.js';
 import {outlook} from './fullness.js';
 import {counted, text} from './language.js';
+import {rowOf} from './lookup.js';
 import {notice} from './notice.js';
 import {byId} from './records.js';
 
@@ -31,19 +32,6 @@ function newCounter(row, refusal) {
   };
 }
 
-/** @type {(form: HTMLFormElement, row: Sequence, say: (count: string) => string) => () => void} */
-const forecastMove = (form, row, say) => showForecast(form, ['sequence'], () => {
-  const {sequence} = valuesOf(form);
-  if (!isReady(form, 'sequence')) {
-    return [];
-  }
-  const distance = BigInt(sequence) - BigInt(row.sequence);
-  return [
-    ...nextCode(row, {...row, sequence}),
-    element('small', {}, say(counted(distance < 0n ? -distance : distance))),
-  ];
-});
-
 /** @type {(listed: Sequence, done: () => void) => void} */
 export function openAdvance(listed, done) {
   const row = {...listed};
@@ -51,7 +39,7 @@ export function openAdvance(listed, done) {
   const form = openDialog({
     title: text.advanceTitle(row.prefix),
     content: [
-      element('p', {}, text.advanceAbout(row.sequence)),
+      element('p', {}, text.advanceAbout(counted(row.sequence))),
       field(text.advanceTo, counter),
       row.ledger && field(text.fields.reason, {...LONG_TEXT, name: 'reason'}, text.reasonHint),
     ],
@@ -61,15 +49,28 @@ export function openAdvance(listed, done) {
       const {sequence, reason} = valuesOf(form);
       const changed = await recheck(row, 'codeLength', 'max');
       if (changed || BigInt(row.sequence) >= BigInt(sequence)) {
-        refresh();
+        forecast.refresh();
         return changed ?? notice('warning', text.overtaken(row.sequence), text.nothingDone);
+      }
+      if (valuesOf(form).sequence !== sequence || !await forecast.agreed()) {
+        return null;
       }
       /** @type {Sequence} */
       const now = await post('sequence/advance', {...byId(row), ...nonEmpty({sequence, reason})});
       return text.standsAt(now.prefix, now.sequence);
     },
   });
-  const refresh = forecastMove(form, row, text.skips);
+  const forecast = showForecast(form, ['sequence'], async () => {
+    if (!isReady(form, 'sequence')) {
+      return [];
+    }
+    const [now, after] = await Promise.all([
+      rowOf(byId(row)),
+      dryRun('sequence/advance', {...byId(row), sequence: valuesOf(form).sequence}),
+    ]);
+    const skipped = counted(BigInt(after.sequence) - BigInt(now.sequence));
+    return [...nextCodeOf(now, after), element('small', {}, text.skips(skipped))];
+  });
 }
 
 /** @type {(listed: Sequence, done: () => void, offered?: string) => void} */
@@ -79,7 +80,7 @@ export function openRewind(listed, done, offered = '') {
   const form = openDialog({
     title: text.rewindTitle(row.prefix),
     content: [
-      element('p', {}, text.rewindAbout(row.sequence)),
+      element('p', {}, text.rewindAbout(counted(row.sequence))),
       field(text.rewindTo, {...counter, value: offered}),
       field(text.fields.reason, {...LONG_TEXT, name: 'reason', required: true}, text.reasonHint),
     ],
@@ -89,14 +90,17 @@ export function openRewind(listed, done, offered = '') {
       const {sequence, reason} = valuesOf(form);
       const changed = await recheck(row, 'sequence');
       if (changed) {
-        refresh();
+        forecast.refresh();
         return changed;
       }
       await post('ledger/rewind', {...byId(row), sequence, reason});
       return text.standsAt(row.prefix, sequence);
     },
   });
-  const refresh = forecastMove(form, row, text.takesBack);
+  const forecast = showForecast(form, ['sequence'], async () => [
+    isReady(form, 'sequence') && element('small', {},
+      text.takesBack(counted(BigInt(row.sequence) - BigInt(valuesOf(form).sequence)))),
+  ]);
 }
 
 /** @type {(listed: Sequence, done: () => void) => void} */
@@ -105,7 +109,7 @@ export function openLimits(listed, done) {
   const form = openDialog({
     title: text.limitsTitle(row.prefix),
     content: [
-      element('p', {}, text.limitsAbout(row.sequence)),
+      element('p', {}, text.limitsAbout(counted(row.sequence))),
       box('row',
         field(text.fields.max, {...wholeNumber(0n), name: 'max', value: row.max ?? ''}),
         field(text.fields.validUntil,
@@ -116,24 +120,35 @@ export function openLimits(listed, done) {
     verb: text.save,
     done,
     async submit() {
-      const {max, validUntil, closed, reason} = valuesOf(form);
       const changed = await recheck(row, 'max', 'validUntil', 'closed');
-      if (changed) {
+      if (changed || !await forecast.agreed()) {
         return changed;
       }
-      await post('sequence/limit', {
-        ...byId(row),
-        max: max || 'none',
-        validUntil: validUntil || 'none',
-        closed: closed || 'false',
-        ...nonEmpty({reason}),
-      });
+      await post('sequence/limit', request());
       return text.saved(row.prefix);
     },
   });
-  showForecast(form, ['max', 'validUntil', 'closed'], () => {
-    const {max, validUntil, closed} = valuesOf(form);
-    const limited = {...row, max: max || null, validUntil, closed: Boolean(closed)};
-    return [isReady(form, 'max') && box('sample', outlook(limited))];
+
+  /** @returns {Params} */
+  function request() {
+    const {max, validUntil, closed, reason} = valuesOf(form);
+    return {
+      ...byId(row),
+      max: max || 'none',
+      validUntil: validUntil || 'none',
+      // Sent unchanged, it would open a period that the sequence's series has closed.
+      ...(Boolean(closed) !== row.closed && {closed: closed || 'false'}),
+      ...nonEmpty({reason}),
+    };
+  }
+
+  const forecast = showForecast(form, ['max', 'validUntil', 'closed'], async () => {
+    if (!isReady(form, 'max', 'validUntil')) {
+      return [];
+    }
+    const after = await dryRun('sequence/limit', request());
+    return [
+      ...nextCode(after, row.left !== '0'), after.next && element('small', {}, outlook(after)),
+    ];
   });
 }

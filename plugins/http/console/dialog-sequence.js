@@ -1,18 +1,20 @@
 // The dialogs that create, edit and delete a sequence.
 
 import {nonEmpty} from './address.js';
-import {get, isError, nullOn, post} from './api.js';
+import {dryRun, get, isError, nullOn, post} from './api.js';
 import {changedNotice, changesOf, recheck} from './changes.js';
 import {LONG_TEXT, NAME_TEXT, SHORT_TEXT, wholeNumber} from './checks.js';
 import {openAdvance, openLimits, openRewind} from './dialog-counter.js';
 import {detour, openDialog, withConsent} from './dialog.js';
 import {box, element} from './dom.js';
 import {isBeyondForce} from './explain.js';
-import {nextCode, showForecast} from './forecast.js';
+import {nextCodeOf, showForecast} from './forecast.js';
 import {checked, field, isReady, labelled, setValues, valuesOf} from './form.js';
 import {text} from './language.js';
+import {rowOf} from './lookup.js';
 import {notice} from './notice.js';
 import {byId} from './records.js';
+import {followTenant, tenantField, tenantOf} from './tenants.js';
 import {localTime} from './time.js';
 
 /** @typedef {import('./api.js').Params} Params */
@@ -42,13 +44,9 @@ function inputs() {
   ];
 }
 
-/** @type {(form: HTMLFormElement, row: ?Sequence) => () => void} */
-const forecast = (form, row) => showForecast(form, CODE_FIELDS, () => {
-  const {prefix, sequence, codeLength} = valuesOf(form);
-  const rules = row ?? /** @type {const} */ ({overflow: 'widen', max: null});
-  return isReady(form, ...CODE_FIELDS) ?
-    nextCode(row, {...rules, prefix, sequence, codeLength}) : [];
-});
+/** @type {(form: HTMLFormElement, names: readonly string[]) => Params} */
+const valuesIn = (form, names) =>
+  Object.fromEntries(names.map((name) => [name, valuesOf(form)[name]]));
 
 /** @type {(done: (created: ?Sequence) => void) => void} */
 export function openCreate(done) {
@@ -56,17 +54,22 @@ export function openCreate(done) {
   let created = null;
   const form = openDialog({
     title: text.newSequence,
-    content: inputs(),
+    content: [...inputs(), tenantField()],
     verb: text.create,
-    done: () => done(created),
+    done: () => (created && followTenant(created.tenant ?? '')) || done(created),
     async submit() {
-      const values = valuesOf(form);
-      created = await post('sequence/create',
-        nonEmpty(Object.fromEntries(FIELDS.map((name) => [name, values[name]]))));
-      return text.created(values.prefix);
+      if (!await forecast.agreed()) {
+        return null;
+      }
+      const params = request();
+      created = await post('sequence/create', params);
+      return text.created(params.prefix);
     },
   });
-  forecast(form, null);
+  /** @returns {Params} */
+  const request = () => ({...nonEmpty(valuesIn(form, FIELDS)), tenant: tenantOf(form)});
+  const forecast = showForecast(form, [...CODE_FIELDS, 'tenant'], async () =>
+    (isReady(form, ...FIELDS) ? nextCodeOf(null, await dryRun('sequence/create', request())) : []));
 }
 
 /** @type {(row: Sequence) => HTMLElement} */
@@ -113,7 +116,7 @@ export function openEdit(listed, done) {
     content: [...inputs(), provenance(row)],
     verb: text.save,
     done,
-    submit: () => withConsent(form, save),
+    submit: async () => (await forecast.agreed() ? withConsent(form, save) : null),
   });
 
   /** @type {(latest: Sequence, keep: Params) => void} */
@@ -141,18 +144,23 @@ export function openEdit(listed, done) {
       return text.saved(now.prefix);
     }
     show(now, changes);
-    refresh();
+    forecast.refresh();
     return needsVersion && BigInt(now.sequence) > BigInt(before.sequence) ?
       busyNotice(before, now, changes, done) :
       changedNotice(changesOf(FIELDS, before, now), text.staleAdvice);
   }
 
-  /** @type {(force: Params) => Promise<Outcome>} */
-  async function save(force) {
+  /** @returns {Params} */
+  function changed() {
     const values = valuesOf(form);
     // The server would take an empty number as no change.
-    const changes = Object.fromEntries(FIELDS.filter((name) => values[name] !== untouched[name])
+    return Object.fromEntries(FIELDS.filter((name) => values[name] !== untouched[name])
       .map((name) => [name, values[name] || (name === 'sort' ? '0' : '')]));
+  }
+
+  /** @type {(force: Params) => Promise<Outcome>} */
+  async function save(force) {
+    const [values, changes] = [valuesOf(form), changed()];
     try {
       await post('sequence/update', {...byId(row), ...changes, ...force, version: row.version});
       return text.saved(values.prefix);
@@ -168,19 +176,27 @@ export function openEdit(listed, done) {
   }
 
   show(row, {});
-  const refresh = forecast(form, row);
+  const forecast = showForecast(form, CODE_FIELDS, async () => {
+    if (!isReady(form, ...FIELDS)) {
+      return [];
+    }
+    const [changes, now] = [changed(), await rowOf(byId(row))];
+    const version = nonEmpty({version: (changes.prefix || changes.sequence) && now.version});
+    return nextCodeOf(now,
+      await dryRun('sequence/update', {...byId(row), ...changes, ...version, force: 'true'}));
+  });
 }
 
 /** @type {(listed: Sequence, done: () => void) => void} */
 export function openDelete(listed, done) {
   const row = {...listed};
-  openDialog({
+  const form = openDialog({
     title: text.deleteTitle(row.prefix),
     content: [element('p', {}, text.deleteAbout)],
     verb: text.delete,
     destructive: true,
     done,
-    submit: (form) => withConsent(form, async (force) => {
+    submit: () => withConsent(form, async (force) => {
       const changed = await recheck(row);
       if (changed) {
         return changed;
@@ -189,4 +205,6 @@ export function openDelete(listed, done) {
       return text.deleted(row.prefix);
     }),
   });
+  showForecast(form, [],
+    () => dryRun('sequence/delete', {...byId(row), force: 'true'}).then(() => []));
 }

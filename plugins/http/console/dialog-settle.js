@@ -1,73 +1,56 @@
-// The dialog that settles what became of a code: confirm, or void.
+// The dialogs that settle what became of codes: confirm, or void.
 
 import {nonEmpty} from './address.js';
-import {get, post} from './api.js';
+import {get, nullOn, post} from './api.js';
 import {LONG_TEXT} from './checks.js';
-import {codeWithin, numberIn} from './code.js';
 import {openDialog} from './dialog.js';
-import {box, element, option} from './dom.js';
-import {markVoided, recentDraws} from './draws.js';
+import {box, button, element, option} from './dom.js';
+import {markVoided} from './draws.js';
 import {sample, showForecast} from './forecast.js';
-import {field, isReady, suggesting, valuesOf} from './form.js';
+import {checkbox, field, isReady, setValues, suggesting, valuesOf} from './form.js';
 import {counted, text} from './language.js';
+import {BARE_NUMBER, endsInNumber, findCode, parse} from './lookup.js';
 import {notice} from './notice.js';
-import {covers, sizeOf} from './records.js';
+import {survey} from './ranges.js';
+import {byId, covers, shared, sizeOf, span} from './records.js';
 import {caller, may} from './session.js';
-import {nameOf} from './target.js';
 import {localTime} from './time.js';
 
 /** @typedef {import('./api.js').Params} Params */
+/** @typedef {import('./dom.js').Child} Child */
+/** @typedef {import('./ranges.js').Survey} Survey */
+/** @typedef {import('./records.js').Codes} Codes */
 /** @typedef {import('./records.js').Entry} Entry */
 
 /**
  * @typedef {object} Subject
- * @property {Params} target names the sequence that the code came from
- * @property {string} [prefix] of that sequence, where `target` gives only its id
+ * @property {Params} target names the sequence or series that the code most likely came from
  * @property {string} [code] filled in at first
  * @property {string[]} [choices] offered to pick from
- * @property {Entry} [draw] the code must lie in it, and its bare number will do
+ * @property {Entry} [draw] the one that the user means; a bare number may do for its codes
  */
 
 const CHOICES_OFFERED = 200;
 
-/** @type {(first: string, last: string) => string} */
-export const span = (first, last) => (first === last ? first : `${first} – ${last}`);
-
-/** @type {(typed: string, draw?: Entry) => string} */
-const codeFor = (typed, draw) =>
-  (draw && /^\d+$/.test(typed) && covers(draw, BigInt(typed)) ?
-    codeWithin(draw, BigInt(typed)) : typed);
-
-/** @type {(label: string, input: import('./form.js').Input, subject: Subject) => HTMLElement} */
-function codeField(label, input, {draw, choices = []}) {
-  const offered = draw ?
-    Array.from({length: Math.min(Number(sizeOf(draw)), CHOICES_OFFERED)},
-      (_, at) => codeWithin(draw, BigInt(draw.first) + BigInt(at))) :
-    choices.slice(0, CHOICES_OFFERED);
-  /** @type {import('./form.js').Check} */
-  const check = (typed) => draw !== undefined &&
-    !covers(draw, numberIn(draw.prefix, codeFor(typed, draw)) ?? 0n) &&
-    text.notInDraw(span(draw.firstCode, draw.lastCode));
-  return suggesting(field(label, {...input, check}),
-    async () => offered.map((code) => option(code, '')));
-}
-
 /**
- * The server answers a repeat with the first entry, and so gives no sign that it was one.
- * @type {(kind: 'confirm'|'void', params: Params) => Promise<{entry: Entry, repeated: boolean}>}
+ * The request for what was typed. A code of another year or sequence leads to its own row.
+ * @type {(subject: Subject, typed: Params) => Promise<Params>}
  */
-async function record(kind, params) {
-  const {code, lastCode, reason = null, ref = null, ...target} = params;
-  /** @type {?import('./records.js').Page<Entry>} */
-  const before = may('browse') ?
-    await get('ledger/page', {...target, code, kind}) : null;
-  /** @type {Entry} */
-  const entry = await post(`ledger/${kind}`, params);
-  const repeated = before ? before.records.some(({id}) => id === entry.id) :
-    kind === 'void' && !lastCode && recentDraws().some(({voided}) => voided.includes(code));
-  const differs =
-    entry.by !== caller?.name || (kind === 'void' ? entry.reason !== reason : entry.ref !== ref);
-  return {entry, repeated: repeated || differs};
+async function requestFor({target, draw}, {code, lastCode}) {
+  if (!may('browse')) {
+    return {...target, ...nonEmpty({code, lastCode})};
+  }
+  /** @type {(typed: string) => Promise<boolean>} */
+  const isTargets = async (typed) => Object.keys(target).length > 0 &&
+    (await get('ledger/page', {...target, code: typed, size: '1'})
+      .catch(nullOn('not_found', 'invalid')))?.records.length > 0;
+  /** @type {(typed: string) => Promise<string>} */
+  const spelt = async (typed) => (!typed || await isTargets(typed) ? typed :
+    (await parse(draw && endsInNumber(draw.prefix) && BARE_NUMBER.test(typed) ?
+      draw.prefix + typed : typed))?.code ?? typed);
+  const codes = nonEmpty({code: await spelt(code), lastCode: await spelt(lastCode)});
+  const found = !draw && !await isTargets(codes.code) && await findCode(codes.code);
+  return {...(found ? byId(found.row) : target), ...codes};
 }
 
 /** @type {(kind: 'confirm'|'void', entry: Entry) => HTMLElement} */
@@ -80,48 +63,158 @@ function alreadyNotice(kind, {firstCode, lastCode, by, time, reason, ref}) {
     text.nothingDone);
 }
 
+/**
+ * Buttons that fill in a batch's open codes: each stretch of them, or all.
+ * @type {(draw: Entry) => HTMLElement}
+ */
+function openCodes({openRanges, firstCode, lastCode}) {
+  /** @type {(label: string, from: string, to: string) => HTMLElement} */
+  function pick(label, from, to) {
+    const node = button(label, () => {
+      const form = /** @type {HTMLFormElement} */ (node.form);
+      setValues(form, {code: from, lastCode: to === from ? '' : to});
+      form.querySelector('[name=code]')?.dispatchEvent(new Event('input', {bubbles: true}));
+    });
+    return node;
+  }
+  const last = openRanges[openRanges.length - 1];
+  return box('stack',
+    element('small', {}, text.batchAbout(span(firstCode, lastCode))),
+    last && box('choices',
+      ...openRanges.slice(0, CHOICES_OFFERED).map((each) =>
+        pick(span(each.firstCode, each.lastCode), each.firstCode, each.lastCode)),
+      openRanges.length > 1 && pick(text.allOpen, openRanges[0].firstCode, last.lastCode)));
+}
+
+/** @type {(kind: 'confirm'|'void', subject: Subject) => Child[]} */
+function inputs(kind, {code = '', choices = [], draw}) {
+  const {fields} = text;
+  const offered = async () => choices.slice(0, CHOICES_OFFERED).map((each) => option(each, ''));
+  const note = {...LONG_TEXT, autofocus: Boolean(code)};
+  return [
+    element('p', {}, kind === 'void' ? text.voidAbout : text.confirmAbout),
+    box('row',
+      suggesting(field(fields.code, {name: 'code', value: code, required: true}), offered),
+      suggesting(field(fields.lastCode, {name: 'lastCode', placeholder: text.optional}), offered)),
+    draw && sizeOf(draw) > 1n && openCodes(draw),
+    kind === 'void' ? field(fields.reason, {...note, name: 'reason', required: true}) :
+      field(fields.ref, {...note, name: 'ref', placeholder: text.optional}, text.refHint),
+  ];
+}
+
+/** @type {(found: Survey, meant?: Entry) => bigint} */
+function countOutside({range, draws}, meant) {
+  const draw = meant ?? draws.find((each) => covers(each, BigInt(range.first)));
+  return draw ? sizeOf(range) - shared(range, draw) : 0n;
+}
+
+/** @type {(kind: 'confirm'|'void', found: Survey, meant?: Entry) => Child[]} */
+function describe(kind, found, meant) {
+  const {range, open, confirmed} = found;
+  if (range.id !== '0') {
+    return [alreadyNotice('void', range)];
+  }
+  const outside = countOutside(found, meant);
+  /** @type {(label: string, count: bigint) => HTMLElement} */
+  const tile = (label, count) =>
+    box('', element('strong', {}, counted(count)), element('small', {}, label));
+  return [
+    sample(text.codes, span(range.firstCode, range.lastCode)),
+    sizeOf(range) > 1n && box('tally',
+      tile(text.states.open, open),
+      tile(text.states.confirmed, confirmed),
+      tile(text.otherStates, sizeOf(range) - open - confirmed),
+      tile(text.outsideDraw, outside)),
+    outside > 0n && notice('warning', text.someOutside(counted(outside)),
+      checkbox(text.outsideToo, {name: 'outside', required: true})),
+    kind === 'void' && confirmed > 0n &&
+      notice('warning', text.someConfirmed(counted(confirmed)), open > 0n && text.onlyOpenVoided,
+        checkbox(text.confirmedToo, {name: 'confirmedToo', required: open === 0n})),
+  ];
+}
+
+/** @type {(found: Survey) => Codes[]} its open stretches, cut to its range */
+const openWithin = ({range, draws}) => draws.flatMap((draw) => draw.openRanges)
+  .filter((each) => shared(each, range) > 0n)
+  .map((each) => ({
+    ...each,
+    ...(covers(each, BigInt(range.first)) && {first: range.first, firstCode: range.firstCode}),
+    ...(covers(each, BigInt(range.last)) && {last: range.last, lastCode: range.lastCode}),
+  }));
+
+/** @type {(request: Params, found: Survey, values: Params) => Promise<string|HTMLElement>} */
+async function sendVoid(request, found, {reason, confirmedToo}) {
+  const {range, draws, open, confirmed} = found;
+  await post('ledger/void',
+    {...request, reason, ...(confirmedToo ? {force: 'true'} : {only: 'open'})});
+  const whole = confirmedToo || confirmed === 0n;
+  markVoided([range, ...draws], whole ? [range] : openWithin(found));
+  return whole ? text.voided(span(range.firstCode, range.lastCode)) :
+    text.voidedOpen(counted(open));
+}
+
+/** @type {(request: Params, found: Survey, values: Params) => Promise<string|HTMLElement>} */
+async function sendConfirm(request, found, {ref}) {
+  const {range, open} = found;
+  if (open > 0n && open < sizeOf(range)) {
+    // The server refuses a range with a voided code in it, or one that has another reference.
+    for (const {firstCode, lastCode} of openWithin(found)) {
+      await post('ledger/confirm', {...request, code: firstCode, lastCode, ...nonEmpty({ref})});
+    }
+    return text.confirmedOpen(counted(open));
+  }
+  /** @type {Entry} */
+  const entry = await post('ledger/confirm', {...request, ...nonEmpty({ref})});
+  // The server answers a repeat with the first entry, and so gives no sign that it was one.
+  return found.confirmed === sizeOf(range) || entry.by !== caller?.name ?
+    alreadyNotice('confirm', entry) : text.confirmed(span(entry.firstCode, entry.lastCode));
+}
+
 /** @type {(kind: 'confirm'|'void', subject: Subject, done?: () => void) => void} */
 export function openSettle(kind, subject, done = () => {}) {
-  const {target, draw, prefix = target.prefix} = subject;
-  const voids = kind === 'void';
-  const {fields} = text;
-  const note = {...LONG_TEXT, autofocus: Boolean(subject.code)};
-  const codes = () => {
-    const {code, lastCode = ''} = valuesOf(form);
-    return {code: codeFor(code, draw), lastCode: codeFor(lastCode, draw)};
-  };
+  /** @type {?{request: Params, found: Survey, words: string}} what the user has been shown */
+  let seen = null;
+  /** @type {unknown} */
+  let refusal;
   const form = openDialog({
-    title: (voids ? text.voidTitle : text.confirmTitle)(nameOf({...target, prefix, date: ''})),
-    content: [
-      element('p', {}, voids ? text.voidAbout : text.confirmAbout),
-      draw && sizeOf(draw) > 1n &&
-        element('p', {}, text.batchAbout(span(draw.firstCode, draw.lastCode))),
-      box('row',
-        codeField(fields.code, {name: 'code', value: subject.code ?? '', required: true}, subject),
-        voids &&
-          codeField(fields.lastCode, {name: 'lastCode', placeholder: text.optional}, subject)),
-      voids ? field(fields.reason, {...note, name: 'reason', required: true}) :
-        field(fields.ref, {...note, name: 'ref', placeholder: text.optional}, text.refHint),
-    ],
+    title: kind === 'void' ? text.voidCode : text.confirmCode,
+    content: inputs(kind, subject),
     verb: text[kind],
-    destructive: voids,
+    destructive: kind === 'void',
     done,
     async submit() {
-      const {reason, ref} = valuesOf(form);
-      const {entry, repeated} =
-        await record(kind, {...target, ...nonEmpty({...codes(), reason, ref})});
-      if (voids) {
-        markVoided([entry]);
+      const before = seen?.words;
+      const agreed = await forecast.agreed();
+      if (refusal) {
+        throw refusal;
       }
-      return repeated ? alreadyNotice(kind, entry) :
-        (voids ? text.voided : text.confirmed)(span(entry.firstCode, entry.lastCode));
+      if (!agreed || !seen || (kind === 'void' && seen.found.range.id !== '0')) {
+        return null;
+      }
+      if (sizeOf(seen.found.range) > 1n && seen.words !== before) {
+        return notice('plain', text.checkCounts);
+      }
+      return (kind === 'void' ? sendVoid : sendConfirm)(seen.request, seen.found, valuesOf(form));
     },
   });
-  showForecast(form, ['code', 'lastCode'], () => {
-    const {code, lastCode} = codes();
-    const [first, last] = [code, lastCode].map((each) => numberIn(prefix ?? '', each));
-    const count = first && last && last > first ? counted(last - first + 1n) : '';
-    const label = count ? text.willVoidMany(count) : text[voids ? 'willVoid' : 'willConfirm'];
-    return [isReady(form, 'code', 'lastCode') && sample(label, span(code, lastCode || code))];
+
+  let calls = 0;
+  const forecast = showForecast(form, ['code', 'lastCode'], async () => {
+    const mine = ++calls;
+    [seen, refusal] = [null, null];
+    if (!isReady(form, 'code', 'lastCode')) {
+      return [];
+    }
+    try {
+      const request = await requestFor(subject, valuesOf(form));
+      const found = await survey(request);
+      const shown = describe(kind, found, subject.draw);
+      const words = shown.map((each) => each instanceof Node && each.textContent).join();
+      seen = mine === calls ? {request, found, words} : seen;
+      return shown;
+    } catch (failure) {
+      refusal = mine === calls ? failure : refusal;
+      throw failure;
+    }
   });
 }

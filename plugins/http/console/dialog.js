@@ -8,7 +8,8 @@ import {text} from './language.js';
 import {notice, pin, toast} from './notice.js';
 
 /** @typedef {import('./dom.js').Child} Child */
-/** @typedef {string|HTMLElement} Outcome what was done, or a notice of why nothing was */
+/** @typedef {string|HTMLElement|null} Outcome what was done; or a notice of why nothing was; or
+ *   null if the form itself shows that */
 
 /** @type {(title: string, content: Child[], submit: HTMLElement) => HTMLDialogElement} */
 function showModal(title, content, submit) {
@@ -52,7 +53,7 @@ export function openDialog({title, content, verb, destructive, submit, done}) {
     const slow = setTimeout(sayWaiting, PATIENCE_MS);
     const result = await submit(form).finally(() => clearTimeout(slow));
     if (typeof result !== 'string') {
-      return result;
+      return result ?? (!dialog.open && notice('plain', text.nothingDone));
     }
     succeeded = true;
     if (dialog.open) {

@@ -50,3 +50,17 @@ export const heading = (title, about, ...actions) =>
 /** @type {(value: string, label: string, chosen?: ?string) => HTMLOptionElement} */
 export const option = (value, label, chosen) =>
   element('option', {value, selected: value === chosen}, label);
+
+/**
+ * Starts work that goes on only while `node` is on show. A screen is built before it is shown.
+ * @type {(node: HTMLElement, start: () => unknown) => void}
+ */
+export function whenShown(node, start) {
+  node.ariaBusy = 'true';
+  setTimeout(() => {
+    node.ariaBusy = null;
+    if (node.isConnected) {
+      start();
+    }
+  });
+}

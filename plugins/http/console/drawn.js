@@ -1,15 +1,16 @@
 // Shows codes that have been drawn: those of one draw, and the recent ones.
 
-import {get} from './api.js';
+import {get, nullOn} from './api.js';
 import {copyButton} from './copy.js';
 import {openSettle} from './dialog-settle.js';
 import {badge, box, button, element, fill} from './dom.js';
 import {clearRecent, markVoided, recentDraws, rowOfDraw} from './draws.js';
+import {attempt} from './form.js';
 import {counted, text} from './language.js';
 import {may} from './session.js';
 import {nameOf} from './target.js';
 import {timeOf} from './time.js';
-import {voidsOver} from './voids.js';
+import {laterEntries} from './voids.js';
 
 /** @typedef {import('./draws.js').Drawn} Drawn */
 
@@ -31,12 +32,20 @@ function recentItem(drawn, hasLedger, onVoid) {
   const {target, size, time, codes, voided} = drawn;
   const whole = codes.length === Number(size);
   const usable = codes.filter((code) => !voided.includes(code));
+  const outcome = box('outcome');
   /** @type {(kind: 'confirm'|'void') => HTMLElement} */
-  const settle = (kind) => button(text[kind], () => openSettle(kind, {
-    target: rowOfDraw(drawn),
-    code: size === '1' ? codes[0] : '',
-    choices: usable,
-  }, kind === 'void' ? onVoid : undefined), 'link');
+  const settle = (kind) => {
+    const node = button(text[kind], () => attempt(node, outcome, async () => {
+      const filters = {key: drawn.key, ...(may('browse') ? {kind: 'draw'} : {open: 'true'})};
+      const page = await get('ledger/page', {...rowOfDraw(drawn), ...filters})
+        .catch(nullOn('not_found'));
+      const draw = page?.records[0];
+      const code = size === '1' ? codes[0] : '';
+      openSettle(kind, {target: rowOfDraw(drawn), code, choices: usable, draw},
+        kind === 'void' ? onVoid : undefined);
+    }), 'link');
+    return node;
+  };
   return element('li', {},
     box('codes code', ...codes.flatMap((code, at) => [
       at > 0 && (whole ? ' ' : ' – '),
@@ -47,7 +56,8 @@ function recentItem(drawn, hasLedger, onVoid) {
     element('small', {}, `${nameOf(target)} · `, timeOf(time)),
     usable.length > 0 && box('links',
       copyButton(usable.join(whole ? '\n' : ' – ')),
-      ...(hasLedger ? [settle('confirm'), settle('void')] : [])));
+      ...(hasLedger ? [settle('confirm'), settle('void')] : [])),
+    outcome);
 }
 
 /**
@@ -80,7 +90,7 @@ export function recentCodes(onVoid) {
       if (records.length === 0) {
         unrecorded.add(drawn.key);
       }
-      markVoided(await voidsOver(rowOfDraw(drawn), records));
+      markVoided(records, await laterEntries('void', rowOfDraw(drawn), records));
     }
   };
 

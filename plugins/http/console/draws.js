@@ -1,8 +1,8 @@
 // Draws codes, and keeps in the browser the draws that are unfinished and those that are recent.
 
 import {storageName} from './address.js';
-import {ApiError, isError, postRepeatable} from './api.js';
-import {numberIn} from './code.js';
+import {ApiError, isError, postRepeatable, serverNow} from './api.js';
+import {wantsTicket} from './explain.js';
 import {covers} from './records.js';
 import {caller, currentTenant} from './session.js';
 
@@ -66,24 +66,36 @@ function keepRecent(draws, tenant = currentTenant()) {
 export const clearRecent = () => keepRecent([]);
 
 /**
- * Marks the recent codes that these entries void.
- * @type {(voids: import('./records.js').Entry[]) => void}
+ * Those of a draw's codes whose numbers are in `ranges`.
+ * @param {Pick<Drawn, 'codes'|'size'>} drawn
+ * @param {import('./records.js').Codes[]} anchors one that begins or ends in the draw tells its
+ *   numbers, which are consecutive
+ * @param {import('./records.js').Span[]} ranges
+ * @returns {string[]}
  */
-export function markVoided(voids) {
-  /** @type {(code: string) => boolean} */
-  const isVoided = (code) =>
-    voids.some((entry) => covers(entry, numberIn(entry.prefix, code) ?? 0n));
-  keepRecent(recentDraws().map((drawn) => ({
-    ...drawn,
-    voided: drawn.codes.filter((code) => drawn.voided.includes(code) || isVoided(code)),
-  })));
+export function codesIn({codes, size}, anchors, ranges) {
+  /** @type {(at: number) => bigint} */
+  const offset = (at) => (at === codes.length - 1 ? BigInt(size) - 1n : BigInt(at));
+  const known = anchors
+    .flatMap((each) => [[each.firstCode, each.first], [each.lastCode, each.last]])
+    .find(([code]) => codes.includes(code));
+  const first = known && BigInt(known[1]) - offset(codes.indexOf(known[0]));
+  return first ? codes.filter((_, at) => ranges.some((each) => covers(each, first + offset(at)))) :
+    [];
 }
 
-/** @returns {Draw[]} whose codes never arrived, in any tab and for any user; oldest first */
+/**
+ * Marks the recent codes that have been voided. See codesIn().
+ * @type {(anchors: import('./records.js').Codes[], voids: import('./records.js').Span[]) => void}
+ */
+export const markVoided = (anchors, voids) => keepRecent(recentDraws().map((drawn) =>
+  ({...drawn, voided: [...new Set([...drawn.voided, ...codesIn(drawn, anchors, voids)])]})));
+
+/** @returns {Draw[]} the caller's whose codes never arrived, in any tab; oldest first */
 export const unfinishedDraws = () =>
   Object.entries(localStorage).filter(([name]) => name.startsWith(UNFINISHED))
     .map(([, json]) => JSON.parse(json))
-    .filter(({key}) => !waiting.has(key))
+    .filter(({key, by}) => by === caller?.name && !waiting.has(key))
     .sort((a, b) => a.time.localeCompare(b.time));
 
 /** @type {(draw: Draw) => boolean} */
@@ -95,28 +107,36 @@ export function forget({key}) {
   announce();
 }
 
-/** @type {(draw: Draw) => Promise<string[]>} its key gets the same codes each time */
-export const send = ({key, target, size}) =>
-  postRepeatable('sequence/generate', {...target, size, key});
+/**
+ * Its key gets the same codes each time. A person has no transaction that could decide a gapless
+ * draw, so that is confirmed at once.
+ * @type {(draw: Draw) => Promise<string[]>}
+ */
+const send = ({key, target, size}) =>
+  postRepeatable('sequence/generate', {...target, size, key}).catch((failure) => {
+    if (!wantsTicket(failure)) {
+      throw failure;
+    }
+    return postRepeatable('sequence/generate', {...target, size, key, confirm: 'true'});
+  });
 
 /**
  * Moves a draw from the unfinished to the recent ones. Two tabs may ask for its codes at once, and
  * each would pass them off as its own, so only the latest attempt gets them.
  * @param {Draw} draw
- * @param {(draw: Draw) => Promise<?string[]>} obtain
  * @param {() => boolean} isShown whether the user would still see the codes
  * @returns {Promise<?string[]>} null if they are not to be shown here
  */
-export async function finish(draw, obtain, isShown) {
+export async function finish(draw, isShown) {
   const claimed = JSON.stringify({...draw, claim: randomText()});
   localStorage.setItem(UNFINISHED + draw.key, claimed);
-  const codes = await obtain(draw).catch((failure) => {
+  const codes = await send(draw).catch((failure) => {
     if (isError(failure, 'withdrawn')) {
       forget(draw);
     }
     throw failure;
   });
-  if (!codes || !isShown() || localStorage.getItem(UNFINISHED + draw.key) !== claimed) {
+  if (!isShown() || localStorage.getItem(UNFINISHED + draw.key) !== claimed) {
     return null;
   }
   forget(draw);
@@ -147,10 +167,10 @@ export const failedDraw = (target, size) =>
 export async function drawCodes(target, size, isShown) {
   const earlier = failedDraw(target, size);
   const draw = earlier ??
-    {...requestOf(target, size), key: `console-${randomText()}`, time: new Date().toISOString()};
+    {...requestOf(target, size), key: `console-${randomText()}`, time: serverNow()};
   waiting.add(draw.key);
   try {
-    return await finish(draw, send, isShown);
+    return await finish(draw, isShown);
   } catch (failure) {
     // A refusal says nothing of what an earlier attempt did.
     if (earlier || mayHaveDrawn(failure)) {

@@ -1,11 +1,11 @@
 // The columns of a ledger's table.
 
-import {codeWithin} from './code.js';
 import {openRewind} from './dialog-counter.js';
 import {openSettle} from './dialog-settle.js';
 import {badge, box, button, element} from './dom.js';
 import {counted, text} from './language.js';
-import {byId, covers, sizeOf} from './records.js';
+import {rowActions} from './menu.js';
+import {byId, covers, shared, sizeOf, span} from './records.js';
 import {may} from './session.js';
 import {timeOf} from './time.js';
 import {voidedIn} from './voids.js';
@@ -14,14 +14,28 @@ import {voidedIn} from './voids.js';
 /** @typedef {import('./records.js').Entry} Entry */
 
 /**
- * An entry with what its cells need: its row, the voids of its numbers, and the number searched
- * for, if any.
- * @typedef {Entry & {row: import('./records.js').Sequence, voids: Entry[], sought: ?bigint}} Shown
+ * An entry with what its cells need: its row, the voids and releases of its numbers, and the code
+ * searched for, if any.
+ * @typedef {Entry & {row: import('./records.js').Sequence, voids: Entry[], releases: Entry[],
+ *   sought: string}} Shown
  */
 
+const RANGES_IN_SIGHT = 5;
+
 /** @type {Record<import('./records.js').Kind, import('./dom.js').Tone>} */
-const TONES =
-  {draw: 'plain', confirm: 'good', void: 'bad', jump: 'warning', rewind: 'warning', limit: 'plain'};
+const TONES = {
+  draw: 'plain', confirm: 'good', void: 'bad', jump: 'warning', rewind: 'warning', limit: 'plain',
+  release: 'warning', seal: 'plain',
+};
+
+/** @type {(draw: Shown) => boolean} */
+const isReleased = (draw) =>
+  draw.releases.some((each) => BigInt(each.id) > BigInt(draw.id) && shared(each, draw) > 0n);
+
+/** @type {(draw: Shown) => Child} */
+const openNumbers = ({openRanges}) => element('small', {className: 'open-numbers'},
+  text.openNumbers(openRanges.slice(0, RANGES_IN_SIGHT).map(({first, last}) => span(first, last))
+    .concat(openRanges.length > RANGES_IN_SIGHT ? ['…'] : []).join(', ')));
 
 /** @type {(entry: Shown) => bigint} */
 const voidedOf = (entry) => (entry.kind === 'void' ? sizeOf(entry) :
@@ -41,12 +55,14 @@ function codes(entry) {
 /** @type {(entry: Shown) => Child} */
 function state(entry) {
   const [size, voided, open] = [sizeOf(entry), voidedOf(entry), BigInt(entry.open ?? 0)];
+  const names = {...text.states, ...(entry.row.gapless && {open: text.undecided})};
   /** @type {(name: import('./records.js').State, count: bigint) => Child} */
   const share = (name, count) => count > 0n && element('span', {className: `state ${name}`},
-    count === size ? text.states[name] : `${text.states[name]} ${counted(count)}`);
+    count === size ? names[name] : `${names[name]} ${counted(count)}`);
   if (entry.kind === 'draw') {
-    return box('states',
-      share('open', open), share('confirmed', size - open - voided), share('voided', voided));
+    return isReleased(entry) ? box('states', share('released', size)) : box('states',
+      share('open', open), share('confirmed', size - open - voided), share('voided', voided),
+      open > 0n && open < size && openNumbers(entry));
   }
   return entry.kind === 'confirm' && share('voided', voided);
 }
@@ -74,17 +90,24 @@ function actions(entry, reload) {
     const before = String(BigInt(entry.first) - 1n);
     return button(text.rewind, () => openRewind(row, reload, before), 'link');
   }
-  if (entry.kind !== 'draw' || !may('draw') || voidedOf(entry) === sizeOf(entry)) {
+  // Only its transaction decides a gapless draw that is still open.
+  if (entry.kind !== 'draw' || !may('draw') || voidedOf(entry) === sizeOf(entry) ||
+      (row.gapless && entry.open !== '0')) {
     return null;
   }
   // Of a batch, no code is offered but the one that was searched for.
-  const code = sizeOf(entry) === 1n ? entry.firstCode :
-    sought !== null && covers(entry, sought) ? codeWithin(entry, sought) : '';
-  const subject = {target: byId(row), prefix: row.prefix, code, draw: entry};
+  const code = sizeOf(entry) === 1n ? entry.firstCode : sought;
+  const subject = {target: byId(row), code, draw: entry};
   /** @type {(kind: 'confirm'|'void') => HTMLElement} */
   const settle = (kind) => Object.assign(button(text[kind],
     () => openSettle(kind, subject, reload), 'link'), {id: `${kind}-${entry.id}`});
-  return box('', entry.open !== '0' && settle('confirm'), settle('void'));
+  return rowActions({
+    id: `menu-${entry.id}`,
+    name: span(entry.firstCode, entry.lastCode),
+    main: entry.open !== '0' && settle('confirm'),
+    others: [],
+    destructive: settle('void'),
+  });
 }
 
 /** @type {(reload: () => void) => import('./paged-table.js').Column<Shown>[]} */

@@ -19,7 +19,13 @@ const CAUSES = {
     [/control character|printable/, 'unprintable'],
     [/rules send prefix (.*) to backend (.*), but/, 'otherBackend'],
     [/^vars\.(\S+) is needed/, 'valueNeeded'],
-    [/^vars\.(\S+) (?:is|must match)/, 'valueRefused'],
+    [/^vars\.\S+ must match (.*), but/, 'mustMatch'],
+    [/^vars\.(\S+) is/, 'valueRefused'],
+    [/wrong check digit|check digit is wrong/, 'wrongCheck'],
+    [/^code (.*) is none of series .* look like (.*)/, 'notOfSeries'],
+    [/did you mean series=([^\s?]+)/, 'seriesMeant'],
+    [/gapless needs/, 'gaplessNeeds'],
+    [/unknown field (\{[^}]*\}); did you mean (\S+)\?/, 'fieldMeant'],
     [/make the prefix .* longer|prefix of at most/, 'prefixTooLong'],
     [/max_?past/i, 'dateTooEarly'],
     [/max_?future/i, 'dateTooLate'],
@@ -48,6 +54,7 @@ const CAUSES = {
     [/^(.*) has reached (\d+), so lowering/, 'lowering'],
     [/^(.*) has reached (\d+), so renaming/, 'renaming'],
     [/^(.*) has reached (\d+), so deleting/, 'deleting'],
+    [/is held.*It awaits (.*)/, 'heldFor'],
     [/is held/, 'held'],
   ],
   overlap: [
@@ -56,13 +63,16 @@ const CAUSES = {
     [/this token may not use|^another prefix exists/, 'meetsHidden'],
   ],
   exhausted: [
+    [/^series (.*) is closed/, 'periodClosed'],
     [/is closed/, 'closed'],
+    [/end of its mask|to fit the mask/, 'maskFull'],
     [/only on and for days up to (\S+);/, 'expired'],
     [/max_?length/i, 'codeTooLong'],
     [/has (\d+) numbers left below its max/, 'fewToMax'],
     [/has (\d+) numbers left below the limit of its width/, 'fewToWidth'],
     [/at most (\d+) in this table/, 'aboveColumn'],
   ],
+  withdrawn: [[/rollback has released/, 'released']],
   unavailable: [
     [/micro-seq schema /, 'oldSchema'],
     [/put it back/, 'missingData'],
@@ -125,7 +135,10 @@ function fieldRefused({error, message}) {
 }
 
 /** @type {(failure: ApiError) => string} */
-export function titleOf({error}) {
+export function titleOf({error, message}) {
+  if (error === 'exhausted' && /is closed|days up to/.test(message)) {
+    return text.conditions[/is closed/.test(message) ? 'closed' : 'expired'];
+  }
   /** @type {Record<string, string|undefined>} */
   const titles = text.errors;
   return titles[error] ?? text.errors.internal;
@@ -142,6 +155,33 @@ export function causeOf(failure) {
 /** @type {(failure: unknown) => boolean} */
 export const isBeyondForce = (failure) =>
   failure instanceof Error && BEYOND_FORCE.test(failure.message);
+
+/** @type {(failure: unknown) => boolean} whether a draw was refused for being a gapless one */
+export const wantsTicket = (failure) =>
+  failure instanceof Error && /ticket.*confirm=true/.test(failure.message);
+
+/** @type {(failure: unknown) => ?bigint} the confirmed numbers in a refused void */
+export function confirmedIn(failure) {
+  const match =
+    failure instanceof Error && failure.message.match(/^(\d+) of these \d+ numbers are/);
+  return match ? BigInt(match[1]) : null;
+}
+
+/**
+ * What a refusal of draws says is in their way.
+ * @type {(message: string) => {cause?: string, prefix?: string, sequence?: string}}
+ */
+export function obstacleIn(message) {
+  const forms = {
+    passed: /already passed; advance (.*) to (\d+)/,
+    period: /^series .* is closed/,
+    limit: /^(.*) (?:is closed|draws only on|has \d+ numbers left below its max)/,
+    width: /^(.*) has \d+ numbers left below the limit of its width/,
+  };
+  const [cause, form] = Object.entries(forms).find(([, each]) => each.test(message)) ?? [];
+  const [, prefix, sequence] = (form && message.match(form)) ?? [];
+  return {cause, prefix, sequence};
+}
 
 /**
  * A backend's `problem`.

@@ -1,63 +1,49 @@
-// How much room a sequence has left, and what happens when it has none.
+// Shows how much room the server says that a sequence has left.
 
-import {HIGHEST_COUNTER} from './checks.js';
+import {serverNow} from './api.js';
 import {box, element} from './dom.js';
 import {counted, text} from './language.js';
-import {today} from './time.js';
 
 /** @typedef {import('./records.js').Sequence} Sequence */
-/** @typedef {Pick<Sequence, 'sequence'|'codeLength'|'overflow'|'max'>} Counter */
 
 export const WARNING_PERCENT = 90;
 
-/** @type {(a: bigint, b: bigint) => bigint} */
-const lesser = (a, b) => (a < b ? a : b);
-
 /**
- * @param {Counter} counter
- * @returns {{left: bigint, stops: boolean}} the numbers left, below zero once past the last; and
- *   whether draws end there, or codes just grow
+ * `left` says whether it has stopped. The limits only choose the word for that.
+ * @type {(row: Sequence) => keyof typeof text.conditions|undefined}
  */
-export function roomOf({sequence, codeLength, overflow, max}) {
-  // Another program may have stored any width; twenty digits outgrow every counter.
-  const width = BigInt(Math.min(Math.max(Number(codeLength), 1), 20));
-  const widest = lesser(10n ** width - 1n, HIGHEST_COUNTER);
-  const refuses = overflow === 'refuse' || widest === HIGHEST_COUNTER;
-  const highest = max === null ? widest : lesser(BigInt(max), refuses ? widest : HIGHEST_COUNTER);
-  return {left: highest - BigInt(sequence), stops: refuses || max !== null};
-}
-
-/** @type {(row: Sequence) => keyof typeof text.conditions|undefined} */
-function conditionOf(row) {
-  const {left, stops} = roomOf(row);
-  if (row.closed) {
+export function conditionOf({left, closed, validUntil, max, sequence, codeLength}) {
+  if (left !== '0') {
+    return max === null && sequence.length > Number(codeLength) ? 'widened' : undefined;
+  }
+  if (closed) {
     return 'closed';
   }
-  if (row.validUntil && row.validUntil < today()) {
-    return 'expired';
-  }
-  if (stops) {
-    return left <= 0n ? 'exhausted' : undefined;
-  }
-  return left < 0n ? 'widened' : undefined;
+  return validUntil && validUntil < serverNow().slice(0, 10) ? 'expired' : 'exhausted';
 }
 
 /**
- * What lies ahead of the sequence, in a sentence.
+ * What lies ahead of the sequence, in a sentence or two.
  * @type {(row: Sequence) => string}
  */
 export function outlook(row) {
   const condition = conditionOf(row);
-  const {left, stops} = roomOf(row);
-  return condition ? text.conditionHints[condition] :
-    text[stops ? 'leftThenStops' : 'leftThenWidens'](counted(left));
+  if (condition && row.left === '0') {
+    return text.conditionHints[condition];
+  }
+  return [
+    row.left !== null && text.leftThenStops(counted(row.left)),
+    row.validUntil && text.drawsUntil(row.validUntil),
+    condition && text.conditionHints[condition],
+  ].filter(Boolean).join(' ') || text.neverStops;
 }
 
 /** @type {(row: Sequence) => HTMLElement} */
 export function fullness(row) {
   const condition = conditionOf(row);
   const percent = Number(row.fullness);
-  const tone = condition || percent >= 100 ? 'bad' : percent >= WARNING_PERCENT ? 'warning' : '';
+  const tone = condition === 'closed' ? 'quiet' : row.left === '0' ? 'bad' :
+    percent >= WARNING_PERCENT ? 'warning' : '';
   const node = box(`fullness ${tone}`,
     element('progress', {max: 100, value: percent, ariaLabel: text.fullness}),
     element('span', {}, condition ? text.conditions[condition] : `${percent}%`));

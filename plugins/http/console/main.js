@@ -24,12 +24,12 @@ let renderings = 0;
 
 /** @returns {Tab[]} those that the caller's role can use */
 const tabs = () => [
+  {name: 'overview', title: text.overview, open: overviewView, shown: may('browse')},
   {name: 'sequences', title: text.sequences, open: sequencesView, shown: may('browse')},
   {name: 'series', title: text.series, open: seriesView, shown: may('browse')},
   {name: 'draw', title: may('draw') ? text.draw : text.preview, open: drawView, shown: true},
   {name: 'ledger', title: text.ledger, open: ledgerView, shown: may('browse')},
   {name: 'audit', title: text.audit, open: auditView, shown: may('browse')},
-  {name: 'overview', title: text.overview, open: overviewView, shown: may('browse')},
   {name: 'health', title: text.health, open: healthView, shown: may('browse')},
 ].filter(({shown}) => caller && shown);
 
@@ -38,6 +38,16 @@ const thenRender = (change) => () => {
   change();
   render();
 };
+
+/**
+ * Signs out, and leaves the next user no date of this one's.
+ * @returns {void}
+ */
+function leave() {
+  const {view, params} = currentAddress();
+  remember(view, {...params, date: ''});
+  signOut();
+}
 
 /** @type {(current: Tab|undefined) => void} */
 function showHeader(current) {
@@ -51,7 +61,7 @@ function showHeader(current) {
     caller?.name && element('span', {title: text.tokenScope(caller.match)},
       caller.name, badge('plain', text.roles[caller.role])),
     button(text.otherLanguage, thenRender(switchLanguage), 'link'),
-    caller?.name && button(text.signOut, thenRender(signOut), 'link'));
+    caller?.name && button(text.signOut, thenRender(leave), 'link'));
 }
 
 /** @returns {Promise<{tab?: Tab, content: HTMLElement}>} */
@@ -67,7 +77,7 @@ async function openView() {
       remember(view, {...params, tenant: ''}); // the token implies its own
     }
     const asked = tabs().find(({name}) => name === view);
-    tab = asked ?? tabs()[0];
+    tab = asked ?? tabs()[caller?.role === 'read' ? 1 : 0];
     return {tab, content: await tab.open(asked ? params : {})};
   } catch (failure) {
     if (isError(failure, 'unauthorized')) {
@@ -112,7 +122,7 @@ addEventListener('click', (event) => {
 addEventListener('unauthorized', () => {
   if (caller) {
     toast(text.tokenRevoked);
-    thenRender(signOut)();
+    thenRender(leave)();
   }
 });
 render();

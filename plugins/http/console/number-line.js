@@ -1,9 +1,8 @@
 // A picture of a sequence's numbers by state, in which each stretch leads to its entries.
 
-import {span} from './dialog-settle.js';
 import {box, element} from './dom.js';
-import {text} from './language.js';
-import {shared, sizeOf} from './records.js';
+import {counted, text} from './language.js';
+import {sizeOf, span} from './records.js';
 
 /** @typedef {import('./records.js').Audit} Audit */
 /** @typedef {import('./records.js').Entry} Entry */
@@ -11,7 +10,7 @@ import {shared, sizeOf} from './records.js';
 
 /**
  * The audit only counts the confirmed and open numbers, and places all the others. So the
- * open draws are laid over a ground of confirmed ones. What neither places for sure is `mixed`.
+ * open ranges are laid over a ground of confirmed ones. What neither places for sure is `mixed`.
  * @param {Audit} audit
  * @param {import('./records.js').Page<Entry>} open the newest draws that have an open number
  * @returns {Stretch[]} in the order in which to paint them
@@ -24,14 +23,12 @@ export function stretchesOf(audit, open) {
   if (draws.length > 0 && draws.length < Number(open.total)) {
     stretches.push({first: whole.first, last: draws[0].first, state: 'mixed'});
   }
-  for (const {first, last, open: count} of draws) {
-    const placed = audit.ranges.reduce((sum, range) => sum + shared(range, {first, last}), 0n);
-    const state = BigInt(count ?? 0) + placed === sizeOf({first, last}) ? 'open' : 'mixed';
+  for (const {first, last} of draws.flatMap((draw) => draw.openRanges)) {
     const previous = stretches[stretches.length - 1];
-    if (previous.state === state && BigInt(previous.last) + 1n === BigInt(first)) {
+    if (previous.state === 'open' && BigInt(previous.last) + 1n === BigInt(first)) {
       previous.last = last;
     } else {
-      stretches.push({first, last, state});
+      stretches.push({first, last, state: 'open'});
     }
   }
   if (audit.more) {
@@ -65,5 +62,5 @@ export function numberLine(stretches, ledgerAt) {
   });
   return element('figure', {className: 'number-line', ariaHidden: 'true'},
     box('line', ...painted),
-    box('ends', element('small', {}, whole.first), element('small', {}, whole.last)));
+    box('ends', ...[whole.first, whole.last].map((end) => element('small', {}, counted(end)))));
 }

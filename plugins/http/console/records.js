@@ -5,28 +5,37 @@
  *   sort: ?string, remark: ?string, version: string, createTime: ?string, createBy: ?string,
  *   updateTime: ?string, updateBy: ?string, backend: string, tenant: ?string, fullness: string,
  *   overflow: 'widen'|'refuse', ledger: boolean, max: ?string, validUntil: ?string,
- *   closed: boolean}} Sequence
+ *   closed: boolean, series: ?string, left: ?string, gapless: ?string}} Sequence
  *
- * @typedef {'draw'|'confirm'|'void'|'jump'|'rewind'|'limit'} Kind
+ * @typedef {{next: ?string, refusal: ?string, refusalMessage: ?string}} Forecast of a dry run
+ *
+ * @typedef {{code: string, series: ?string, vars: Params, prefix: string, number: string,
+ *   drawn: boolean, state: ?State}} ParsedCode
+ *
+ * @typedef {{first: string, last: string}} Span
+ * @typedef {Span & {firstCode: string, lastCode: string}} Codes
+ *
+ * @typedef {'draw'|'confirm'|'void'|'jump'|'rewind'|'limit'|'release'|'seal'} Kind
  *
  * @typedef {{id: string, kind: Kind, prefix: string, first: string, last: string,
  *   firstCode: string, lastCode: string, key: ?string, by: ?string, reason: ?string, time: string,
- *   tenant: ?string, date: ?string, ref: ?string, open: ?string}} Entry
+ *   tenant: ?string, date: ?string, ref: ?string, open: ?string, openRanges: Codes[]}} Entry
  *
  * @typedef {{name: string, pattern: string, vars: Record<string, string[]|string>,
  *   timezone: ?string, restart: ?string, yearStarts: ?string, ledger: ?boolean, overflow: ?string,
  *   start: ?string, maxLength: ?string, maxPast: ?string, maxFuture: ?string,
  *   source: 'file'|'stored', version: ?string, updateBy: ?string, updateTime: ?string,
- *   example: string, warnings: string[], tenant: ?string}} Series
+ *   example: string, warnings: string[], tenant: ?string, orderedDates: boolean,
+ *   gapless: ?string}} Series
  *
- * @typedef {'confirmed'|'open'|'voided'|'skipped'|'lost'|'unaccounted'} State
+ * @typedef {'confirmed'|'open'|'voided'|'skipped'|'released'|'lost'|'unaccounted'} State
  *
- * @typedef {Record<State, string> & {sequence: string, since: ?string,
+ * @typedef {Record<State, string> & {prefix: string, sequence: string, since: ?string,
  *   ranges: {state: State, first: string, last: string, reason: ?string}[], more: boolean,
  *   complete: boolean, intact: boolean, problem: ?string, head: ?string, unsealed: string}} Audit
  *
  * @typedef {{name: string, driver: string, up: boolean, waiting: string, problem: ?string,
- *   schemaVersion: ?string, held: boolean}} Backend
+ *   schemaVersion: ?string, held: boolean, awaited: ?string}} Backend
  */
 
 /**
@@ -57,3 +66,6 @@ export function shared(a, b) {
   const last = BigInt(a.last) < BigInt(b.last) ? a.last : b.last;
   return BigInt(first) > BigInt(last) ? 0n : sizeOf({first, last});
 }
+
+/** @type {(first: string, last: string) => string} */
+export const span = (first, last) => (first === last ? first : `${first} – ${last}`);

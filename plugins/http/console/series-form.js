@@ -1,10 +1,11 @@
 // The inputs for the settings of a series.
 
 import {SHORT_TEXT, wholeNumber} from './checks.js';
-import {variablesOf} from './code.js';
 import {box, button, element, fill, option} from './dom.js';
 import {checkbox, field, labelled, suggesting} from './form.js';
 import {text} from './language.js';
+import {variablesOf} from './pattern.js';
+import {tenantField} from './tenants.js';
 
 /** @typedef {import('./api.js').Params} Params */
 /** @typedef {import('./form.js').Input} Input */
@@ -12,7 +13,7 @@ import {text} from './language.js';
 
 export const SETTINGS = /** @type {const} */ ([
   'pattern', 'restart', 'timezone', 'ledger', 'overflow', 'yearStarts', 'start', 'maxLength',
-  'maxPast', 'maxFuture',
+  'maxPast', 'maxFuture', 'orderedDates', 'gapless',
 ]);
 
 /**
@@ -38,6 +39,9 @@ export const settingsOf = (series) => Object.fromEntries([
   ...SETTINGS.map((name) => [name, String(series?.[name] || '')]),
   ...Object.entries(series?.vars ?? {}).map(([name, allowed]) => [`vars.${name}`, spelt(allowed)]),
 ]);
+
+/** @returns {string} for the key of a scrambled counter */
+const randomWord = () => crypto.getRandomValues(new Uint32Array(1))[0].toString(36);
 
 /**
  * The pattern, buttons that put a field into it, and an input for each variable that it prints.
@@ -70,15 +74,28 @@ function patternInputs(series) {
   pattern.addEventListener('input', showVariables);
   showVariables();
 
+  /** @type {(piece: string) => void} */
+  function insert(piece) {
+    // A pattern has one counter and one check, so a second takes the place of the first.
+    const kind = piece.match(/^\{(n|check):/)?.[0];
+    const rival = kind ? pattern.value.indexOf(kind) : -1;
+    const [from, to] = rival >= 0 ? [rival, pattern.value.indexOf('}', rival) + 1 || rival] :
+      [pattern.selectionStart ?? 0, pattern.selectionEnd ?? 0];
+    pattern.setRangeText(piece.replace('WORD', randomWord()), from, to, 'end');
+    pattern.dispatchEvent(new Event('input', {bubbles: true}));
+    pattern.focus();
+  }
   const pieces = Object.entries(text.pieces).map(([piece, name]) =>
-    Object.assign(button(name, () => {
-      pattern.setRangeText(piece, pattern.selectionStart ?? 0, pattern.selectionEnd ?? 0, 'end');
-      pattern.dispatchEvent(new Event('input', {bubbles: true}));
-      pattern.focus();
-    }), {title: piece}));
+    Object.assign(button(name, () => insert(piece)), {title: piece}));
+  const more = element('select', {ariaLabel: text.moreFields}, option('', text.moreFields),
+    ...Object.entries(text.morePieces).map(([piece, name]) => option(piece, name)));
+  more.onchange = () => {
+    insert(more.value);
+    more.value = '';
+  };
   return [
     label,
-    element('div', {className: 'pieces', role: 'group', ariaLabel: text.insert}, ...pieces),
+    element('div', {className: 'pieces', role: 'group', ariaLabel: text.insert}, ...pieces, more),
     variables,
   ];
 }
@@ -89,13 +106,14 @@ const zones = async () =>
   /** @type {any} */ (Intl).supportedValuesOf('timeZone')
     .map((/** @type {string} */ zone) => option(zone, ''));
 
-/** @type {(series: ?Series) => HTMLElement[]} */
+/** @type {(series: ?Series) => import('./dom.js').Child[]} */
 export function seriesInputs(series) {
   const values = settingsOf(series);
   const {fields} = text;
-  /** @type {(name: typeof SETTINGS[number], input: Input) => HTMLLabelElement} */
-  const setting = (name, input) => field(fields[name], {...input, name, value: values[name]});
-  /** @type {(name: 'restart'|'overflow', choices: Record<string, string>) => HTMLElement} */
+  /** @type {(name: typeof SETTINGS[number], input: Input, hint?: string) => HTMLLabelElement} */
+  const setting = (name, input, hint) =>
+    field(fields[name], {...input, name, value: values[name]}, hint);
+  /** @type {(name: 'restart'|'overflow'|'gapless', choices: Params) => HTMLElement} */
   const choice = (name, choices) => labelled(fields[name], element('select', {name},
     ...Object.entries(choices).map(([value, label]) => option(value, label, values[name]))));
   /** @type {(form: RegExp, placeholder: string) => Input} */
@@ -104,21 +122,29 @@ export function seriesInputs(series) {
   const duration = like(/^[\d.]+ *(ms|[smhd])$/, '30d');
 
   return [
-    field(fields.name,
-      {...SHORT_TEXT, name: 'name', value: series?.name ?? '', required: true, readOnly: !!series}),
+    box('row',
+      field(fields.name, {
+        ...SHORT_TEXT, name: 'name', value: series?.name ?? '', required: true, readOnly: !!series,
+      }),
+      !series && tenantField()),
     ...patternInputs(series),
     box('row',
       choice('restart', text.restarts),
       suggesting(setting('timezone', {placeholder: 'UTC'}), zones)),
-    checkbox(text.keepLedger, {name: 'ledger', checked: Boolean(values.ledger)}),
+    !series && field(text.lastUsed,
+      {name: 'lastUsed', className: 'code', placeholder: text.optional}, text.lastUsedHint),
+    checkbox(text.keepLedger, {name: 'ledger', checked: !series || Boolean(values.ledger)}),
     element('details', {},
       element('summary', {}, text.moreSettings),
       box('row',
         choice('overflow', text.overflows),
         setting('yearStarts', like(/^\d\d-\d\d$/, '01-01')),
-        setting('start', {...wholeNumber(1n), placeholder: '1'}),
+        setting('start', {...wholeNumber(1n), placeholder: '1'}, text.startHint),
         setting('maxLength', wholeNumber(1n)),
         setting('maxPast', duration),
-        setting('maxFuture', duration))),
+        setting('maxFuture', duration),
+        choice('gapless', text.gaplessModes)),
+      checkbox(text.fields.orderedDates,
+        {name: 'orderedDates', checked: Boolean(values.orderedDates)})),
   ];
 }

@@ -4,13 +4,13 @@ import {currentAddress} from './address.js';
 import {get, token} from './api.js';
 
 /** @typedef {'read'|'generate'|'admin'} Role */
-/** @typedef {'preview'|'browse'|'draw'|'edit'} Right */
+/** @typedef {'preview'|'browse'|'draw'|'edit'|'define'} Right */
 
 /** @type {Record<Role, Right[]>} */
 const RIGHTS = {
   read: ['preview', 'browse'],
   generate: ['preview', 'draw'],
-  admin: ['preview', 'browse', 'draw', 'edit'],
+  admin: ['preview', 'browse', 'draw', 'edit', 'define'],
 };
 
 /**
@@ -30,8 +30,12 @@ export function signOut() {
   caller = null;
 }
 
-/** @type {(right: Right) => boolean} */
-export const may = (right) => caller !== null && RIGHTS[caller.role].includes(right);
+/**
+ * A series may span any prefixes, so a token that is limited to some may not define or close one.
+ * @type {(right: Right) => boolean}
+ */
+export const may = (right) => caller !== null && RIGHTS[caller.role].includes(right) &&
+  (right !== 'define' || caller.match === '*');
 
 /** @returns {string} the tenant whose sequences are on show; empty for none */
 export const currentTenant = () => caller?.tenant ?? currentAddress().tenant;

@@ -1,14 +1,14 @@
 // The inputs that name one sequence: a series to pick, or else a prefix.
 
 import {nonEmpty} from './address.js';
-import {get, getAll, isError} from './api.js';
-import {allRows, listBackends, pageOfRows} from './backends.js';
+import {getAll, isError} from './api.js';
+import {listBackends, pageOfRows} from './backends.js';
 import {SHORT_TEXT} from './checks.js';
-import {matchesGlob, printsDate, readPrefix} from './code.js';
 import {box, element, fill, option} from './dom.js';
 import {field, labelled, suggesting} from './form.js';
 import {text} from './language.js';
 import {errorNotice} from './notice.js';
+import {dateFieldsOf} from './pattern.js';
 import {may} from './session.js';
 
 /** @typedef {import('./api.js').Params} Params */
@@ -84,13 +84,8 @@ export const variableInputs = (series, params, blank) =>
         (blank || allowed.length > 1) && option('', blank ?? text.choose),
         ...allowed.map((value) => option(value, value, params[name]))));
     }
-    return field(variable, {
-      name,
-      required,
-      value: params[name] ?? '',
-      placeholder: blank ?? allowed,
-      check: (value) => !matchesGlob(allowed, value) && text.mustMatch(allowed),
-    });
+    return field(variable,
+      {name, required, value: params[name] ?? '', placeholder: blank ?? allowed});
   });
 
 /**
@@ -99,7 +94,7 @@ export const variableInputs = (series, params, blank) =>
  */
 export const drawInputs = (series, params) => [
   ...variableInputs(series, params),
-  printsDate(series) &&
+  (dateFieldsOf(series).length > 0 || series.orderedDates) &&
     field(text.fields.date, {name: 'date', type: 'date', value: params.date ?? ''}, text.dateHint),
 ];
 
@@ -119,30 +114,3 @@ export const targetOf = (params) =>
 export const nameOf = (target) =>
   [target.series ?? target.prefix, ...Object.values(varsOf(target)), target.date]
     .filter(Boolean).join(' · ');
-
-/** @type {(target: Params) => Promise<import('./records.js').Sequence>} */
-export const rowOf = (target) => get('sequence/info', target);
-
-/**
- * A series can make a prefix that ends in white space, which the server would trim off.
- * @type {(prefix: string) => Promise<import('./records.js').Sequence>}
- */
-export async function rowWithPrefix(prefix) {
-  const alike = prefix === prefix.trim() ? null : await allRows(await listBackends(), {prefix});
-  return alike?.records.find((row) => row.prefix === prefix) ?? rowOf({prefix});
-}
-
-/**
- * Adds its series, values and year to a prefix that cannot be used by itself: one with {n} in it,
- * or with white space at an end.
- * @type {(params: Params, known: Series[]) => Params}
- */
-export function withSeries(params, known) {
-  for (const series of /\{n\}|^\s|\s$/.test(params.prefix ?? '') ? known : []) {
-    const read = readPrefix(series, params.prefix);
-    if (read) {
-      return {series: series.name, year: read.year, ...read.vars, ...params};
-    }
-  }
-  return params;
-}

@@ -1,4 +1,4 @@
-// The header's choice of tenant, shown only where there are tenants.
+// The choice of tenant: in the header, and in a form that makes something new.
 
 import {addressOf, currentAddress} from './address.js';
 import {get} from './api.js';
@@ -21,11 +21,30 @@ async function tenantsWith(part) {
   return page?.records.map(({name}) => name) ?? [];
 }
 
+/** @type {(input: import('./form.js').Input, hint?: string) => HTMLLabelElement} */
+const tenantInput = (input, hint) => suggesting(
+  field(text.fields.tenant, {...SHORT_TEXT, name: 'tenant', ...input}, hint),
+  async (typed) => (await tenantsWith(typed)).map((name) => option(name, '')));
+
+/** @returns {HTMLElement|false} nothing for a token that is bound to a tenant */
+export const tenantField = () => !caller?.tenant &&
+  tenantInput({value: currentTenant(), placeholder: text.noTenant}, text.tenantAbout);
+
+/** @type {(form: HTMLFormElement) => string} */
+export const tenantOf = (form) => valuesOf(form).tenant ?? currentTenant();
+
+/** @type {(tenant: string) => boolean} whether it had to open this screen for that tenant */
+export function followTenant(tenant) {
+  const differs = tenant !== currentTenant();
+  if (differs) {
+    location.hash = addressOf(currentAddress().view, {tenant});
+  }
+  return differs;
+}
+
 /** @returns {Promise<?string>} a tenant that is new, or beyond those listed */
 async function askForTenant() {
-  const input = suggesting(
-    field(text.fields.tenant, {...SHORT_TEXT, name: 'tenant', required: true}),
-    async (typed) => (await tenantsWith(typed)).map((name) => option(name, '')));
+  const input = tenantInput({required: true});
   const agreed =
     await ask(text.anotherTenant, [element('p', {}, text.tenantAbout), input], text.open);
   return agreed ? valuesOf(input).tenant : null;
@@ -34,7 +53,7 @@ async function askForTenant() {
 /** @returns {HTMLElement} */
 export function tenantPicker() {
   const current = currentTenant();
-  const node = element('label', {className: 'tenant', hidden: !current}, text.fields.tenant);
+  const node = element('label', {className: 'tenant'}, text.fields.tenant);
   if (caller?.tenant) {
     node.append(element('strong', {}, current));
     return node;
@@ -45,13 +64,12 @@ export function tenantPicker() {
     const all = [...new Set([...names, current])].filter(Boolean);
     fill(choice, option('', text.noTenant), ...all.map((name) => option(name, name, current)),
       option(ANOTHER, `${text.anotherTenant}…`));
-    node.hidden = all.length === 0;
   };
   choice.onchange = async () => {
     const tenant = choice.value === ANOTHER ? await askForTenant() : choice.value;
     choice.value = current;
     if (tenant !== null) {
-      location.hash = addressOf(currentAddress().view, {tenant});
+      followTenant(tenant);
     }
   };
   offer([]);

@@ -14,9 +14,6 @@ export const errors = {
   /** @type {Phrase} */
   tooLong: (most) => `It may have at most ${most} characters.`,
   /** @type {Phrase} */
-  mustMatch: (glob) =>
-    `It must look like ${glob}, where ? is one character and * any number of them.`,
-  /** @type {Phrase} */
   writeLike: (example) => `Write it like ${example}.`,
   serverSaid: "The server's own words",
 
@@ -24,6 +21,7 @@ export const errors = {
     invalid: 'Check what you entered',
     no_version: 'This exists already',
     unauthorized: 'The server does not accept this token',
+    out_of_order: 'A later document has been numbered already',
     forbidden: 'You are not allowed to do this',
     not_found: 'Not found',
     stale_version: 'This changed after you loaded it',
@@ -73,6 +71,19 @@ export const errors = {
     /** @type {Phrase} */
     valueRefused: (variable) =>
       `The series does not allow this value of ${variable}. Reload the page.`,
+    /** @type {Phrase} */
+    mustMatch: (glob) => `It must look like ${glob}, where ? is one character and * any number ` +
+      'of them.',
+    wrongCheck: () => 'The check digit of this code is wrong, so it was mistyped or misread.',
+    /** @type {Phrase} */
+    notOfSeries: (code, example) => `${code} is no code of this series, whose codes look like ` +
+      `${example}.`,
+    /** @type {Phrase} */
+    seriesMeant: (name) => `${name} is the name of a series, and not its prefix. Pick that series.`,
+    gaplessNeeds: () => "Gapless numbering needs the application's own PostgreSQL or MySQL " +
+      'database.',
+    /** @type {Phrase} */
+    fieldMeant: (typed, meant) => `${typed} is no field. Did you mean ${meant}?`,
     prefixTooLong: () => 'Apart from its number, a code may have at most 63 characters.',
     dateTooEarly: () => 'The document date is further back than this series allows.',
     dateTooLate: () => 'The document date is further ahead than this series allows.',
@@ -124,6 +135,10 @@ export const errors = {
     held: () => 'The database may have been put back to an older state. Draws are refused ' +
       'until every witness has added its marks, or an operator runs “micro-seq recover”.',
     /** @type {Phrase} */
+    heldFor: (witnesses) => 'The database may have been put back to an older state. Draws are ' +
+      `refused until these witnesses have answered: ${witnesses}. Start their servers, or an ` +
+      'operator runs “micro-seq recover”.',
+    /** @type {Phrase} */
     passed: (code, other, prefix, counter) => `${other} has already passed ${code}. Advance ` +
       `${prefix} to ${counter} to go on after its codes.`,
     /** @type {Phrase} */
@@ -134,6 +149,11 @@ export const errors = {
     closed: () => 'The sequence is closed. An administrator can open it under Limits.',
     /** @type {Phrase} */
     expired: (day) => `The last valid day of this sequence is ${day}.`,
+    /** @type {Phrase} */
+    periodClosed: (name) => `The series ${name} is closed for this date. An administrator can ` +
+      'open it again under Audit.',
+    maskFull: () => 'Its letters and digits are used up. Give the series a longer form of number.',
+    released: () => 'A rollback gave this number back, so it must not be on a document.',
     codeTooLong: () => 'The code would be longer than its series allows.',
     /** @type {Phrase} */
     fewToMax: (count) =>

@@ -18,9 +18,13 @@ export const numbers = {
   useSeries: (name) => `Use the series ${name}`,
   /** @type {Phrase} */
   otherYear: (year) => `The date is in ${year}, not in this year`,
-  /** @type {Phrase} */
-  otherYearsPrefix: (year) => `This prefix belongs to ${year}, not to this year`,
   otherYearAbout: 'The code will be one of that year.',
+  otherPeriod: 'This prefix belongs to another period',
+  otherPeriodAbout: 'Its series draws from another prefix today.',
+  /** @type {Phrase} */
+  manyCodes: (count) => `This draws ${count} codes`,
+  manyCodesAbout: 'Their numbers are spent for good.',
+  gaplessAbout: 'This sequence is gapless, so a code that you draw here is confirmed at once.',
   drawQuestion: 'Draw this code?',
   drawAnyway: 'Yes, draw',
   drawing: 'Drawing…',
@@ -42,39 +46,41 @@ export const numbers = {
     'shown twice.',
   /** @type {Phrase} */
   voidedMeanwhile: (count) => `Codes left out because they have been voided: ${count}`,
-  /** @type {Phrase} */
-  onlyItsOwner: (name) =>
-    `No ledger that you can read has these codes. Sign in as ${name} to fetch them.`,
 
   confirm: 'Confirm',
   confirmCode: 'Confirm a code',
-  /** @type {Phrase} */
-  confirmTitle: (name) => `Confirm a code of ${name}`,
   confirmAbout: 'The ledger records that a document with this code exists.',
   refHint: 'Where the document is to be found, such as its id in your books.',
-  willConfirm: 'Will be confirmed',
   /** @type {Phrase} */
   confirmed: (code) => `Confirmed ${code}`,
   /** @type {Phrase} */
   alreadyConfirmed: (code, by) => `${code} was already confirmed by ${by}`,
   void: 'Void',
   voidCode: 'Void a code',
-  /** @type {Phrase} */
-  voidTitle: (name) => `Void a code of ${name}`,
   voidAbout: 'The ledger records that the code is not in use. This cannot be undone, and the ' +
     'number is not handed out again.',
-  willVoid: 'Will be voided',
-  /** @type {Phrase} */
-  willVoidMany: (count) => `${count} codes will be voided`,
   /** @type {Phrase} */
   voided: (code) => `Voided ${code}`,
   /** @type {Phrase} */
   alreadyVoided: (code, by) => `${code} was already voided by ${by}`,
+  /** @type {Phrase} */
+  batchAbout: (codes) => `This draw was ${codes}. Type a code, or pick from those that are open.`,
+  allOpen: 'All that are open',
+  otherStates: 'Voided or not drawn',
+  outsideDraw: 'Outside this draw',
+  /** @type {Phrase} */
+  someOutside: (count) => `Codes that are not of this draw: ${count}`,
+  outsideToo: 'I mean those too.',
+  /** @type {Phrase} */
+  someConfirmed: (count) => `Codes that are confirmed, and so on a document: ${count}`,
+  onlyOpenVoided: 'They stay confirmed unless you tick this box.',
+  confirmedToo: 'Void the confirmed codes too.',
+  checkCounts: 'Nothing was changed yet. Check these counts, then press again.',
+  /** @type {Phrase} */
+  voidedOpen: (count) => `Open codes voided: ${count}`,
+  /** @type {Phrase} */
+  confirmedOpen: (count) => `Open codes confirmed: ${count}`,
   nobodyNamed: 'a caller without a token',
-  /** @type {Phrase} */
-  batchAbout: (codes) => `This draw was ${codes}. Pick a code, or type just its number.`,
-  /** @type {Phrase} */
-  notInDraw: (codes) => `That is not one of ${codes}.`,
 
   ledgerAbout: 'Where every number went, newest first.',
   ledgerEmpty: 'Pick a sequence, or search for a whole code.',
@@ -94,9 +100,14 @@ export const numbers = {
     void: 'Voided',
     jump: 'Skipped',
     rewind: 'Rewound',
+    release: 'Released',
+    seal: 'Sealed',
     limit: 'Limits set',
   },
   stillOpen: 'Drawn, still open',
+  undecided: 'Undecided',
+  /** @type {Phrase} */
+  openNumbers: (numbers) => `Open: ${numbers}`,
   stateNow: 'State',
   note: 'Note',
   /** @type {Phrase} */
@@ -111,12 +122,29 @@ export const numbers = {
   nothingToAudit: 'Nothing has been drawn for this choice.',
   year: 'Year',
   /** @type {Phrase} */
-  auditing: (at, count) => `Auditing sequence ${at} of ${count}…`,
-  /** @type {Phrase} */
   auditPassed: (count) =>
     `Every number is accounted for, and no alteration was found. Sequences audited: ${count}`,
   /** @type {Phrase} */
   auditFailed: (failed, count) => `Sequences that need attention: ${failed} of ${count}`,
+  auditing: 'Auditing…',
+  /** @type {Phrase} */
+  auditOpen: (count) => 'No alteration was found, but some numbers are still open. Sequences ' +
+    `audited: ${count}`,
+  /** @type {Phrase} */
+  closeYear: (year) => `Close ${year}`,
+  /** @type {Phrase} */
+  reopenYear: (year) => `Reopen ${year}`,
+  /** @type {Phrase} */
+  closeAbout: (year) => `No code can be drawn for ${year} any more, also from a sequence that ` +
+    'does not exist yet. Codes can still be confirmed and voided.',
+  /** @type {Phrase} */
+  reopenAbout: (year) => `Codes can be drawn for ${year} again.`,
+  /** @type {Phrase} */
+  leftOpen: (count) => `Numbers that are still open: ${count}`,
+  /** @type {Phrase} */
+  closedYear: (year) => `Closed ${year}`,
+  /** @type {Phrase} */
+  reopenedYear: (year) => `Reopened ${year}`,
   auditPartial: 'This audit may have missed sequences',
   complete: 'Complete',
   incomplete: 'Numbers are missing',
@@ -127,6 +155,7 @@ export const numbers = {
     open: 'Open',
     voided: 'Voided',
     skipped: 'Skipped',
+    released: 'Released',
     lost: 'Lost in a restore',
     unaccounted: 'Unaccounted for',
     mixed: 'In several states',

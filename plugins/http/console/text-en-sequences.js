@@ -19,10 +19,11 @@ export const sequences = {
     closed: 'It is closed, so draws are refused.',
     expired: 'Its last valid day has passed, so draws are refused.',
   },
+  neverStops: 'Nothing stops it: codes grow longer when the digits are full.',
+  /** @type {Phrase} */
+  drawsUntil: (day) => `It draws until ${day}.`,
   /** @type {Phrase} */
   leftThenStops: (count) => `${count} left, then draws stop.`,
-  /** @type {Phrase} */
-  leftThenWidens: (count) => `${count} left, then codes grow.`,
 
   newSequence: 'New sequence',
   nextCode: 'Next code',
@@ -30,10 +31,10 @@ export const sequences = {
   /** @type {Phrase} */
   willWiden: (digits) =>
     `The next number does not fit in ${digits} digits, so codes will be longer.`,
-  willBeExhausted: 'No number will be left, so every draw will be refused.',
+  willStop: 'Draws will be refused',
+  staysStopped: 'Draws are still refused',
   /** @type {Phrase} */
-  willNarrow: (digits, left) =>
-    `With ${digits} digits, codes get shorter and ${left} numbers are left.`,
+  willNarrow: (digits) => `With ${digits} digits, codes get shorter.`,
   understood: 'That is what I want.',
   consent: 'Do it anyway. I accept that a code may be handed out twice.',
   deleteAbout: 'A later draw from this prefix would start again at 1.',
@@ -108,6 +109,21 @@ export const sequences = {
     '{branch}': 'Variable',
     '{check:luhn}': 'Check digit',
   },
+  moreFields: 'More fields…',
+  morePieces: {
+    '{n:AA###}': 'Letters and digits: AA001',
+    '{n:XXXXXX:scramble=WORD}': 'Scrambled letters and digits',
+    '{n:########:scramble=WORD}': 'Scrambled digits',
+    '{MMM}': 'Month as JAN',
+    '{MM:roman}': 'Month as XII',
+    '{y}': 'Last digit of the year',
+    '{yyyy+543}': 'Buddhist year',
+    '{yyyy-1911}': 'Minguo year',
+    '{DDD}': 'Day of the year',
+    '{check:gs1}': 'Check digit of a barcode',
+    '{check:mod97}': 'Check digits as in an IBAN',
+    '{check:be97}': 'Belgian check digits',
+  },
   /** @type {Phrase} */
   valuesOf: (variable) => `Values of ${variable}`,
   valuesHint: 'Between commas, or a shape with * and ?, such as T??',
@@ -121,9 +137,36 @@ export const sequences = {
     'never': 'Never',
   },
   overflows: {'': 'As the rules say', 'widen': 'Codes grow longer', 'refuse': 'Draws stop'},
+  gaplessModes: {
+    '': 'No',
+    'serial': 'Yes, in the order of commits',
+    'parallel': 'Yes, in any order',
+  },
+  startHint: 'To go on from an old system, give the last code used instead.',
+  lastUsed: 'Last code used',
+  lastUsedHint: 'If another system has numbered this period so far.',
+  takeOver: 'Take over',
+  /** @type {Phrase} */
+  takeOverTitle: (name) => `Take over the count of ${name}`,
+  takeOverAbout: 'The series goes on after this code. Later periods start afresh.',
+  takeOverFollows: 'The next step shows the code that follows the last one used.',
   keepLedger: 'Keep a ledger, so that every number can be audited',
   moreSettings: 'More settings',
-  patternMoves: 'Codes already drawn stay as they are. This change may start new counters.',
+  /** @type {Phrase} */
+  saveAndAdvance: (prefix, counter) => `Save, and advance ${prefix} to ${counter}`,
+  saveAndReopen: 'Save, and reopen this period',
+  /** @type {Phrase} */
+  saveAndOpenLimits: (prefix) => `Save, and change the limits of ${prefix}`,
+  /** @type {Phrase} */
+  saveAndWiden: (prefix) => `Save, and give ${prefix} more digits`,
+  /** @type {Phrase} */
+  hidesFile: (tenant, pattern) => `For ${tenant}, this takes the place of the configuration's ` +
+    `${pattern}`,
+  undefineAbout: 'Its sequences and ledgers stay.',
+  noneInForce: 'Nobody can draw from this series any more',
+  /** @type {Phrase} */
+  fileReturns: (pattern) => `The configuration's ${pattern} will be in force again`,
+  fileMayReturn: "The configuration's series of this name will be in force, if there is one. " +
+    'Otherwise draws stop',
   saveOverTheirs: 'Nothing was saved. Save again to put your changes on top of these.',
-  undefineAbout: 'Nobody can draw from this series any more. Its sequences and ledgers stay.',
 };

@@ -25,6 +25,7 @@ export const english = {
   signOut: 'Sign out',
   token: 'Access token',
   tokenHint: "The secret of one of the server's tokens. It is kept in this tab only.",
+  tokenCharacters: 'It has characters that cannot be sent, such as curly quotes. Copy it again.',
   tokenRevoked: 'The server no longer accepts your token. Sign in again.',
   /** @type {Phrase} */
   tokenScope: (match) => `For prefixes that match ${match}`,
@@ -64,7 +65,9 @@ export const english = {
     ledger: 'Ledger',
     overflow: 'When the digits are full',
     yearStarts: 'Fiscal year starts',
-    start: 'First number',
+    start: 'First number of each period',
+    orderedDates: 'Refuse a date before the latest one',
+    gapless: 'Gapless',
     maxLength: 'Longest code',
     maxPast: 'Backdating limit',
     maxFuture: 'Postdating limit',
@@ -94,6 +97,7 @@ export const english = {
   /** @type {Phrase} */
   pageOf: (current, pages, total) => `Page ${current} of ${pages} · ${total} in all`,
   actions: 'Actions',
+  moreActions: 'More actions',
   create: 'Create',
   /** @type {Phrase} */
   created: (name) => `Created ${name}`,
@@ -112,14 +116,20 @@ export const english = {
   stillWaiting:
     'The request cannot be called back. Its outcome will be shown here, so keep this tab open.',
 
-  overviewAbout: 'What is held, down or running out, on all backends.',
-  runningOut: 'Sequences that are running out',
+  overviewAbout: 'What has stopped, will stop soon or is held, over all tenants and backends.',
+  concerns: {
+    stopped: 'Stopped',
+    soon: 'Will stop soon',
+    held: 'Backends held',
+    down: 'Backends down',
+  },
+  checking: 'Checking…',
+  allWell: 'Every backend is up, and no sequence needs attention.',
+  overviewPartial: 'This server is large, so not every sequence has been checked',
+  checkAll: 'Check them all',
   /** @type {Phrase} */
-  atLeastFull: (percent) => `At least ${percent}% full`,
-  /** @type {Phrase} */
-  nothingRunsOut: (percent) => `No sequence is ${percent}% full.`,
-  allBackendsWell: 'Every backend is up, and none is held.',
-  someBackendDown: 'A backend cannot draw. Health says why.',
+  mostUrgent: (count) => `Only the ${count} most urgent are listed.`,
+  tenantsLeftOut: "The tenants' sequences are left out.",
   /** @type {Phrase} */
   backendLeftOut: (name) => `The sequences of backend ${name} are left out.`,
   healthAbout: 'The databases behind this server. The page keeps itself up to date.',

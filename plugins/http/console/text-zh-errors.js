@@ -9,7 +9,6 @@ export const errors = {
   atLeast: (least) => `不能小于 ${least}。`,
   atMost: (most) => `不能大于 ${most}。`,
   tooLong: (most) => `最多 ${most} 个字符。`,
-  mustMatch: (glob) => `必须符合 ${glob}，其中 ? 代表一个字符，* 代表任意多个字符。`,
   writeLike: (example) => `请按 ${example} 的格式填写。`,
   serverSaid: '服务端原文',
 
@@ -17,6 +16,7 @@ export const errors = {
     invalid: '请检查输入内容',
     no_version: '已存在',
     unauthorized: '令牌无效',
+    out_of_order: '已有日期更晚的单据取过号',
     forbidden: '没有权限执行此操作',
     not_found: '未找到',
     stale_version: '数据在你载入之后已被修改',
@@ -58,6 +58,12 @@ export const errors = {
     otherBackend: (prefix, backend) => `${prefix} 属于后端 ${backend}，请改为新建序列。`,
     valueNeeded: (variable) => `该系列现在需要 ${variable} 的取值，请刷新页面。`,
     valueRefused: (variable) => `该系列不允许 ${variable} 取这个值，请刷新页面。`,
+    mustMatch: (glob) => `必须符合 ${glob}，其中 ? 代表一个字符，* 代表任意多个字符。`,
+    wrongCheck: () => '该编码的校验位不正确，可能输入或识别有误。',
+    notOfSeries: (code, example) => `${code} 不是该系列的编码，其编码形如 ${example}。`,
+    seriesMeant: (name) => `${name} 是系列的名称，而不是它的前缀。请选择该系列。`,
+    gaplessNeeds: () => '无断号模式需要使用应用自己的 PostgreSQL 或 MySQL 数据库。',
+    fieldMeant: (typed, meant) => `没有 ${typed} 这个字段，是否想用 ${meant}？`,
     prefixTooLong: () => '除序号外，编码最多 63 个字符。',
     dateTooEarly: () => '单据日期早于该系列允许的范围。',
     dateTooLate: () => '单据日期晚于该系列允许的范围。',
@@ -87,6 +93,8 @@ export const errors = {
     notOnlySkipped: () => '其中有些序号并非只是被跳过，而是已经或可能已经发出。请少回退一些。',
     held: () => '数据库可能被恢复到了较早的状态。' +
       '在所有见证（witness）补上各自的记录，或运维人员执行“micro-seq recover”之前，无法取号。',
+    heldFor: (witnesses) => `数据库可能被恢复到了较早的状态。正在等待这些见证：${witnesses}。请启动其服务，或由运维人员执行“micro-seq ` +
+      'recover”。',
     passed: (code, other, prefix, counter) =>
       `${other} 已发出过 ${code}。将 ${prefix} 跳号至 ${counter} 即可继续取号。`,
     looksAlike: (other) =>
@@ -94,6 +102,9 @@ export const errors = {
     meetsHidden: () => '其编码会与您无权使用的某个序列冲突，请联系管理员。',
     closed: () => '该序列已关闭，管理员可在“限额”中重新开启。',
     expired: (day) => `该序列的有效期至 ${day}。`,
+    periodClosed: (name) => `系列 ${name} 在该日期已关闭，管理员可在“审计”中重新开启。`,
+    maskFull: () => '字母和数字的组合已用尽，请为该系列设置更长的序号形式。',
+    released: () => '该序号已因回滚而释放，不能用在单据上。',
     codeTooLong: () => '编码将超过该系列允许的最大长度。',
     fewToMax: (count) => `距最大序号只剩 ${count} 个。请减少数量，或在“限额”中调高。`,
     fewToWidth: (count) => `当前位数只剩 ${count} 个序号。请减少数量，或增加位数。`,

@@ -12,9 +12,6 @@ const wallClock = (moment) =>
   new Date(moment.getTime() - moment.getTimezoneOffset() * MINUTE_MS)
     .toISOString().slice(0, 19).replace('T', ' ');
 
-/** @returns {string} as 2026-08-30 */
-export const today = () => wallClock(new Date()).slice(0, 10);
-
 /**
  * @param {string} utc in RFC 3339, or as 2026-08-30 10:00:00
  * @returns {string} as 2026-08-30 18:00:00 UTC+8

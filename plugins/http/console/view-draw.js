@@ -1,9 +1,8 @@
 // Previews and draws codes.
 
 import {addressOf, remember} from './address.js';
-import {get, nullOn} from './api.js';
-import {wholeNumber} from './checks.js';
-import {formOf, numberIn, readPrefix} from './code.js';
+import {get, getFile, nullOn, serverNow} from './api.js';
+import {HIGHEST_COUNTER, wholeNumber} from './checks.js';
 import {openSettle} from './dialog-settle.js';
 import {ask} from './dialog.js';
 import {box, button, element, fill, heading, link} from './dom.js';
@@ -13,59 +12,54 @@ import {sample} from './forecast.js';
 import {
   attempt, field, isReady, latestInto, onSearch, submitButton, validate, valuesOf,
 } from './form.js';
-import {text} from './language.js';
+import {counted, text} from './language.js';
+import {endsInNumber, isOfAnotherPeriod, rowOf, withSeries} from './lookup.js';
 import {errorNotice, notice} from './notice.js';
 import {may} from './session.js';
-import {drawInputs, rowOf, seriesToPick, targetOf, targetPicker, withSeries} from './target.js';
-import {today} from './time.js';
+import {drawInputs, seriesToPick, targetOf, targetPicker} from './target.js';
 
 /** @typedef {import('./api.js').Params} Params */
 /** @typedef {import('./records.js').Series} Series */
 
 const LARGEST_DRAW = 100000n;
+/** A larger draw is questioned, since it may be a number typed into the wrong field. */
+const LARGEST_USUAL_DRAW = 100n;
 /** A press this soon after the last is part of the same gesture. */
 const GESTURE_MS = 500;
 
 /**
- * Whether `code` would be the first of its sequence. A token that only draws may not ask for the
- * row, so for it the code's number must tell.
- * @type {(target: Params, code: string, series?: Series) => Promise<boolean>}
+ * Whether the sequence exists, for a token that may not read it: an export of none of its open
+ * draws is empty if so, and otherwise not found.
+ * @type {(target: Params) => Promise<boolean>}
  */
-async function isNew(target, code, series) {
-  if (may('browse')) {
-    return !await rowOf(target).catch(nullOn('not_found'));
-  }
-  return numberIn(series ? formOf(series, target) : target.prefix, code) ===
-    BigInt(series?.start ?? 1);
-}
-
-/**
- * The calendar year that a prefix prints, if it is a row of a series.
- * @type {(prefix: string, known: Series[]) => string|undefined}
- */
-const yearOfPrefix = (prefix, known) =>
-  known.filter(({pattern}) => !/\{[fw]yy/.test(pattern))
-    .map((series) => readPrefix(series, prefix)?.year).find(Boolean);
+const exists = async (target) => null !== await getFile('ledger/export', {
+  ...(target.series && {date: serverNow()}), ...target, open: 'true', after: `${HIGHEST_COUNTER}`,
+}).catch(nullOn('not_found'));
 
 /**
  * The likely next code, and what about it the user may not have meant.
- * @type {(target: Params, known: Series[]) => Promise<{code: string, doubts: HTMLElement[]}>}
+ * @type {(target: Params, known: Series[]) =>
+ *   Promise<{code: string, doubts: HTMLElement[], isGapless: boolean}>}
  */
 async function foresee(target, known) {
   const code = await get('sequence/preview', target);
   const doubts = [];
-  if (await isNew(target, code, known.find(({name}) => name === target.series))) {
+  const row = may('browse') ? await rowOf(target).catch(nullOn('not_found')) : null;
+  if (!row && (may('browse') || !await exists(target))) {
     const meant = known.find(({name}) => name.toLowerCase() === target.prefix?.toLowerCase());
     doubts.push(notice('warning', text.startsNew,
       meant ? text.isSeriesName(meant.name) : text[target.series ? 'newPeriod' : 'newPrefix'],
       meant && link(text.useSeries(meant.name), addressOf('draw', {series: meant.name}))));
   }
-  const year = target.prefix ? yearOfPrefix(target.prefix, known) : target.date?.split('-')[0];
-  if (year && !today().startsWith(`${year}-`)) {
-    doubts.push(notice('warning', text[target.prefix ? 'otherYearsPrefix' : 'otherYear'](year),
-      text.otherYearAbout));
+  const year = target.date?.split('-')[0];
+  if (year && !serverNow().startsWith(`${year}-`)) {
+    doubts.push(notice('warning', text.otherYear(year), text.otherYearAbout));
   }
-  return {code, doubts};
+  if (target.prefix && row && await isOfAnotherPeriod(row)) {
+    doubts.push(notice('warning', text.otherPeriod, text.otherPeriodAbout));
+  }
+  const {gapless} = row ?? known.find(({name}) => name === target.series) ?? {};
+  return {code, doubts, isGapless: Boolean(gapless)};
 }
 
 /**
@@ -85,11 +79,29 @@ function onceButton(label, act) {
   return node;
 }
 
+/**
+ * Removes the advice to draw again once the codes have been fetched or given up, in any tab.
+ * @type {(advice: HTMLElement, target: Params, size: string) => HTMLElement}
+ */
+function whileUnfinished(advice, target, size) {
+  const listening = new AbortController();
+  const check = () => {
+    if (!failedDraw(target, size)) {
+      advice.remove();
+      listening.abort();
+    }
+  };
+  for (const event of ['draws', 'storage']) {
+    addEventListener(event, check, {signal: listening.signal});
+  }
+  return advice;
+}
+
 /** @type {import('./main.js').View} */
 export async function drawView(params) {
   const {known, note} = await seriesToPick();
   // A clerk mostly draws again from where the last draw was; its date was that document's own.
-  const start = params.series || params.prefix ? withSeries(params, known) :
+  const start = params.series || params.prefix ? await withSeries(params) :
     targetOf({...recentDraws()[0]?.target, date: ''});
   const likely = element('div', {className: 'stack', ariaLive: 'polite'});
   const outcome = element('section', {className: 'card padded outcome', ariaLive: 'polite'});
@@ -110,11 +122,12 @@ export async function drawView(params) {
     if (!isReady(form)) {
       return element('small', {}, text.drawEmpty);
     }
-    if (target().prefix?.includes('{n}')) {
+    if (!endsInNumber(target().prefix ?? '')) {
       return notice('warning', text.causes.seriesOnly()); // the server previews it all the same
     }
-    const {code, doubts} = await foresee(target(), known);
-    return box('stack likely', sample(text.likelyNext, code), ...doubts);
+    const {code, doubts, isGapless} = await foresee(target(), known);
+    return box('stack likely', sample(text.likelyNext, code), ...doubts,
+      isGapless && may('draw') && element('small', {}, text.gaplessAbout));
   });
 
   /** @returns {Promise<import('./dom.js').Child>} */
@@ -125,6 +138,9 @@ export async function drawView(params) {
     // A repeat has been questioned already. If the preview is refused, the draw says why.
     const foreseen = failedDraw(wanted, size) ? null :
       await foresee(wanted, known).catch(nullOn('exhausted', 'overlap'));
+    if (BigInt(size) > LARGEST_USUAL_DRAW) {
+      foreseen?.doubts.push(notice('warning', text.manyCodes(counted(size)), text.manyCodesAbout));
+    }
     if (foreseen?.doubts.length && !await ask(text.drawQuestion,
       [sample(text.likelyNext, foreseen.code), ...foreseen.doubts], text.drawAnyway)) {
       return null;
@@ -133,14 +149,16 @@ export async function drawView(params) {
       const codes = form.isConnected && await drawCodes(wanted, size, () => form.isConnected);
       return codes ? drawnCodes(codes) : notice('warning', text.takenOver, text.takenOverAbout);
     } catch (failure) {
-      return errorNotice(failure, mayHaveDrawn(failure) && text.drawAgain);
+      const told = errorNotice(failure, mayHaveDrawn(failure) && text.drawAgain);
+      return failedDraw(wanted, size) ? whileUnfinished(told, wanted, size) : told;
     } finally {
       preview();
     }
   }
 
   onSearch(form, () => {
-    remember('draw', target());
+    // A date is one document's own, so the next user of this address must not inherit it.
+    remember('draw', {...target(), date: ''});
     preview().then(() => likely.scrollIntoView({block: 'nearest'}));
   });
   form.addEventListener('input', () => isReady(form) || preview());
@@ -148,8 +166,9 @@ export async function drawView(params) {
   const onVoid = () => fill(outcome);
   /** @type {(kind: 'confirm'|'void') => HTMLElement|false} */
   const settle = (kind) => may('draw') && button(kind === 'void' ? text.voidCode : text.confirmCode,
-    () => validate(form) &&
-      openSettle(kind, {target: target()}, kind === 'void' ? onVoid : undefined));
+    // The code tells its own date, and any values that are not chosen.
+    () => openSettle(kind, {target: targetOf({...valuesOf(form), date: ''})},
+      kind === 'void' ? onVoid : undefined));
 
   preview();
   return box('',

@@ -11,7 +11,8 @@ import {errorNotice, notice, serverWords} from './notice.js';
 const REFRESH_MS = 2000;
 
 /** @type {(backend: Backend) => HTMLElement} */
-export const heldNotice = ({name}) => notice('bad', text.isHeld(name), text.causes.held());
+export const heldNotice = ({name, awaited}) =>
+  notice('bad', text.isHeld(name), awaited ? text.causes.heldFor(awaited) : text.causes.held());
 
 /** @type {(backend: Backend) => HTMLElement} */
 function card(backend) {

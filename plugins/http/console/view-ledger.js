@@ -4,18 +4,18 @@ import {addressOf, nonEmpty, remember} from './address.js';
 import {get, getFile, nullOn} from './api.js';
 import {allRows, listBackends} from './backends.js';
 import {LONG_TEXT} from './checks.js';
-import {numberIn} from './code.js';
 import {openSettle} from './dialog-settle.js';
 import {box, button, element, fill, heading, link, option} from './dom.js';
 import {entryColumns} from './entries.js';
 import {attempt, field, labelled, onSearch, submitButton, validate, valuesOf} from './form.js';
-import {text} from './language.js';
+import {counted, text} from './language.js';
+import {BARE_NUMBER, endsInNumber, findCode, rowOf, rowWithPrefix, withSeries} from './lookup.js';
 import {errorNotice, notice} from './notice.js';
 import {pagedTable} from './paged-table.js';
 import {byId} from './records.js';
 import {may} from './session.js';
-import {rowOf, rowWithPrefix, seriesToPick, targetOf, targetPicker, withSeries} from './target.js';
-import {voidsOver} from './voids.js';
+import {seriesToPick, targetOf, targetPicker} from './target.js';
+import {laterEntries} from './voids.js';
 
 /** @typedef {import('./api.js').Params} Params */
 /** @typedef {import('./entries.js').Shown} Shown */
@@ -24,10 +24,8 @@ import {voidsOver} from './voids.js';
 
 /**
  * The row that a search is about, and the server's filters for it.
- * @typedef {{row: Sequence, filters: Params, sought: ?bigint}} Search
+ * @typedef {{row: Sequence, filters: Params}} Search
  */
-
-const NUMBER = /^0*[1-9]\d{0,17}$/;
 
 /** @type {(filters: Params) => Promise<Entry|undefined>} */
 const anyEntry = async (filters) => (await get('ledger/page', {...filters, size: '1'})).records[0];
@@ -40,25 +38,20 @@ const anyEntry = async (filters) => (await get('ledger/page', {...filters, size:
 async function locate({prefix, code, kind, key, from, to}) {
   const others = nonEmpty({key, from, to, ...(kind === 'open' ? {open: 'true'} : {kind})});
   /** @type {(row: Sequence, which: Params) => Search} */
-  const within = (row, which) => ({
-    row,
-    filters: {...byId(row), ...others, ...which},
-    sought: which.number ? BigInt(which.number) : numberIn(row.prefix, which.code ?? ''),
-  });
+  const within = (row, which) => ({row, filters: {...byId(row), ...others, ...which}});
   const chosen = prefix ? await rowWithPrefix(prefix) : null;
   if (!code) {
     return chosen && within(chosen, {});
   }
   /** @type {Params[]} */
-  const readings = NUMBER.test(code) ? [{code}, {number: code}] : [{code}];
+  const readings = BARE_NUMBER.test(code) ? [{code}, {number: code}] : [{code}];
   for (const reading of readings) {
     if (chosen && await anyEntry({...byId(chosen), ...reading})) {
       return within(chosen, reading);
     }
   }
-  const holder = await anyEntry({code});
-  const row = holder ? await rowWithPrefix(holder.prefix) : chosen;
-  return row && within(row, {code});
+  const found = await findCode(code);
+  return found ? within(found.row, {code: found.code}) : chosen && within(chosen, {code});
 }
 
 /** @type {(row: Sequence, query: Params) => HTMLElement} */
@@ -66,7 +59,7 @@ const caption = ({prefix, seqName, sequence, ledger}, query) =>
   box('caption',
     element('strong', {className: 'code'}, prefix),
     seqName !== prefix && seqName,
-    element('small', {}, `${text.fields.sequence} ${sequence}`),
+    element('small', {}, `${text.fields.sequence} ${counted(sequence)}`),
     query.prefix && query.prefix !== prefix && element('em', {}, text.foundElsewhere),
     ledger ? link(text.audit, addressOf('audit', {prefix})) :
       element('em', {}, text.keepsNoLedger));
@@ -77,18 +70,20 @@ async function read(query) {
   if (!search) {
     return {current: '1', size: '1', total: '0', records: []};
   }
-  const {row, filters, sought} = search;
+  const {row, filters} = search;
   /** @type {import('./records.js').Page<Entry>} */
   const page =
     await get('ledger/page', {...filters, ...nonEmpty({current: query.current, size: query.size})});
-  const voids = await voidsOver(byId(row), page.records);
-  const records = page.records.map((entry) => ({...entry, row, voids, sought}));
+  const voids = await laterEntries('void', byId(row), page.records);
+  const releases = await laterEntries('release', byId(row), page.records);
+  const sought = filters.code ?? (endsInNumber(row.prefix) ? filters.number : '') ?? '';
+  const records = page.records.map((entry) => ({...entry, row, voids, releases, sought}));
   return {...page, records, notes: [caption(row, query)]};
 }
 
 /** @type {(query: Params) => string} */
 function whyEmpty({prefix, code, kind, key, from, to}) {
-  if (!prefix && (!code || NUMBER.test(code))) {
+  if (!prefix && (!code || BARE_NUMBER.test(code))) {
     return code ? text.numberNeedsSequence : text.ledgerEmpty;
   }
   if (kind || key || from || to) {
@@ -152,7 +147,7 @@ export async function ledgerView(given) {
   const named = given.series && !given.prefix &&
     await rowOf(targetOf(given)).catch(nullOn('not_found', 'invalid'));
   const params = named ? {...given, prefix: named.prefix} :
-    Object.keys(given).length > 0 ? withSeries(given, known) :
+    Object.keys(given).length > 0 ? await withSeries(given) :
       nonEmpty({series: known.find(({ledger}) => ledger)?.name});
 
   const form = element('form', {className: 'filters', role: 'search'},
@@ -178,7 +173,8 @@ export async function ledgerView(given) {
   /** @type {(kind: 'confirm'|'void') => (search: Search) => Promise<void>} */
   const settle = (kind) => async ({row, filters: {code, number}}) => {
     const draw = number ? await anyEntry({...byId(row), number, kind: 'draw'}) : undefined;
-    const subject = {target: byId(row), prefix: row.prefix, code: draw ? number : code, draw};
+    const subject =
+      {target: byId(row), code: endsInNumber(row.prefix) && draw ? number : code, draw};
     openSettle(kind, subject, table.reload);
   };
 

@@ -1,59 +1,74 @@
-// What needs attention, over all backends: those that are held or down, and sequences running out.
+// What needs attention, over all tenants and backends: what has stopped, will stop, or is held.
 
-import {remember} from './address.js';
-import {allRows, listBackends} from './backends.js';
-import {box, element, heading, option} from './dom.js';
-import {labelled, onSearch, submitButton, valuesOf} from './form.js';
-import {WARNING_PERCENT, fullness, outlook} from './fullness.js';
-import {text} from './language.js';
+import {findTroubles} from './attention.js';
+import {listBackends} from './backends.js';
+import {box, button, element, fill, heading, whenShown} from './dom.js';
+import {latestInto} from './form.js';
+import {fullness, outlook} from './fullness.js';
+import {counted, text} from './language.js';
 import {notice} from './notice.js';
-import {pagedTable} from './paged-table.js';
+import {table} from './paged-table.js';
 import {heldNotice} from './view-health.js';
 import {sequenceColumns} from './view-sequences.js';
 
 /** @typedef {import('./records.js').Sequence} Sequence */
 
-const THRESHOLDS = ['50', '75', String(WARNING_PERCENT), '100'];
+/** A first page must not flood a large server, so it asks before it reads more than this. */
+const PAGES_UNASKED = 200;
+const ROWS_SHOWN = 200;
 
-/**
- * The fullest first, which the server cannot sort by.
- * @type {(query: import('./api.js').Params) =>
- *   Promise<import('./paged-table.js').Result<Sequence>>}
- */
-async function read({minFullness, current = '1', size = '25'}) {
-  const backends = await listBackends();
-  const {records, notes} = await allRows(backends, {minFullness});
-  const troubles = [...backends.filter(({held}) => held).map(heldNotice), ...notes];
-  const end = Number(current) * Number(size);
-  return {
-    current,
-    size,
-    total: String(records.length),
-    records: records.sort((a, b) => Number(b.fullness) - Number(a.fullness))
-      .slice(end - Number(size), end),
-    notes: troubles.length > 0 ? troubles : [backends.every(({up}) => up) ?
-      notice('good', text.allBackendsWell) : notice('bad', text.someBackendDown)],
-  };
-}
+/** @type {(label: string, count: number, tone: import('./dom.js').Tone) => HTMLElement} */
+const tile = (label, count, tone) => box(`card padded tile ${count > 0 ? tone : ''}`,
+  element('small', {}, label), element('strong', {}, counted(count)));
 
 /** @type {(row: Sequence) => HTMLElement} */
 const withOutlook = (row) => box('', fullness(row), element('small', {}, outlook(row)));
 
+/** @type {(reload: () => void) => import('./paged-table.js').Column<Sequence>[]} */
+function columns(reload) {
+  const [prefix, ...others] = sequenceColumns(true, reload)
+    .filter(({title}) => title !== text.fields.codeLength)
+    .map((column) => (column.cell === fullness ? {...column, cell: withOutlook} : column));
+  return [
+    prefix, {title: text.fields.tenant, className: 'owner', cell: (row) => row.tenant}, ...others,
+  ];
+}
+
 /** @type {import('./main.js').View} */
-export async function overviewView(params) {
-  const chosen = params.minFullness ?? String(WARNING_PERCENT);
-  const form = element('form', {className: 'filters brief', role: 'search'},
-    labelled(text.runningOut, element('select', {name: 'minFullness'},
-      ...THRESHOLDS.map((percent) => option(percent, text.atLeastFull(percent), chosen)))),
-    submitButton(text.refresh, ''));
-  const table = pagedTable({
-    read,
-    columns: (reload) => sequenceColumns(true, reload).map(
-      (column) => (column.cell === fullness ? {...column, cell: withOutlook} : column)),
-    empty: (query) => text.nothingRunsOut(query.minFullness),
-    onLoad: (query) => remember('overview', query),
+export async function overviewView() {
+  const node = box('');
+  let budget = PAGES_UNASKED;
+  const readAll = () => {
+    budget = Infinity;
+    refresh();
+  };
+
+  /** @type {() => Promise<void>} */
+  const refresh = latestInto(node, async () => {
+    let pages = 0;
+    const backends = await listBackends();
+    const {rows, notes, isWhole} =
+      await findTroubles(backends, () => node.isConnected && ++pages <= budget);
+    /** @type {(concern: string) => number} */
+    const count = (concern) => rows.filter((row) => row.concern === concern).length;
+    const held = backends.filter((backend) => backend.held);
+    const down = backends.filter((backend) => !backend.up && !backend.held);
+    const isWell = isWhole && notes.length + held.length + down.length === 0;
+    return box('stack',
+      box('tiles',
+        tile(text.concerns.stopped, count('stopped'), 'bad'),
+        tile(text.concerns.soon, count('soon'), 'warning'),
+        tile(text.concerns.held, held.length, 'bad'),
+        tile(text.concerns.down, down.length, 'bad')),
+      ...held.map(heldNotice),
+      ...notes,
+      !isWhole && notice('warning', text.overviewPartial, button(text.checkAll, readAll)),
+      rows.length > 0 ? box('card results', table(columns(refresh), rows.slice(0, ROWS_SHOWN))) :
+        isWell && box('card empty', text.allWell),
+      rows.length > ROWS_SHOWN && element('small', {}, text.mostUrgent(counted(ROWS_SHOWN))));
   });
-  onSearch(form, () => table.search(valuesOf(form)));
-  table.search({...params, ...valuesOf(form)});
-  return box('', heading(text.overview, text.overviewAbout), box('card', form, table.node));
+
+  fill(node, element('small', {}, text.checking));
+  whenShown(node, refresh);
+  return box('', heading(text.overview, text.overviewAbout, button(text.refresh, refresh)), node);
 }

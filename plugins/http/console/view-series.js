@@ -3,11 +3,12 @@
 import {addressOf, nonEmpty, remember} from './address.js';
 import {get} from './api.js';
 import {SHORT_TEXT} from './checks.js';
-import {openDefine, openUndefine} from './dialog-series.js';
-import {box, button, element, heading, link} from './dom.js';
+import {openDefine, openTakeOver, openUndefine} from './dialog-series.js';
+import {badge, box, button, element, heading, link} from './dom.js';
 import {warningOf} from './explain.js';
 import {field, onSearch, submitButton, valuesOf} from './form.js';
 import {text} from './language.js';
+import {rowActions} from './menu.js';
 import {pagedTable} from './paged-table.js';
 import {currentTenant, may} from './session.js';
 
@@ -16,19 +17,29 @@ import {currentTenant, may} from './session.js';
 /** @type {(series: Series, reload: () => void) => HTMLElement} */
 function actions(series, reload) {
   const stored = series.source === 'stored';
-  return element('div', {role: 'group', ariaLabel: series.name},
-    link(may('draw') ? text.draw : text.preview, addressOf('draw', {series: series.name})),
-    link(text.audit, addressOf('audit', {series: series.name})),
-    // A tenant may store a series of its own in place of one from the file.
-    may('edit') && (stored || currentTenant()) &&
-      Object.assign(button(text.edit, () => openDefine(series, reload), 'link'),
-        {id: `edit-${series.name}`}),
-    may('edit') && stored && button(text.delete, () => openUndefine(series, reload), 'link'));
+  const {name} = series;
+  /** @type {(label: string, open: () => void) => HTMLElement} */
+  const item = (label, open) => button(label, open, 'link');
+  return rowActions({
+    id: `menu-${name}`,
+    name,
+    main: link(may('draw') ? text.draw : text.preview, addressOf('draw', {series: name})),
+    others: [
+      link(text.audit, addressOf('audit', {series: name})),
+      // A tenant may store a series of its own in place of one from the file.
+      may('define') && (stored || currentTenant()) &&
+        item(text.edit, () => openDefine(series, reload)),
+      may('edit') &&
+        item(text.takeOver, () => openTakeOver({name, tenant: currentTenant()}, '', reload)),
+    ],
+    destructive: may('define') && stored && item(text.delete, () => openUndefine(series, reload)),
+  });
 }
 
 /** @type {(series: Series) => HTMLElement} */
 const pattern = (series) =>
   box('', element('span', {className: 'code'}, series.pattern),
+    series.gapless && badge('plain', text.fields.gapless),
     ...Object.entries(series.vars).map(([name, allowed]) =>
       element('small', {}, `${name}: ${[allowed].flat().join(', ')}`)),
     ...series.warnings.map((warning) =>
@@ -60,6 +71,6 @@ export async function seriesView(params) {
   table.search(nonEmpty({current: params.current, size: params.size, name: params.name}));
   return box('',
     heading(text.series, text.seriesAbout,
-      may('edit') && button(text.newSeries, () => openDefine(null, table.reload), 'primary')),
+      may('define') && button(text.newSeries, () => openDefine(null, table.reload), 'primary')),
     box('card', form, table.node));
 }

@@ -4,6 +4,7 @@ import {token} from './api.js';
 import {box, element} from './dom.js';
 import {attempt, field, onSubmit, submitButton, valuesOf} from './form.js';
 import {text} from './language.js';
+import {notice} from './notice.js';
 import {identify, signOut} from './session.js';
 
 /** @type {(done: () => void) => HTMLElement} */
@@ -16,14 +17,19 @@ export function signInView(done) {
     outcome,
     submitButton(text.signIn));
   onSubmit(form, () => attempt(form, outcome, async () => {
-    token.set(valuesOf(form).token);
+    const typed = valuesOf(form).token;
+    // The browser would refuse to send these characters, which would look like a network fault.
+    if (/[^ -~]/.test(typed)) {
+      return notice('bad', text.errors.unauthorized, text.tokenCharacters);
+    }
+    token.set(typed);
     try {
       await identify();
     } catch (failure) {
       signOut();
       throw failure;
     }
-    done();
+    return done();
   }));
   return form;
 }

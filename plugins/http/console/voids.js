@@ -1,4 +1,4 @@
-// Finds the voids that concern other entries, so that a voided code is marked wherever it shows.
+// Finds the voids and releases that concern other entries, so that their codes can be marked.
 
 import {getAll} from './api.js';
 import {shared, sizeOf} from './records.js';
@@ -6,12 +6,13 @@ import {shared, sizeOf} from './records.js';
 /** @typedef {import('./records.js').Entry} Entry */
 
 /**
+ * @param {'void'|'release'} kind
  * @param {import('./api.js').Params} target names a sequence
  * @param {Entry[]} entries of that sequence
- * @returns {Promise<Entry[]>} the voids of any of their numbers
+ * @returns {Promise<Entry[]>} the entries of that kind for any of their numbers
  */
-export async function voidsOver(target, entries) {
-  // A draw whose numbers are all open has none voided.
+export async function laterEntries(kind, target, entries) {
+  // A draw whose numbers are all open has none voided or released.
   const suspects = entries.filter((entry) => entry.kind === 'confirm' ||
     (entry.kind === 'draw' && entry.open !== String(sizeOf(entry))));
   if (suspects.length === 0) {
@@ -19,7 +20,7 @@ export async function voidsOver(target, entries) {
   }
   const oldest = suspects.map(({id}) => BigInt(id)).reduce((a, b) => (a < b ? a : b));
   /** @type {Entry[]} */
-  const voids = await getAll('ledger/page', {...target, kind: 'void', after: String(oldest)});
+  const voids = await getAll('ledger/page', {...target, kind, after: String(oldest)});
   return voids.filter((each) => suspects.some((entry) => shared(entry, each) > 0n));
 }
 
