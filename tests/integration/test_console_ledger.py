@@ -116,7 +116,7 @@ def test_confirm_and_void_say_what_was_done_before(page, serve, sqlite):
     for code, ref, outcome in [("2", "doc-2", "Confirmed INV0002"),
                                ("2", "doc-2", "already confirmed by admin-user"),
                                ("2", "doc-3", "with another reference"),
-                               ("8", "", "A voided code can be neither confirmed")]:
+                               ("8", "", "was already voided by admin-user")]:
         if not page.texts("dialog"):
             page.click("Confirm")
         page.enter("Code", code)

@@ -188,7 +188,7 @@ export function openSettle(kind, subject, done = () => {}) {
       if (refusal) {
         throw refusal;
       }
-      if (!agreed || !seen || (kind === 'void' && seen.found.range.id !== '0')) {
+      if (!agreed || !seen || seen.found.range.id !== '0') {
         return null;
       }
       if (sizeOf(seen.found.range) > 1n && seen.words !== before) {
