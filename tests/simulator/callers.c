@@ -163,6 +163,7 @@ static void receive(struct round *round, struct caller *caller)
     tell_reply(round, request->server, request->command, reply);
     unsigned excused = (request->was_disturbed ? TROUBLE : 0) |
                        (request->has_waited ? OR(SEQ_CONTENTION) : 0) |
+                       (last_ticket(caller)->has_met_recover ? OR(SEQ_KEY_REUSED) : 0) |
                        (may_be_held(round) ? OR(SEQ_WOULD_REPEAT) : 0);
     DEMAND(round, OR(reply->status) & (OR(SEQ_OK) | excused), "%s was refused: %s",
            request->command, reply->error.message);
@@ -295,22 +296,19 @@ void callers_note_restore(struct round *round, bool witnesses_know_all)
         documents_forgive(round);
 }
 
-static void end_transactions(struct round *round)
-{
-    FOR_EACH_CALLER (caller, round)
-        while (caller->ticket_count > 0)
-            decide(round, caller);
-}
-
 void callers_expect_recover(struct round *round)
 {
-    end_transactions(round);
+    FOR_EACH_CALLER (caller, round)
+        for (int i = 0; i < caller->ticket_count; i++)
+            caller->tickets[i].has_met_recover = true;
     round->callers->was_restored = true;
 }
 
 void callers_finish(struct round *round)
 {
-    end_transactions(round);
+    FOR_EACH_CALLER (caller, round)
+        while (caller->ticket_count > 0)
+            decide(round, caller);
     documents_fill_gaps(round);
     documents_audit(round);
     for (int i = 0; i < 3 && fake_named("main")->table.ticket_count > 0; i++)

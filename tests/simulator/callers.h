@@ -21,6 +21,7 @@ struct ticket {
     enum mode mode;
     int64_t size;
     int64_t first; /* 0 until a reply has told it; the draw may have taken effect all the same */
+    bool has_met_recover; /* so its draw cannot be repeated */
 };
 
 /* A draw for a caller's last ticket. */

@@ -101,6 +101,14 @@ void documents_forgive(struct round *round)
     }
 }
 
+static bool has_any_met_recover(const struct callers *callers)
+{
+    for (const struct caller *caller = callers->each; caller < callers->each + CALLERS; caller++)
+        if (caller->ticket_count > 0 && caller->tickets[0].has_met_recover)
+            return true;
+    return false;
+}
+
 static void audit(struct round *round, enum mode mode)
 {
     const struct callers *callers = round->callers;
@@ -114,7 +122,9 @@ static void audit(struct round *round, enum mode mode)
         return;
     const char *name = modes[mode].name;
     DEMAND(round, number_in(found, "intact"), "the ledger of %s is not intact", name);
-    DEMAND(round, number_in(found, "open") == open,
+    /* After `recover`, an open transaction's numbers count as lost until it commits. */
+    int64_t counted = number_in(found, "open");
+    DEMAND(round, counted == open || (counted < open && has_any_met_recover(callers)),
            "%s has %s open numbers, but open transactions have %" PRId64, name, pick(found, "open"),
            open);
     if (callers->was_restored)

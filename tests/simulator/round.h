@@ -317,7 +317,7 @@ const char *gapless_series(void);
 void callers_interfere(struct round *round);
 /* The restore has ended every open transaction. */
 void callers_note_restore(struct round *round, bool witnesses_know_all);
-/* Ends every transaction. `recover` then gives up the released numbers, as after a restore. */
+/* `recover` gives up the released numbers, but must still heed the open transactions. */
 void callers_expect_recover(struct round *round);
 void step_callers(struct round *round);
 /* Ends every transaction, and demands that no number is missing and no ticket left. */
