@@ -33,7 +33,6 @@ static const char *const values[] = {"x", "y"};
 enum {
     DAYS = G_N_ELEMENTS(days),
     VALUES = G_N_ELEMENTS(values),
-    ALL_VALUES = -1,
     MOST_ROWS = G_N_ELEMENTS(definitions) * DAYS * VALUES,
 };
 
@@ -68,6 +67,7 @@ struct aim {
     const struct definition *definition;
     int day;
     int value;
+    bool is_for_all_values;
     unsigned period;
 };
 
@@ -115,12 +115,12 @@ static struct aim random_aim(struct round *round)
 static const char *words_for(const struct round *round, const struct aim *aim)
 {
     return text("tenant=%s series=bills date=%s %s", round->bills->book.tenant, days[aim->day],
-                aim->value == ALL_VALUES ? "" : text("vars.v=%s", values[aim->value]));
+                aim->is_for_all_values ? "" : text("vars.v=%s", values[aim->value]));
 }
 
 static bool is_selected(const struct bill_row *row, const struct aim *aim)
 {
-    return (aim->value == ALL_VALUES || row->value == aim->value) && (row->drawn_for & aim->period);
+    return (aim->is_for_all_values || row->value == aim->value) && (row->drawn_for & aim->period);
 }
 
 /* A new row counts as one only once it has drawn. */
@@ -193,7 +193,7 @@ static void set_closed(struct round *round, const struct aim *aim, bool closed)
         text("limit %s closed=%s", words_for(round, aim), closed ? "true" : "none");
     seq_result_free(insist(round, aim->server, command, 0, true).value);
     for (int value = 0; value < VALUES; value++)
-        if (aim->value == ALL_VALUES || aim->value == value)
+        if (aim->is_for_all_values || aim->value == value)
             book->closed[value] =
                 closed ? book->closed[value] | aim->period : book->closed[value] & ~aim->period;
     for (struct bill_row *row = book->rows; row < book->rows + book->row_count; row++)
@@ -246,10 +246,10 @@ static void act(struct round *round)
     struct aim aim = random_aim(round);
     int lot = random_below(round, 16);
     if (lot < 2) {
-        aim.value = ALL_VALUES;
+        aim.is_for_all_values = true;
         set_closed(round, &aim, lot == 0 && ONE_IN(round, 2));
     } else if (lot < 5) {
-        aim.value = ONE_IN(round, 2) ? ALL_VALUES : aim.value;
+        aim.is_for_all_values = ONE_IN(round, 2);
         audit(round, &aim);
     } else if (draw(round, &aim) && ONE_IN(round, 12)) {
         set_closed(round, &aim, true);

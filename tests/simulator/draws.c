@@ -5,10 +5,10 @@
 struct call {
     struct draw draw;
     const char *command;
-    bool has_key;
     struct reply reply;
     const char *prefix; /* of its row; NULL if that does not exist or cannot be known */
-    bool is_owned;      /* that row, by a series */
+    bool has_key;
+    bool is_owned; /* its row, by a series */
 };
 
 static void send_draw(struct round *round, struct call *call, const struct draw *draw)

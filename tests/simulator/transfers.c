@@ -14,9 +14,19 @@ static void import(struct round *round, int server, const void *lines)
     round->tally->imports += succeeded;
 }
 
+/* Often one that a series gives, so that the import has to make that series' row. */
+static const char *prefix_to_import(struct round *round)
+{
+    const char *form = random_draw(round).form;
+    int length = (int)strcspn(form, "{");
+    bool is_plain = length > 0 && strcmp(form + length, "{n}") == 0;
+    return is_plain ? text("%.*s", length, form) : random_prefix(round);
+}
+
 static void import_a_counter(struct round *round)
 {
-    struct row row = {0, random_prefix(round), 4, random_counter(round)};
+    const char *prefix = prefix_to_import(round);
+    struct row row = {0, prefix, 4, random_counter(round)};
     if (is_near_miss(round, row_by_prefix(&row)))
         ORDER(round, 0, text("create %s codeLength=4", row_by_prefix(&row)), 0);
     bool has_width = ONE_IN(round, 2);

@@ -88,7 +88,8 @@ class Biller(Client):
     def _withdraw(self, key, numbers, used=None):
         """Voids all of a draw, or its first `used`. Neither its key nor a confirm may revive it."""
         if used:
-            self._void(numbers[:used], code=code(numbers[0]), lastCode=code(numbers[used - 1]))
+            self._void(numbers[:used], code=code(numbers[0]), lastCode=code(numbers[used - 1]),
+                       force="true")  # they have been confirmed
         else:
             self._void(numbers, key=key)
         for verb, params in (("draw", {"size": len(numbers), "key": key}),
