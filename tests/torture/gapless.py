@@ -8,7 +8,7 @@ from harness import wait_until
 from harness.application import DATABASE_ERRORS, Application
 from history import OK, REFUSED, UNKNOWN, Invoice, Journal
 
-ENDS = ["commit"] * 6 + ["rollback", "close"]
+ENDS = ["commit"] * 24 + ["rollback"] * 7 + ["close"]
 TRIES = 3  # of one ticket, before its transaction gives up
 
 
