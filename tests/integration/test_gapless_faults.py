@@ -147,6 +147,18 @@ def test_a_number_that_was_used_after_the_backup_is_lost(start, database, connec
     assert audit(server, "S")["complete"]
 
 
+@networked
+def test_transactions_that_outlive_recover_keep_their_numbers_or_lose_them(start, database,
+                                                                           connect):
+    server, undone, kept = start(), connect(database), connect(database)
+    assert [draw(server, each, "P") for each in (undone, kept)] == codes("P", 1, 2)
+    command(server, "recover")
+    undone.rollback()
+    assert insist(server, kept, "P") == "P0003"
+    kept.commit()
+    wait_states(server, "P", confirmed=2, lost=1)
+
+
 def leave_each_state(server, database, connect):
     """1 is released, 2 confirmed, 3 voided and 4 open."""
     undone, kept, still_open = (connect(database) for _ in range(3))
