@@ -195,6 +195,43 @@ def test_move_makes_open_and_released_numbers_lost(serve, database, new_database
 
 
 @networked
+def test_moving_back_does_not_revive_a_released_number(serve, database, new_database, connect):
+    both = [database.backend("old", timeout=LONG),
+            new_database(database.driver).backend("new", timeout=LONG)]
+    server, application = ready(serve(*both, rules=RULES)), connect(database)
+    assert draw(server, application, "P") == "P0001"
+    application.rollback()
+    wait_states(server, "P", released=1)
+    server.restart({"backends": both, "rules": [{**RULES[1], "backend": "new"}]})
+    command(server, "move")
+    assert server.call("ledger/confirm", prefix="P", code="P0001").data
+    server.restart({"backends": both, "rules": RULES})
+    assert insist(server, application, "P-") == "P-0001"  # so it has compared the backends
+    application.commit()
+    command(server, "move")
+    assert draw(server, application, "P") == "P0002"
+    application.commit()
+    wait_states(server, "P", confirmed=2)
+
+
+@networked
+def test_after_a_hold_only_a_commit_accounts_for_a_number(start, database, connect):
+    server = start()
+    released, undone, kept = (connect(database) for _ in range(3))
+    assert [draw(server, each, "P") for each in (released, undone)] == codes("P", 1, 2)
+    request = f"NEXT P ticket={kept.ticket()}"
+    assert server.ask(request) == "OK P0003"
+    released.rollback()
+    wait_states(server, "P", released=1, open=2)
+    command(server, "recover")
+    assert outcome(server.ask(request)) == "key_reused"
+    undone.rollback()
+    kept.commit()
+    wait_states(server, "P", lost=2, confirmed=1)
+    assert draw(server, kept, "P") == "P0004"
+
+
+@networked
 def test_committed_tickets_that_served_no_draw_are_removed(start, database, connect):
     server, application = start(timeout=SHORT), connect(database)
     assert insist(server, application, "S") == "S0001"

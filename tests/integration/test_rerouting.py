@@ -69,6 +69,25 @@ def test_a_sequence_can_be_moved_back(serve, backends):
     assert entries(server, "CN-A") == [("draw", number, number) for number in range(1, 5)]
 
 
+def test_moving_back_carries_changes_that_left_the_counter_alone(serve, backends):
+    both = backends()[2]
+    server = serve(*both, rules=KEPT)
+    assert server.ask("NEXT CN-A key=k") == "OK CN-A0001"
+    server.restart({"backends": both, "rules": MOVED})
+    command(server, "move")
+    assert server.call("ledger/void", prefix="CN-A", key="k", reason="spoilt").data
+    assert server.call("limit", prefix="CN-A", closed=True).data
+    expected = [outcome(line) for line in together(server, "NEXT CN-A key=k", "NEXT CN-A")]
+    assert not any(result.startswith("CN-A") for result in expected)
+
+    server.restart({"backends": both, "rules": KEPT})
+    assert server.ask("NEXT CN-NEW") == "OK CN-NEW0001"  # so it has compared the backends
+    assert_held_back(server.ask("NEXT CN-A"))
+    assert "moving CN-A from shanghai to frankfurt" in command(server, "move")
+    assert [outcome(server.ask(line)) for line in ("NEXT CN-A key=k", "NEXT CN-A")] == expected
+    assert entries(server, "CN-A")[:2] == [("draw", 1, 1), ("void", 1, 1)]
+
+
 def test_a_move_under_traffic_repeats_and_skips_nothing(serve, backends):
     both = backends()[2]
     stale = serve(*both, rules=KEPT)

@@ -124,3 +124,23 @@ TEST(servers_that_start_together_with_different_rules_share_no_prefix)
         assert_in_range(drawn, 0, 1);
     }
 }
+
+#define WEB "series: [{name: web, pattern: 'WEB{n:5}', start: 10001}]\n"
+
+TEST(no_row_is_made_beside_one_that_has_yet_to_be_moved)
+{
+    start(TWO WEB);
+    GIVES("next WEB1", "WEB10001");
+    FAILS("next series=web", "overlap");
+    start(TWO WEB "rules: [{match: 'WEB*', backend: far}]");
+    FAILS("next series=web", "would_repeat", "yet to be moved", "micro-seq move");
+    GIVES("next WEB-", "WEB-0001");
+}
+
+TEST(no_row_is_made_beside_one_whose_tenant_has_yet_to_be_moved)
+{
+    start(TWO WEB);
+    GIVES("next WEB1 tenant=acme", "WEB10001");
+    start(TWO WEB "tenants: [{match: acme, backend: far}]");
+    FAILS("next series=web tenant=acme", "would_repeat", "micro-seq move");
+}

@@ -1,0 +1,120 @@
+"""Another database takes a backend's place, and the former one's codes are not given again."""
+
+import shutil
+
+import pytest
+
+from harness import cli
+from harness.server import write_config
+
+
+class Site:
+    """A configuration of SQLite backends, used through the shell."""
+
+    def __init__(self, path, witness):
+        self.path, self.witness = path, witness
+
+    def use(self, rules=(), **files):
+        backends = [{"name": name, "driver": "sqlite", "path": str(self.path.with_name(file))}
+                    for name, file in files.items()]
+        write_config(self.path, {"backends": backends, "rules": list(rules),
+                                 "witness": self.witness})
+        return self
+
+    def __call__(self, *words, **options):
+        done = cli(*words, "-c", self.path, **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout.strip()
+
+    def refusal(self, *words):
+        done = cli(*words, "-c", self.path)
+        assert done.returncode != 0, done.stdout
+        return done.stderr
+
+
+@pytest.fixture
+def site(tmp_path):
+    """site(name, witness) makes a Site. Without a witness it has the common one."""
+    return lambda name, witness="common.witness": Site(tmp_path / f"{name}.yaml", witness)
+
+
+def put_over(folder, source, target):
+    for file in folder.glob(f"{target}*"):
+        file.unlink()
+    shutil.copy(folder / source, folder / target)
+
+
+def to(backend):
+    return [{"match": "Q*", "backend": backend}]
+
+
+@pytest.mark.parametrize("edited", [
+    {"rules": to("b"), "a": "new.db", "b": "b.db"}, {"b": "b.db", "a": "new.db"}],
+    ids=["a rule", "the order of the backends"])
+def test_a_lost_database_is_recovered_while_its_sequence_is_sent_elsewhere(site, edited):
+    live = site("live").use(a="a.db", b="b.db")
+    live("init")
+    assert live("next", "Q") == "Q0001"
+    live.use(**edited)
+    live("recover")
+    live("move")
+    assert live("next", "Q") == "Q0002"
+
+
+def test_an_older_export_is_not_moved_on_as_if_it_were_current(site):
+    live = site("live").use(a="a.db", b="b.db")
+    live("init")
+    live("next", "Q")
+    exported = live("export") + "\n"
+    assert live("next", "Q") == "Q0002"
+    site("maker", "off").use(a="new.db")("import", input=exported)
+    live.use(to("b"), a="new.db", b="b.db")
+    assert "recover" in live.refusal("move")
+    assert "would_repeat" in live.refusal("next", "Q")
+    live("recover")
+    live("move")
+    assert live("next", "Q") == "Q0003"
+
+
+def draw_past_a_clone(live, staging, folder):
+    """Leaves Q at 2 in live.db, and at 1 in staging.db, which is a database of its own."""
+    live.use(main="live.db")("next", "Q")
+    shutil.copy(folder / "live.db", folder / "staging.db")
+    staging.use(main="staging.db")("recover", "--forget")
+    assert live("next", "Q") == "Q0002"
+    assert staging("next", "Z") == "Z0001"
+
+
+def test_forget_on_a_clone_does_not_excuse_it_to_another_witness(site, tmp_path):
+    live = site("live")
+    draw_past_a_clone(live, site("staging", "staging.witness"), tmp_path)
+    assert "would_repeat" in live.use(main="staging.db").refusal("next", "Q")
+
+
+@pytest.mark.parametrize("witness", ["common.witness", "staging.witness"])
+def test_a_clone_that_is_restored_over_the_original_is_raised(site, tmp_path, witness):
+    live = site("live")
+    draw_past_a_clone(live, site("staging", witness), tmp_path)
+    put_over(tmp_path, "staging.db", "live.db")
+    assert "would_repeat" in live.refusal("next", "Q")
+    live("recover", *(["--margin", 0] if witness != live.witness else []))
+    assert live("next", "Q") == "Q0003"
+
+
+def test_the_backup_of_another_backend_is_raised(site, tmp_path):
+    live = site("live").use(main="live.db", other="other.db")
+    live("init")
+    assert live("next", "Q") == "Q0001"
+    put_over(tmp_path, "other.db", "live.db")
+    assert "would_repeat" in live.use(main="live.db").refusal("next", "Q")
+    live("recover", "--margin", 0)
+    assert live("next", "Q") == "Q0002"
+
+
+@pytest.mark.parametrize("name", ["main", "renamed"])
+def test_a_database_that_was_replaced_does_not_come_back(site, name):
+    live = site("live").use(main="old.db")
+    live("next", "Q")
+    live.use(main="new.db")("recover")
+    assert live("next", "Q") == "Q0002"
+    assert "would_repeat" in live.use(**{name: "old.db"}).refusal("next", "Q")
