@@ -15,6 +15,15 @@ static bool run_recover(struct round *round, int server, const char *margin)
     return succeeded;
 }
 
+/* A backup from before the first witness lists none, so only a witness's own server finds it. */
+static bool knows_of_a_witness(const struct round *round, int server)
+{
+    bool is_known = !round->is_recovering || round->witness_of[server] != NO_WITNESS;
+    for (int i = 0; i < MOST_SERVERS; i++)
+        is_known |= round->witnesses[i].backup != NULL;
+    return is_known && has_a_witness(round);
+}
+
 /* Returns false if it needs a margin, which takes a cause. */
 static bool recover_without_margin(struct round *round, int server)
 {
@@ -22,7 +31,7 @@ static bool recover_without_margin(struct round *round, int server)
     bool succeeded = run_recover(round, server, NULL);
     if (fault_disarm(round) && !succeeded)
         succeeded = run_recover(round, server, NULL);
-    DEMAND(round, succeeded || round->has_lost_a_witness || !has_a_witness(round),
+    DEMAND(round, succeeded || round->has_lost_a_witness || !knows_of_a_witness(round, server),
            "recover fails though every witness can be heard");
     round->tally->recoveries += succeeded;
     return succeeded;
