@@ -110,17 +110,35 @@ enum seq_outcome gapless_live_numbers(struct txn *txn, const char *prefix, GArra
     return SEQ_DONE;
 }
 
-enum seq_outcome gapless_forget(struct txn *txn)
+/* For NULL, of every row. */
+static enum seq_outcome doubt(struct txn *txn, const char *prefix)
 {
     GPtrArray *all = NULL;
     TRY(undecided_load(txn, &all));
     for (guint i = 0; i < all->len; i++) {
-        ((struct undecided *)all->pdata[i])->is_doubted = true;
-        save(txn, all->pdata[i]);
+        struct undecided *undecided = all->pdata[i];
+        if (undecided->is_doubted || (prefix && strcmp(prefix, undecided->draw.prefix) != 0))
+            continue;
+        undecided->is_doubted = true;
+        save(txn, undecided);
     }
-    TRY(txn_list_metas(txn, &(struct seq_meta_filter){.kind = META_RELEASED, .limit = INT32_MAX},
-                       &all));
-    for (guint i = 0; i < all->len; i++)
-        txn_put_meta(txn, all->pdata[i], NULL);
     return SEQ_DONE;
+}
+
+enum seq_outcome gapless_forget(struct txn *txn)
+{
+    GPtrArray *released = NULL;
+    TRY(txn_list_metas(txn, &(struct seq_meta_filter){.kind = META_RELEASED, .limit = INT32_MAX},
+                       &released));
+    for (guint i = 0; i < released->len; i++)
+        txn_put_meta(txn, released->pdata[i], NULL);
+    return doubt(txn, NULL);
+}
+
+enum seq_outcome gapless_forget_row(struct txn *txn, const char *prefix)
+{
+    released_ask(txn, prefix);
+    TRY(txn_search(txn));
+    released_remove(txn, prefix, 1, INT64_MAX - 1);
+    return doubt(txn, prefix);
 }

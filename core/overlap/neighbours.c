@@ -258,15 +258,17 @@ static int64_t way_out(struct txn *txn, const struct job *job, const struct sear
                        const struct row_state *own, struct code_run run, int64_t count,
                        struct clash clash)
 {
-    const int64_t slow_search_max = DRAW_MAX;
+    const int64_t tries_max = 20000; /* where numbers must be tried one by one; it is only advice */
     int64_t largest = run.form.counter ? run.form.counter->largest : INT64_MAX;
     int64_t clear = 0;
-    while (
-        clash.row && job_covers(job, clash.row->row.prefix) &&
-        (clear = overlap_last(&clash.form, clash.first, &clash.printed)) <= largest - count &&
-        !(overlap_is_slow(&run.form, clash.printed.layout) && clear - run.first > slow_search_max))
+    for (int64_t tries = 0; clash.row && job_covers(job, clash.row->row.prefix);) {
+        clear = overlap_last(&clash.form, clash.first, &clash.printed);
+        tries += overlap_is_slow(&run.form, clash.printed.layout) ? MAX(count, 10) : 1;
+        if (clear > largest - count || tries > tries_max)
+            break;
         clash =
             first_clash(txn, search, own, (struct code_run){run.form, clear + 1, clear + count});
+    }
     return clear;
 }
 

@@ -56,24 +56,27 @@ static bool covers(const json_t *closure, const struct member *member)
            values_include(member->values, text_in(closure, "values"));
 }
 
-bool closures_check(struct txn *txn, struct job *job, struct row_state *row)
+struct closure closures_find(struct txn *txn, const struct member *member)
 {
-    struct meta_state *meta =
-        job->member ? txn_meta(txn, META_CLOSURES, job->member->closures) : NULL;
-    if (!meta || !meta_value(meta))
-        return true;
-    const json_t *closures = closures_of(txn, meta);
+    struct meta_state *meta = txn_meta(txn, META_CLOSURES, member->closures);
+    const json_t *closures = meta_value(meta) ? closures_of(txn, meta) : NULL;
     for (size_t i = json_array_size(closures); i-- > 0;) {
         const json_t *closure = json_array_get(closures, i);
-        if (covers(closure, job->member))
-            return !json_flag_at(closure, "closed") ||
-                   row_details(txn, row)->limits.opened_at > json_number_at(closure, "setAt") ||
-                   job_fail(job, SEQ_EXHAUSTED,
-                            "series %s is closed for %s; draw for another period, or remove the "
-                            "limit with closed=none",
-                            job->member->series, clock_format_day(&job->member->period.day).text);
+        if (covers(closure, member))
+            return (struct closure){json_flag_at(closure, "closed"),
+                                    json_number_at(closure, "setAt")};
     }
-    return true;
+    return (struct closure){0};
+}
+
+bool closures_check(struct txn *txn, struct job *job, struct row_state *row)
+{
+    struct closure closure = job->member ? closures_find(txn, job->member) : (struct closure){0};
+    return !closure.is_closed || row_details(txn, row)->limits.opened_at > closure.set_at ||
+           job_fail(job, SEQ_EXHAUSTED,
+                    "series %s is closed for %s; draw for another period, or remove the limit with "
+                    "closed=none",
+                    job->member->series, clock_format_day(&job->member->period.day).text);
 }
 
 /* Whether the one covers all that the other does. */

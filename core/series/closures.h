@@ -12,6 +12,14 @@
 /* Asks for the meta of the series that the job names, or has as its member. */
 void closures_ask(struct txn *txn, const struct job *job);
 
+/* What was last said of a member's period and values. Zeroed if nothing was. */
+struct closure {
+    bool is_closed;
+    int64_t set_at; /* Unix time in microseconds */
+};
+
+struct closure closures_find(struct txn *txn, const struct member *member);
+
 /* Fails a draw whose period is closed for its values, unless its row has been opened since. */
 bool closures_check(struct txn *txn, struct job *job, struct row_state *row);
 

@@ -2,6 +2,7 @@
 
 #include "base/scope.h"
 #include "code/overlap.h"
+#include "series/closures.h"
 #include "txn/state.h"
 
 struct lineage {
@@ -160,6 +161,7 @@ static bool claims_codes(struct txn *txn, const struct use *use, const struct jo
 struct consultation {
     const struct job *job;
     struct lineage *lineage;
+    struct closure closure; /* as this backend has it */
 };
 
 static bool has_use(const GPtrArray *uses, const char *prefix)
@@ -185,6 +187,12 @@ static enum seq_outcome look_at_peer(struct txn *peer, void *context)
         if (row && row->live)
             consultation->lineage->other_backend = txn_backend_name(peer);
     }
+    closures_ask(peer, consultation->job);
+    TRY(txn_search(peer));
+    struct closure closure = closures_find(peer, consultation->job->member);
+    if (closure.is_closed && !consultation->closure.is_closed &&
+        closure.set_at > consultation->closure.set_at && consultation->job->action->draws)
+        consultation->lineage->other_backend = txn_backend_name(peer);
     return SEQ_DONE;
 }
 
@@ -194,11 +202,14 @@ static enum seq_outcome ask_peers(struct txn *txn, const struct job *job, struct
     if (!peers->read || lineage->has_asked_peers)
         return SEQ_DONE;
     lineage->has_asked_peers = true;
+    closures_ask(txn, job);
+    TRY(txn_search(txn));
     if (!lineage->uses)
         TRY(uses_list(txn, job->member->lineage, &lineage->uses));
     for (size_t i = 0; i < txn->config->backend_count; i++)
         if (i != txn->backend)
-            peers->read(peers->context, i, look_at_peer, &(struct consultation){job, lineage});
+            peers->read(peers->context, i, look_at_peer,
+                        &(struct consultation){job, lineage, closures_find(txn, job->member)});
     return SEQ_DONE;
 }
 
@@ -289,7 +300,8 @@ bool uses_check(struct txn *txn, struct job *job, const struct row_state *row)
     if (lineage->other_backend)
         return job_fail(
             job, SEQ_INVALID,
-            "series %s has drawn for this period in backend %s, so its count cannot go on in "
+            "series %s has drawn for this period, or closed it, in backend %s, so its count cannot "
+            "go on in "
             "backend %s; give it a rule that matches both its forms, and run micro-seq move",
             member->series, lineage->other_backend, txn_backend_name(txn));
 

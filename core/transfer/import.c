@@ -7,6 +7,7 @@
 #include "engine/forecast.h"
 #include "engine/upgrade.h"
 #include "gapless/released.h"
+#include "gapless/undecided.h"
 #include "ledger/merge.h"
 #include "ledger/seal.h"
 #include "overlap/register.h"
@@ -155,10 +156,8 @@ static enum seq_outcome import_entry(struct importer *importer, const struct rec
     TRY(ledger_merge(txn, importer->chains, *entry, added));
     if (*added && !entry->hash)
         g_hash_table_add(importer->unsealed, g_strdup(entry->prefix));
-    /* The history that comes in may have used what stands released here. */
-    if (*added && released_of(txn, entry->prefix)->len > 0)
-        released_remove(txn, entry->prefix, 1, INT64_MAX - 1);
-    return SEQ_DONE;
+    /* The history that comes in may have used what is released or undecided here. */
+    return *added ? gapless_forget_row(txn, entry->prefix) : SEQ_DONE;
 }
 
 static enum seq_outcome import_details(struct importer *importer, const struct record *record,

@@ -4,6 +4,7 @@
 #include "base/scope.h"
 #include "base/text.h"
 #include "gapless/released.h"
+#include "gapless/undecided.h"
 #include "txn/row.h"
 #include "txn/state.h"
 #include "txn/territory.h"
@@ -314,7 +315,7 @@ static enum seq_outcome shut(struct txn *txn, struct party *party)
             continue;
         leftover->is_fenced = true;
         territory_shut(txn, leftover->prefix);
-        released_remove(txn, leftover->prefix, 1, INT64_MAX - 1);
+        TRY(gapless_forget_row(txn, leftover->prefix));
         state_drop_caches(txn);
     }
     return SEQ_DONE;

@@ -100,6 +100,14 @@ struct row_state *find_by_prefix(struct txn *txn, struct job *job)
                  job->ask.prefix, row->row.id, row->twin);
         return NULL;
     }
+    /* A table that ignores case may find the row by a spelling whose fields are plain text. */
+    if (!txn->traits.exact &&
+        !counter_in(job->ask.prefix, NULL) != !counter_in(row->row.prefix, NULL)) {
+        job_fail(job, SEQ_INVALID,
+                 "this table takes %s for its sequence %s, which prints other codes",
+                 job->ask.prefix, row->row.prefix);
+        return NULL;
+    }
     return row;
 }
 

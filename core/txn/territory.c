@@ -76,6 +76,11 @@ bool territory_agrees(struct txn *txn)
            json_equal(tables, json_object_get(territory, "tables"));
 }
 
+bool territory_has_peer(struct txn *txn, const char *identity)
+{
+    return json_object_get(json_object_get(territory_of(txn), "peers"), identity) != NULL;
+}
+
 /* Where no server has ever had a second backend, there is nothing to read. */
 static bool is_routed(const struct txn *txn)
 {

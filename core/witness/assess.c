@@ -1,6 +1,7 @@
 #include "witness/assess.h"
 
 #include "txn/state.h"
+#include "txn/territory.h"
 #include "witness/scan.h"
 
 static bool same(const char *one, const char *other)
@@ -133,14 +134,20 @@ static bool is_superseded(const GPtrArray *watches, const struct watch *watch)
     return false;
 }
 
-/* A database that the witness knows is compared only with those of its line that were used after
- * it. */
+/* A database that the witness knows under this name is compared only with those of its line that
+ * were used after it. */
 static bool precedes(struct txn *txn, const struct watch *watch, const struct watch *last_kin,
                      const char *line)
 {
-    bool may_be_removed = !last_kin || same(watch->backend, last_kin->backend);
-    return !(last_kin && is_later(last_kin, watch)) && (!line || same(watch->line, line)) &&
-           was_this_backend(txn, watch, may_be_removed);
+    if (last_kin && !same(last_kin->backend, txn_backend_name(txn)) &&
+        was_this_backend(txn, watch, false))
+        return true;
+    if ((last_kin && is_later(last_kin, watch)) || (line && !same(watch->line, line)))
+        return false;
+    /* Whatever took over this database's name has gone on from it, whichever name it has now. */
+    bool took_over = last_kin && same(watch->backend, last_kin->backend) &&
+                     !territory_has_peer(txn, watch->identity);
+    return took_over || was_this_backend(txn, watch, !last_kin);
 }
 
 /*
@@ -217,6 +224,7 @@ enum seq_outcome assess(struct txn *txn, struct witness *witness, const GPtrArra
                         struct depth depth, struct assessment *found)
 {
     state_ask(txn);
+    territory_meta(txn);
     TRY(txn_search(txn));
     TRY(roster_load(txn));
     const struct database_state *state = state_of(txn);

@@ -276,12 +276,13 @@ def test_a_series_that_comes_after_the_upgrade_claims_its_row_when_it_draws(serv
     assert call("next", series="invoice", key="order-17") == "DOC-001"
 
 
-def test_a_series_that_a_reload_adds_after_the_upgrade_claims_its_rows(serve, sqlite):
+def test_a_series_that_a_reload_adds_after_the_upgrade_claims_a_row_that_it_meets(serve, sqlite):
     load_dump(sqlite, HISTORY / "1.1.0" / "sqlite.sql")
     server = serve(sqlite, witness="off")
     server.call("info", prefix="DOC-").data
     for pattern in ("DOC-{n:3}", "I{n:3}"):
         server.reload({**server.config, "series": [{"name": "invoice", "pattern": pattern}]})
+        assert server.call("next", series="invoice", key="order-17").data == "DOC-001"
         assert server.call("preview", series="invoice").data.endswith("002")
 
 
