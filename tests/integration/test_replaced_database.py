@@ -105,9 +105,10 @@ def test_the_backup_of_another_backend_is_raised(site, tmp_path):
     live = site("live").use(main="live.db", other="other.db")
     live("init")
     assert live("next", "Q") == "Q0001"
+    live("recover")  # so the witness has used the other database last
     put_over(tmp_path, "other.db", "live.db")
     assert "would_repeat" in live.use(main="live.db").refusal("next", "Q")
-    live("recover", "--margin", 0)
+    live("recover")
     assert live("next", "Q") == "Q0002"
 
 
