@@ -6,7 +6,7 @@ import pytest
 
 from faults import LONG, outcome
 from harness import cli, in_parallel, write_config
-from harness.callers import ALL_FRONTENDS, PLUGINS, Refused, caller, refused
+from harness.callers import ALL_FRONTENDS, PLUGINS, Refused, caller
 from resources import SANITIZED
 
 MONTHLY = {"name": "monthly", "pattern": "RE{yy}{MM}-{n:3}"}

@@ -7,10 +7,10 @@
 #include "base/error.h"
 #include "overlap/register.h"
 #include "sequence/actions.h"
+#include "sequence/keys.h"
 #include "txn/row.h"
 #include "txn/state.h"
 #include "witness/verdict.h"
-#include "sequence/keys.h"
 
 static struct backend_config backend = {.name = "main"};
 static struct config config = {.backends = &backend, .backend_count = 1, .key_ttl = SECOND};

@@ -3,10 +3,10 @@
 #include "unit.h"
 
 #include "base/clock.h"
+#include "config/config.h"
 #include "engine/chores.h"
 #include "engine/serve.h"
 #include "sequence/actions.h"
-#include "config/config.h"
 
 static struct backend_config backend = {
     .name = "main", .driver_name = "memory", .driver = &fake_driver, .timeout = SECOND};
