@@ -214,3 +214,25 @@ def test_fields_are_picked_and_a_mistyped_one_is_named(page, serve, sqlite):
     pick("Scrambled letters and digits")
     page.click("Create")
     page.sees("B{yyyy+543}{n:XXXXXX:scramble=", "td.pattern")
+
+
+@pytest.mark.parametrize("by_series, way_out", [
+    (False, "Save, and change the limits of B{year}-"),
+    (True, "Save, and reopen this period")])
+def test_a_closed_series_offers_the_way_to_open_it(page, serve, sqlite, by_series, way_out):
+    server = serve(sqlite)
+    server.call("series/define", name="bill", pattern="B{yyyy}-{n:4}").data
+    server.call("next", series="bill").data
+    server.call("limit", closed=True, **({"series": "bill"} if by_series else
+                                         {"prefix": f"B{YEAR}-"})).data
+    page.open(server.url("/#series"))
+    page.pick("Edit")
+    if by_series:
+        page.enter("Pattern", "C{yyyy}-{n:4}")
+    page.click(way_out.format(year=YEAR))
+    if not by_series:
+        page.click("Closed: refuse every draw")
+        page.click("Save")
+        page.sees(f"Saved B{YEAR}-")
+    page.expect("dialog", [])
+    assert server.call("next", series="bill").data.endswith("-0002")

@@ -41,6 +41,19 @@ def test_the_overview_puts_the_most_urgent_of_all_tenants_first(page, serve, eit
     page.expect(".backend .badge", ["Up", "Up"])
 
 
+def test_the_overview_of_a_large_server_says_that_it_is_partial(page, serve, sqlite):
+    server = serve(sqlite)
+    for number in range(200):
+        create(server, "ORD", tenant=f"tenant{number:03}")
+    server.call("limit", prefix="ORD", tenant="tenant199", max=0).data
+    page.open(server.url())
+    page.idle()
+    page.sees("not every sequence has been checked")
+    page.click("Check them all")
+    page.idle()
+    page.expect("td.owner", ["tenant199"])
+
+
 def test_a_held_backend_shows_wherever_it_matters(page, serve, sqlite, tmp_path):
     one, other = serve(sqlite), serve(sqlite)
     for server in (one, other):
