@@ -53,7 +53,7 @@ static bool spool_line(struct invocation *call, struct spool *spools, int64_t nu
                        const char *line, size_t length, struct seq_error *error)
 {
     struct arena arena = {0};
-    struct record record;
+    struct record record = {0};
     g_autofree char *resolved = NULL;
     bool good =
         (last_code_resolve(call, line, length, &resolved, error) &&

@@ -29,9 +29,9 @@ struct date_field {
     unsigned longest;
     int min; /* of its value */
     int max;
+    int offset;               /* that another era adds to the year */
     bool may_be_hidden;       /* by a variable that a series declares with its name */
     const char *const *names; /* that it prints for its values from 1; NULL if it prints digits */
-    int offset;               /* that another era adds to the year */
 };
 
 /* Reads the field that `text` starts with. */

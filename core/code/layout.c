@@ -104,7 +104,7 @@ static bool may_be_among(char character, const char *characters, bool ignores_ca
 bool part_fits(const struct part *part, const char *template, size_t length, bool ignores_case)
 {
     for (size_t i = 0; i < length; i++) {
-        const char own[] = {part->kind == PART_TEXT ? part->text[i] : '\0', '\0'};
+        const char own[] = {(char)(part->kind == PART_TEXT ? part->text[i] : '\0'), '\0'};
         const char *characters = *own            ? own
                                  : part->counter ? counter_alphabet(part->counter->mask[i])
                                  : part->date && part->date->names ? G_CSET_A_2_Z

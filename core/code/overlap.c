@@ -59,9 +59,9 @@ char *code_run_template(struct arena *arena, const struct code_run *run)
     char *digit = tail;
     const struct counter *counter = run->first < run->last ? run->form.counter : NULL;
     for (size_t i = counter ? counter->length : 0; i-- > 0;)
-        *--digit = counter->mask[i] == '#'   ? ANY_DIGIT
-                   : counter->mask[i] == 'A' ? ANY_LETTER
-                                             : ANY_CHARACTER;
+        *--digit = (char)(counter->mask[i] == '#'   ? ANY_DIGIT
+                          : counter->mask[i] == 'A' ? ANY_LETTER
+                                                    : ANY_CHARACTER);
     for (int64_t low = run->first, high = run->last; !counter && low != high; low /= 10, high /= 10)
         *--digit = ANY_DIGIT;
     set_check(template, tail, &run->form, digit == tail);
@@ -317,7 +317,8 @@ char *template_bound(const char *template, bool highest)
 {
     char *bound = g_strdup(template);
     for (char *each = bound; (each = strpbrk(each, WILDCARDS));)
-        *each = (highest ? "9ZZ" : "0A0")[*each - ANY_DIGIT];
+        *each =
+            (char)(highest ? (*each == ANY_DIGIT ? '9' : 'Z') : (*each == ANY_LETTER ? 'A' : '0'));
     return bound;
 }
 

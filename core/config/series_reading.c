@@ -62,8 +62,8 @@ static bool read_number(struct reader_state *state)
 
     const struct check_digit *check = NULL;
     const char *spelt = code_find_check(reading->form.tail, &check);
-    if (!spelt)
-        return true;
+    if (!spelt || !state->check)
+        return !spelt;
     struct code_form form = reading->form;
     form.width = state->mode == READ_CODE ? reading->digits : MAX(form.width, reading->digits);
     const char *code = code_format(state->arena, &form, reading->number);

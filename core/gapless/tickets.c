@@ -38,7 +38,7 @@ static enum seq_outcome find_entry(struct txn *txn, struct nearby *nearby,
                                    const struct seq_key *draw, struct seq_entry **entry)
 {
     const int64_t reach = 200;
-    if (g_strcmp0(nearby->prefix, draw->prefix) != 0 || draw->first > nearby->last) {
+    if (!nearby->draws || strcmp(nearby->prefix, draw->prefix) != 0 || draw->first > nearby->last) {
         *nearby = (struct nearby){.prefix = draw->prefix,
                                   .last = draw->first + MIN(reach, INT64_MAX - draw->first)};
         TRY(txn_find_covering(txn, draw->prefix, draw->first, nearby->last, "draw",

@@ -118,7 +118,9 @@ static bool stands_for(const char *lead, const char *other)
 static bool may_meet_arrival(struct txn *txn, const char *prefix)
 {
     const json_t *leads = is_routed(txn) ? json_object_get(territory_of(txn), "awaits") : NULL;
-    const char *own = leads ? territory_lead(&txn->arena, prefix) : NULL;
+    if (!leads)
+        return false;
+    const char *own = territory_lead(&txn->arena, prefix);
     for (size_t i = 0; i < json_array_size(leads); i++) {
         const char *lead = json_string_value(json_array_get(leads, i));
         if (lead && (stands_for(lead, own) || stands_for(own, lead)))

@@ -120,7 +120,7 @@ static enum seq_outcome add_marks(struct txn *txn, struct witness *witness,
 static enum seq_outcome add_all_marks(struct txn *txn, struct witness *witness,
                                       const struct assessment *found, struct repair *repair)
 {
-    for (guint i = 0; i < found->kin->len; i++)
+    for (guint i = 0; witness && i < found->kin->len; i++)
         TRY(add_marks(txn, witness, found->kin->pdata[i], repair));
     TRY(repair_from(txn, NULL, NULL, repair));
     if (repair->has_changed)
