@@ -124,7 +124,7 @@ static void run_round(struct router *router)
 {
     size_t count = router->config->backend_count;
     g_autofree struct engine **engines = g_new(struct engine *, count);
-    g_autofree int64_t *asked = g_new(int64_t, count);
+    int64_t *asked = g_new(int64_t, count);
     router->retry_at = NEVER;
     for (size_t i = 0; i < count; i++)
         asked[i] = router->backends[i]->rounds_asked;
@@ -146,6 +146,7 @@ static void run_round(struct router *router)
         engine_close_witness(&backend->routing.engine);
         backend->rounds_done = asked[i];
     }
+    g_free(asked);
 }
 
 static void *router_main(void *context)

@@ -253,7 +253,7 @@ static bool hand_over(struct invocation *call)
 
 bool import_stream(struct invocation *call, FILE *input, const char *name)
 {
-    g_autofree struct spool *spools = g_new0(struct spool, call->config->backend_count);
+    struct spool *spools = g_new0(struct spool, call->config->backend_count);
     if (!isatty(fileno(input)))
         progress_start("checking");
     bool good = spool_all(call, input, spools, &call->error) ||
@@ -270,6 +270,7 @@ bool import_stream(struct invocation *call, FILE *input, const char *name)
         fclose(spools[i].file);
         g_free(spools[i].line);
     }
+    g_free(spools);
     if (empty)
         log_write(LOG_WARN, "%s holds no records; nothing was imported", name);
     return empty || (good && (call->dry_run || hand_over(call)));

@@ -83,7 +83,7 @@ struct warnings likeness_warnings(struct arena *arena, const struct series *seri
 
 void likeness_log(const struct series *series, size_t count)
 {
-    g_autofree const struct series **all = g_new(const struct series *, count);
+    const struct series **all = g_new(const struct series *, count);
     for (size_t i = 0; i < count; i++)
         all[i] = &series[i];
     int64_t left = LIKENESS_BUDGET;
@@ -97,6 +97,7 @@ void likeness_log(const struct series *series, size_t count)
             log_write(LOG_WARN, "%s", warnings.texts[j]);
         arena_clear(&arena);
     }
+    g_free(all);
 }
 
 bool likeness_matches(const struct series *series, const char *glob, int64_t *budget)

@@ -117,8 +117,11 @@ static bool matches_from(const struct ownership *test, size_t index, const char 
 bool series_owns(const struct series *series, const int *date_or_null, const char *const *values,
                  const char *prefix)
 {
-    g_autofree bool *tried = g_new0(bool, (strlen(prefix) + 1) * series->pattern.count);
-    return g_utf8_validate(prefix, -1, NULL) &&
-           matches_from(&(struct ownership){series, date_or_null, values, prefix, tried}, 0,
-                        prefix);
+    if (!g_utf8_validate(prefix, -1, NULL))
+        return false;
+    bool *tried = g_new0(bool, (strlen(prefix) + 1) * series->pattern.count);
+    bool owns =
+        matches_from(&(struct ownership){series, date_or_null, values, prefix, tried}, 0, prefix);
+    g_free(tried);
+    return owns;
 }
