@@ -1,0 +1,1 @@
+{witness: w, backends: [, ], rules: [{match: 'L*', backend: b}]}
