@@ -1,1 +1,0 @@
-{witness: w, backends: [, ], rules: [{match: 'L*', backend: b}]}
