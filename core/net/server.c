@@ -1,6 +1,7 @@
 #include "net/server.h"
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "config/likeness.h"
 #include "config/series_edit.h"
 #include "config/zone.h"
@@ -17,6 +18,14 @@
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
+/* A thread that looks for the warnings of reloaded series, off the loop, once the one before it has
+ * ended. */
+struct warner {
+    pthread_t thread;
+    struct config *config; /* held */
+    struct warner *earlier;
+};
+
 struct server {
     const struct config *config;
     const char *module_folder;
@@ -24,16 +33,32 @@ struct server {
     struct frontend *frontends;
     struct event *signals[G_N_ELEMENTS(handled_signals)];
     struct event *drain_timer;
-    GThreadPool *warner; /* looks for the warnings of reloaded series, off the loop */
-    int64_t leave_at;    /* 0 until told to stop */
+    struct warner *warner; /* the latest, or NULL */
+    int64_t leave_at;      /* 0 until told to stop */
 };
 
-/* Runs in the server's thread pool, and releases the configuration. */
-static void warn_of_series(void *context, void *unused G_GNUC_UNUSED)
+static void warner_finish(struct warner *warner)
 {
-    struct config *config = context;
-    likeness_log(config->series, config->series_count);
-    config_release(config);
+    if (warner)
+        pthread_join(warner->thread, NULL);
+    g_free(warner);
+}
+
+static void *warner_main(void *context)
+{
+    const struct warner *warner = context;
+    warner_finish(warner->earlier);
+    likeness_log(warner->config->series, warner->config->series_count);
+    config_release(warner->config);
+    return NULL;
+}
+
+static void warn_of_series(struct server *server, struct config *config)
+{
+    struct warner *warner = g_new(struct warner, 1);
+    *warner = (struct warner){.config = config_hold(config), .earlier = server->warner};
+    server->warner = warner;
+    thread_start(&warner->thread, warner_main, warner);
 }
 
 /* A new series may rely on a new rule, which is not in force until a restart. */
@@ -108,7 +133,7 @@ static void reload(struct server *server)
     }
 
     if (whole)
-        g_thread_pool_push(server->warner, config_hold(fresh), NULL);
+        warn_of_series(server, fresh);
     service_reload(server->commons.relay.service, fresh, whole);
     log_write(LOG_ALWAYS, whole ? "reloaded tokens, series and certificates"
                                 : "reloaded tokens and certificates only: the other changes need "
@@ -197,7 +222,7 @@ static void close_server(struct server *server, struct config *config)
     for (size_t i = 0; i < config->frontend_count; i++)
         frontend_close(&server->frontends[i]);
     g_free(server->frontends);
-    g_thread_pool_free(server->warner, FALSE, TRUE);
+    warner_finish(server->warner);
     if (commons->relay.service)
         service_close(commons->relay.service);
     else
@@ -214,7 +239,6 @@ bool server_run(struct config *config, const char *module_folder, struct seq_err
 {
     struct server server = {.config = config,
                             .module_folder = module_folder,
-                            .warner = g_thread_pool_new(warn_of_series, NULL, 1, TRUE, NULL),
                             .frontends = g_new0(struct frontend, config->frontend_count)};
     signal(SIGPIPE, SIG_IGN);
     log_never_wait();

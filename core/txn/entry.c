@@ -9,6 +9,7 @@
 
 #include <openssl/evp.h>
 #include <openssl/sha.h>
+#include <pthread.h>
 
 const char *const entry_kinds[] = {"draw",  "jump",    "void", "confirm", "rewind",
                                    "limit", "release", "seal", NULL};
@@ -31,16 +32,19 @@ bool entry_is_recovery_jump(const struct seq_entry *entry)
            g_strv_contains((const char *const[]){JUMP_RECOVERED, JUMP_MARGIN, NULL}, entry->reason);
 }
 
-static void *fetch_sha256(void *unused G_GNUC_UNUSED)
+static EVP_MD *fetched_sha256;
+
+static void fetch_sha256(void)
 {
-    return EVP_MD_fetch(NULL, "SHA256", NULL);
+    fetched_sha256 = EVP_MD_fetch(NULL, "SHA256", NULL);
 }
 
 /* Fetching it for each hash would take longer than the hash does. */
 static const EVP_MD *sha256(void)
 {
-    static GOnce once = G_ONCE_INIT;
-    return g_once(&once, fetch_sha256, NULL);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fetch_sha256);
+    return fetched_sha256;
 }
 
 /* The recipe is in the manual, and stored hashes depend on it, so it must never change. */

@@ -26,9 +26,9 @@ void post_take(struct post *post, const struct watch *watch)
 
 void post_clear(struct post *post)
 {
-    g_free(post->id);
-    g_free(post->cursor);
-    *post = (struct post){.witness = post->witness};
+    g_clear_pointer(&post->id, g_free);
+    g_clear_pointer(&post->cursor, g_free);
+    post->number = 0;
 }
 
 void commit_ask(const struct post *post, struct txn *txn)

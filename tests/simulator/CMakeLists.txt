@@ -47,7 +47,7 @@ seq_add_pytest(simulator ${CMAKE_CURRENT_SOURCE_DIR}/test_simulator.py)
 function(seq_add_simulation name)
     add_test(NAME simulator-${name} COMMAND ${ARGN})
     set_tests_properties(simulator-${name} PROPERTIES
-        ENVIRONMENT "${SEQ_TEST_ENVIRONMENT}" LABELS unit TIMEOUT 600)
+        ENVIRONMENT "${SEQ_TEST_ENVIRONMENT}" LABELS simulator TIMEOUT 600)
 endfunction()
 
 # The search ends at the first code that is printed twice.
