@@ -10,6 +10,8 @@ set(SEQ_TEST_ENVIRONMENT
     "CC=${CMAKE_C_COMPILER}"
     "PYTHONDONTWRITEBYTECODE=1"
     "G_SLICE=always-malloc"
+    # Every driver exports the same name, and some tests link one and load another.
+    "ASAN_OPTIONS=detect_odr_violation=0"
     "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/lsan.supp:print_suppressions=0"
     "UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1"
     "TSAN_OPTIONS=halt_on_error=1:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")

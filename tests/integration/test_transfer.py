@@ -74,6 +74,8 @@ def test_100000_sequences_are_streamed(sqlite, tmp_path):
         peaks.append(peak_memory("export", "-c", config, stdout=output))
     assert file.read_bytes().count(b"\n") == 100000
     witness_cache = 14  # MiB of pages, which SQLite fills once and then reuses
+    if os.environ.get("SEQ_SANITIZE"):
+        witness_cache *= 2  # each page has guard bytes around it
     for peak, baseline in zip(peaks, small):
         assert peak - baseline - witness_cache < file.stat().st_size / 2**20
 

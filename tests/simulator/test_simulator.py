@@ -1,16 +1,15 @@
 """Runs the simulator; main.c says what it demands, and CMakeLists.txt runs its mutants."""
 
 import json
-import os
 
 import pytest
 
 from harness import build_dir, cli
 
 
-def run(program, *arguments, env=None):
+def run(program, *arguments):
     """Demands a pass, and returns the lines of the output."""
-    done = cli(*arguments, program=build_dir() / "tests/simulator" / program, env=env, timeout=1000)
+    done = cli(*arguments, program=build_dir() / "tests/simulator" / program, timeout=1000)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout.splitlines()
 
@@ -45,9 +44,6 @@ def test_with_threads():
 
 
 def test_with_threads_on_each_database(database):
-    # The program is linked with the driver in memory, which exports the same name as every driver.
-    options = os.environ.get("ASAN_OPTIONS", "") + ":detect_odr_violation=0"
     counts = tally(run("simulator-threads", "--seed", 2000, "--steps", 300,
-                       "--backend", json.dumps(database.backend(timeout="60s")),
-                       env={"ASAN_OPTIONS": options}))
+                       "--backend", json.dumps(database.backend(timeout="60s"))))
     assert counts["refusals"] >= 10, counts

@@ -11,12 +11,13 @@ from history import Entry, History, Violation
 SERVERS = 3
 TIMEOUT = 0.5  # seconds; short, so that a brief freeze outlasts it
 BLOCK = 500
-KINDS = ("PLAIN", "KEYED", "LEDGER", "CACHED", "MIXED")  # of prefix
+KINDS = ("PLAIN", "KEYED", "LEDGER", "CACHED", "PARTLY")  # of prefix
 NEW_ROWS_EVERY = 2  # seconds; all clients then race to create the same rows
 GAPLESS = {"SERIAL-A": "serial", "SERIAL-B": "serial", "PARALLEL-A": "parallel",
            "PARALLEL-B": "parallel"}
 
 ANY_LOT = {"lot": "*"}
+# No kind of prefix starts as a series does, or that series would lend it its width.
 SERIES = [
     {"name": "monthly", "pattern": "M{lot}-{yy}{MM}-{n:3}", "vars": ANY_LOT},
     {"name": "yearly", "pattern": "M{lot}-{yy}{MM}-{n:3}", "vars": ANY_LOT, "restart": "yearly"},
@@ -30,7 +31,7 @@ def kind_of(prefix):
 
 
 def has_cache(kind, server):
-    return kind == "CACHED" or (kind == "MIXED" and server > 0)
+    return kind == "CACHED" or (kind == "PARTLY" and server > 0)
 
 
 class Cluster(contextlib.ExitStack):

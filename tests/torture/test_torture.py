@@ -5,14 +5,15 @@ import pytest
 import torture
 from harness import DRIVERS
 
-pytestmark = pytest.mark.threads
 
-
+@pytest.mark.threads
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_no_promise_is_broken(driver):
     assert torture.main([driver, "--codes=30000"]) == 0
 
 
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("driver", [
+    pytest.param(driver, marks=[pytest.mark.threads] if driver == "sqlite" else [])
+    for driver in DRIVERS])
 def test_no_restore_repeats_a_code(driver):
     assert torture.main([driver, "--codes=30000", "--restores=5"]) == 0
