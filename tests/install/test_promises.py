@@ -55,6 +55,9 @@ def test_keys_replay_even_in_a_later_period(call):
 def test_the_ledger_goes_on(call):
     call("next", **INVOICE)
     entries = call("ledger/page", **INVOICE, after=0)["records"]
+    # Entries that were stored without a hash are sealed into the chain by the upgrade.
+    if entries[0]["hash"] is None:
+        assert entries.pop(3)["kind"] == "seal"
     assert [[entry[name] for name in ("kind", "first", "last", "key", "reason")]
             for entry in entries] == [["draw", 1, 2, "invoice-1", None],
                                       ["void", 2, 2, None, "misprint"],
