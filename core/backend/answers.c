@@ -62,7 +62,9 @@ void answers_deliver(struct backend *backend, struct jobs *jobs)
     for (struct job *job; (job = jobs_pop(jobs));) {
         if (job->answer.former_prefix)
             cache_drop(&backend->cache, job->answer.former_prefix);
-        if (job->answer.former_prefix && job->ask.prefix)
+        /* After a draw that has passed the cache by, an older block would give lower numbers. */
+        if ((job->answer.former_prefix && job->ask.prefix) ||
+            (job->skips_cache && !job_failed(job)))
             cache_drop(&backend->cache, job->ask.prefix);
         if (job->action->by_cache)
             cache_receive(&backend->cache, job, &moves);

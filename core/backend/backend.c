@@ -13,6 +13,7 @@ bool backend_submit(struct backend *backend, struct job *job)
 {
     bool cached = cache_applies(job) && !backend->database.is_held &&
                   !backend->database.is_foreign && !backend->database.witness_is_down;
+    job->skips_cache = !cached && cache_applies(job) && job_writes(job);
     if (cached && !job_writes(job) && cache_peek(&backend->cache, job))
         return true;
     if (backend->waiting++ >= backend->config->max_waiting) {

@@ -193,8 +193,9 @@ struct job {
     const struct action *action;
     int64_t started;
     int64_t deadline;
-    bool alone;     /* it shares a transaction only with its own prefix */
-    bool cacheable; /* it has no parameter that a reserved block could not honour */
+    bool alone;       /* it shares a transaction only with its own prefix */
+    bool cacheable;   /* it has no parameter that a reserved block could not honour */
+    bool skips_cache; /* only because the backend was held, or its witness down */
 
     struct caller caller;
     const char *scope; /* its tenant's */
