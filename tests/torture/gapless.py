@@ -62,11 +62,14 @@ class Invoicer(Client):
     def issue(self, prefix, size):
         """Draws with a new ticket and writes the invoices. Without any, the caller rolls back."""
         ticket = self.application.ticket()
-        for _ in range(TRIES):
+        for earlier_tries in range(TRIES):
             draw, codes = self.send("draw", prefix,
                                     {"prefix": prefix, "size": size, "ticket": ticket})
             if draw.outcome not in UNKNOWN | REFUSED - {"contention"}:
                 break
+        if draw.outcome == "key_reused" and earlier_tries > 0:
+            # A hold between two tries voids the ticket's claim, so the caller must roll back.
+            draw.outcome = "unavailable"
         if draw.outcome == "invalid":
             # That is right only if the database has ended the transaction, and then this raises.
             draw.outcome = "unavailable"
