@@ -16,14 +16,6 @@ static const struct series *find_owner(struct arena *arena, const GPtrArray *all
     return NULL;
 }
 
-static size_t without_end_punctuation(const char *text)
-{
-    size_t length = strlen(text);
-    while (length > 0 && (g_ascii_ispunct(text[length - 1]) || text[length - 1] == ' '))
-        length--;
-    return length;
-}
-
 /* The prefix with the punctuation that the series has before its counter, if it gives that; else
  * NULL. */
 static const char *repunctuated(struct arena *arena, const struct series *series, const char *scope,

@@ -60,13 +60,19 @@ static enum seq_outcome stored_candidates(struct txn *txn, const char *scope, GA
     return SEQ_DONE;
 }
 
+size_t without_end_punctuation(const char *text)
+{
+    size_t length = strlen(text);
+    while (length > 0 && (g_ascii_ispunct(text[length - 1]) || text[length - 1] == ' '))
+        length--;
+    return length;
+}
+
 /* A text may lack the punctuation at the end of the series' first. */
 static bool may_concern(const char *name, const char *lead, const char *text)
 {
-    size_t length = strlen(lead);
-    while (length > 0 && (g_ascii_ispunct(lead[length - 1]) || lead[length - 1] == ' '))
-        length--;
-    return g_ascii_strncasecmp(text, lead, length) == 0 || strcmp(name, text) == 0;
+    return g_ascii_strncasecmp(text, lead, without_end_punctuation(lead)) == 0 ||
+           strcmp(name, text) == 0;
 }
 
 static const struct series *parse(struct txn *txn, struct candidate *candidate)

@@ -13,4 +13,7 @@
 enum seq_outcome known_series(struct txn *txn, const struct config *file, const char *scope,
                               const char *text, GPtrArray **series);
 
+/* The length of a text without the punctuation and spaces at its end. */
+size_t without_end_punctuation(const char *text);
+
 #endif
