@@ -67,7 +67,8 @@ class Invoicer(Client):
                                     {"prefix": prefix, "size": size, "ticket": ticket})
             if draw.outcome not in UNKNOWN | REFUSED - {"contention"}:
                 break
-        if draw.outcome == "key_reused" and earlier_tries > 0:
+        follows_restore = self.cluster.recovery[0] <= draw.end
+        if draw.outcome == "key_reused" and earlier_tries > 0 and follows_restore:
             # A hold between two tries voids the ticket's claim, so the caller must roll back.
             draw.outcome = "unavailable"
         if draw.outcome == "invalid":
