@@ -34,7 +34,7 @@ endfunction()
 string(TIMESTAMP SEQ_MAN_DATE %Y-%m-%d UTC) # follows SOURCE_DATE_EPOCH
 seq_add_man_page(micro-seq 1 docs/shell.md "hand out serial numbers, and never the same one twice")
 seq_add_man_page(micro-seq.yaml 5 docs/configuration.md "the configuration of micro-seq")
-install(FILES CHANGELOG.md README.md TYPE DOC)
+install(FILES CHANGELOG.md CONTRIBUTING.md README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 install(DIRECTORY etc TYPE DOC FILES_MATCHING PATTERN "*.yaml" PATTERN "*.yml")
 

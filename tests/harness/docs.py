@@ -21,6 +21,17 @@ def blocks(page, *languages):
     return [(language, text) for language, text in found if language in languages]
 
 
+def table(page, heading):
+    """The cells of each row of the table whose first column has this heading."""
+    text = re.search(rf"(?ms)^\| {re.escape(heading)} \|.*?\n\|-[^\n]*\n(.*?)(?=\n\n|\n\Z)",
+                     (ROOT / page).read_text(encoding="utf-8"))[1]
+    return [[cell.strip() for cell in row.split("|")[1:-1]] for row in text.splitlines()]
+
+
+def quoted(text):
+    return re.findall(r"`([^`]+)`", text)
+
+
 def steps(text, prompt):
     """The (command, output) pairs of a block. A backslash continues a command."""
     return [re.fullmatch(r"(?s)((?:\\\n|[^\n])*)\n(.*)", step).groups()

@@ -6,9 +6,9 @@ import pytest
 
 from harness import ROOT, cli, write_config
 from harness.compiler import link_seqapi
-from harness.docs import blocks, run_page
+from harness.docs import blocks, quoted, run_page, table
 
-PAGES = ["README.md", "CHANGELOG.md",
+PAGES = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md",
          *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
 
 
@@ -20,8 +20,7 @@ def prose(page):
     return re.sub(r"(?ms)^```.*?^```$", "", read(page))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/configuration.md", "docs/concepts.md",
-                                  "docs/operations.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/concepts.md", "docs/operations.md"])
 def test_examples(page, serve, sqlite):
     run_page(page, serve(sqlite))
 
@@ -79,17 +78,6 @@ def test_every_key_is_in_the_manual(tmp_path, text):
     keys = re.search(r"unknown key; expected one of (.+)", message)[1].split(", ")
     page = read("docs/configuration.md")
     assert [key for key in keys if f"`{key}`" not in page] == []
-
-
-def table(page, heading):
-    """The cells of each row of the table whose first column has this heading."""
-    text = re.search(rf"(?ms)^\| {re.escape(heading)} \|.*?\n\|-[^\n]*\n(.*?)(?=\n\n|\n\Z)",
-                     read(page))[1]
-    return [[cell.strip() for cell in row.split("|")[1:-1]] for row in text.splitlines()]
-
-
-def quoted(text):
-    return re.findall(r"`([^`]+)`", text)
 
 
 OPERATIONS = table("docs/operations.md", "Operation")

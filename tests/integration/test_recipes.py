@@ -1,4 +1,4 @@
-"""The recipes and the pages behind them, run as they are printed."""
+"""The recipes, and the pages on series, the ledger and clients, run as they are printed."""
 
 import json
 import re
@@ -9,9 +9,9 @@ import pytest
 
 from harness import ROOT, Server
 from harness.callers import ALL_FRONTENDS
-from harness.docs import blocks, run_page
+from harness.docs import blocks, quoted, run_page, table
 
-RECIPES = re.split(r"(?m)^## ", (ROOT / "docs/recipes.md").read_text(encoding="utf-8"))[1:]
+RECIPES = table("docs/series.md", "For")
 PROGRAM = re.compile(r"(?ms)Save \w+ as `([\w.-]+)`.*?^```python\n(.*?)^```$")
 
 
@@ -27,18 +27,21 @@ def serve_page(page, database, folder):
     return server
 
 
-@pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.splitlines()[0])
-def test_recipe(recipe, sqlite, tmp_path):
-    page = tmp_path / "recipe.md"
-    page.write_text(recipe, encoding="utf-8")
-    with serve_page(page, sqlite, tmp_path) as server:
-        run_page(page, server)
+@pytest.mark.parametrize("settings, codes", [row[1:] for row in RECIPES],
+                         ids=[row[0].split(".")[0] for row in RECIPES])
+def test_recipe(settings, codes, sqlite, tmp_path):
+    config = (f"backends: {json.dumps([sqlite.backend()])}\n"
+              f"frontends: {json.dumps(ALL_FRONTENDS)}\n"
+              f"series: [{{name: recipe, {', '.join(quoted(settings))}}}]\n")
+    with Server(config, tmp_path) as server:
+        reply = server.ask(f"NEXT series=recipe date=2027-01-01 size={len(quoted(codes))}")
+    assert reply.split() == ["OK", *quoted(codes)]
 
 
 @pytest.mark.parametrize("page", ["docs/series.md", "docs/ledger.md"])
 def test_page(page, sqlite, tmp_path):
     with serve_page(page, sqlite, tmp_path) as server:
-        run_page(page, server)
+        run_page(page, server, {"MICRO_SEQ_CONFIG": str(server.config_path)})
 
 
 def test_the_page_on_clients(serve, sqlite):
