@@ -188,7 +188,7 @@ void stop_server(struct round *round, int server);
 void start_stopped_servers(struct round *round);
 /* Lets that time pass, and gives each server that runs a heartbeat. */
 void pass_time(struct round *round, int64_t microseconds);
-/* Runs a command, and neither judges nor records it. */
+/* Runs a command for a check, without recording it. It may be refused, but must meet no trouble. */
 struct reply look(struct round *round, int server, const char *command);
 /* Runs a command and records it. Only the statuses in `excused` may refuse it. */
 #define OR(status) (1U << (status))

@@ -11,6 +11,7 @@
 #include "cli/commands.h"
 #include "fake.h"
 #include "ops/service.h"
+#include "world.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,6 +96,16 @@ void server_send(struct server *server, const char *command, struct reply *reply
     service_submit(server->service, &call, clock_now());
 }
 
+/* A reader waits until the writer has tried the database, and the writer goes on meanwhile. */
+static void await_first_try(struct server *server)
+{
+    int64_t deadline = clock_now() + server->backend->config->timeout;
+    while (!server->backend->tried && clock_now() < deadline) {
+        world_wait(MAX(server->writer.next_heartbeat - clock_now(), 0));
+        take_turn(&server->writer);
+    }
+}
+
 /* Returns false if the worker has nothing to do. */
 static bool give_turn(struct server *server, struct worker *worker)
 {
@@ -106,6 +117,7 @@ static bool give_turn(struct server *server, struct worker *worker)
         take_turn(&server->writer);
         return true;
     }
+    await_first_try(server);
     enum seq_outcome outcome = ensure_connected(worker, &server->generations[worker->role]);
     if (outcome == SEQ_DONE)
         serve_next(worker);

@@ -120,7 +120,7 @@ void round_close(struct round *round)
     g_array_unref(round->former_widths);
 }
 
-struct reply look(struct round *round, int server, const char *command)
+static struct reply send_and_serve(struct round *round, int server, const char *command)
 {
     struct reply reply = {0};
     server_send(round->servers[server], command, &reply);
@@ -128,9 +128,17 @@ struct reply look(struct round *round, int server, const char *command)
     return reply;
 }
 
+struct reply look(struct round *round, int server, const char *command)
+{
+    struct reply reply = send_and_serve(round, server, command);
+    DEMAND(round, !(OR(reply.status) & TROUBLE), "%s failed on server %d without a fault: %s",
+           command, server, reply.error.message);
+    return reply;
+}
+
 struct reply ask(struct round *round, int server, const char *command, unsigned excused)
 {
-    struct reply reply = look(round, server, command);
+    struct reply reply = send_and_serve(round, server, command);
     tell_reply(round, server, command, &reply);
     DEMAND(round, OR(reply.status) & (OR(SEQ_OK) | excused), "%s was refused: %s", command,
            reply.error.message);
