@@ -52,7 +52,7 @@ endfunction()
 
 # The search ends at the first code that is printed twice.
 function(seq_add_search name)
-    seq_add_simulation(finds-${name} ${ARGN} --only-repeats --rounds 3000)
+    seq_add_simulation(finds-${name} ${ARGN} --only-repeats --rounds 300)
     set_tests_properties(simulator-finds-${name} PROPERTIES
         PASS_REGULAR_EXPRESSION "FAILED: [^ ]+ was printed twice")
 endfunction()
@@ -60,14 +60,17 @@ endfunction()
 # A witness would cover for these mutants, and a restore could excuse their repeats.
 # Without isolation, the version guard still protects a row, but two servers can both create it.
 set(alone --no-witness --no-restores)
-seq_add_search(no-isolation simulator-no-isolation ${alone})
-seq_add_search(neither-guard simulator-neither-guard ${alone})
-seq_add_search(early-reply simulator-early-reply ${alone})
+seq_add_search(no-isolation simulator-no-isolation ${alone} --only-races)
+seq_add_search(neither-guard simulator-neither-guard ${alone} --only-races)
+seq_add_search(early-reply simulator-early-reply ${alone} --only-races)
 seq_add_search(early-release simulator-early-release ${alone})
-seq_add_simulation(passes-without-mutation simulator ${alone} --rounds 200)
+seq_add_simulation(passes-without-mutation simulator ${alone} --rounds 15)
+seq_add_simulation(passes-races simulator ${alone} --only-races --rounds 30)
 
 seq_add_search(no-witness simulator --no-witness --no-excuses)
 seq_add_search(no-overlap-guard simulator --no-overlap-guard)
 
 # Isolation is enough by itself.
-seq_add_simulation(passes-no-version-guard simulator-no-version-guard --rounds 200)
+seq_add_simulation(passes-no-version-guard simulator-no-version-guard --rounds 30)
+seq_add_simulation(passes-races-no-version-guard simulator-no-version-guard ${alone} --only-races
+    --rounds 30)

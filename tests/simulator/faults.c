@@ -76,7 +76,9 @@ static enum seq_outcome intercept(struct fake *database, enum fake_call call)
 {
     struct fault *fault = &current->fault;
     bool may_wait_for_lock = call == FAKE_BEGIN && database->writer;
-    world_wait(may_wait_for_lock ? SECONDS(2) : MILLISECONDS(1));
+    /* A blocked call is tried again until the timeout, which a millisecond a try would drag out. */
+    bool is_blocked = database->fault.calls & call;
+    world_wait(may_wait_for_lock ? SECONDS(2) : MILLISECONDS(is_blocked ? 200 : 1));
     if (fault->kind == FAULT_NONE || fault->is_rivals_turn)
         return SEQ_DONE;
     if (fault->struck) {

@@ -69,6 +69,8 @@ int main(int argc, char **argv)
          NULL},
         {"no-excuses", 0, 0, G_OPTION_ARG_NONE, &options.without_excuses,
          "Fail even for a repeat that the manual lists as a limit", NULL},
+        {"only-races", 0, 0, G_OPTION_ARG_NONE, &options.only_races,
+         "Do nothing but let two servers race for a row", NULL},
         {"only-repeats", 0, 0, G_OPTION_ARG_NONE, &options.only_repeats,
          "Fail only for a code that is printed twice", NULL},
         {"backend", 0, 0, G_OPTION_ARG_STRING, &options.backend,

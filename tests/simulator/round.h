@@ -31,6 +31,7 @@ struct options {
     gboolean without_restores;
     gboolean without_overlap_guard;
     gboolean without_excuses; /* the limits in the manual excuse no repeat */
+    gboolean only_races;      /* every step is a race of two servers for one row */
     gboolean only_repeats;    /* nothing else fails a round */
 };
 

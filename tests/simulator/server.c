@@ -135,17 +135,21 @@ void server_serve(struct server *server)
     }
 }
 
-/* A sweep, a look at the database and what follows from that each take a turn. */
+/* A look at the database, what follows from that, the sweeps and a probe each take a turn. */
 void server_heartbeat(struct server *server)
 {
-    for (int turn = 0; turn < 4; turn++) {
-        server->writer.next_heartbeat = 0;
-        take_turn(&server->writer);
-    }
-    /* The sweep of keys may come first, and that of tickets takes the place of one probe. */
-    for (int turn = 0; turn < 3 && server->backend->database.has_tickets; turn++) {
-        server->writer.next_probe = 0;
-        take_turn(&server->writer);
+    struct writer *writer = &server->writer;
+    bool has_looked = false;
+    writer->next_probe = 0;
+    for (int turn = 0; turn < 8; turn++) {
+        /* A turn in which the writer prepares or copies is no look. */
+        if (!has_looked)
+            writer->next_heartbeat = 0;
+        has_looked |= is_prepared(writer) && !engine_must_copy(writer->engine);
+        if (clock_now() <
+            MIN(MIN(writer->next_heartbeat, writer->next_sweep), when_to_probe(writer)))
+            break;
+        take_turn(writer);
     }
     engine_flush(server->writer.engine);
 }

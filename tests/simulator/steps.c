@@ -18,6 +18,17 @@ static void draw_together(struct round *round)
     round->tally->groups++;
 }
 
+/* Two servers draw from one row at once: first while it is new, and then again. */
+static void race_for_a_row(struct round *round)
+{
+    const char *prefix = text("R%d-", random_below(round, 1000));
+    for (int i = 0; i < 2; i++) {
+        struct draw draws[] = {plain_draw(round, 0, prefix), plain_draw(round, 0, prefix)};
+        draws[1].server = (draws[0].server + 1) % round->server_count;
+        try_draws(round, draws, G_N_ELEMENTS(draws));
+    }
+}
+
 /* Makes a row whose next codes run into one that has been printed. */
 static void aim_at_a_code(struct round *round)
 {
@@ -106,6 +117,10 @@ void round_step(struct round *round)
         {step_callers, 11, true},
         {step_back_up_or_restore, 8, true},
     };
+    if (round->options->only_races) {
+        race_for_a_row(round);
+        return;
+    }
     int total = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
         total += steps[i].share;

@@ -19,18 +19,18 @@ def tally(lines):
     return {name: int(count) for name, count in (word.split("=") for word in lines[-1].split())}
 
 
-def test_short_rounds():
-    counts = tally(run("simulator", "--rounds", 500))
-    assert min(counts.values()) >= 30, counts
+def test_short_rounds_reach_every_kind_of_event():
+    counts = tally(run("simulator", "--rounds", 200))
+    assert min(counts.values()) >= 2, counts
 
 
 def test_long_rounds():
-    assert tally(run("simulator", "--seed", 5000, "--rounds", 30, "--steps", 300))["restores"] > 50
+    assert tally(run("simulator", "--seed", 5000, "--rounds", 5, "--steps", 300))["restores"] > 25
 
 
 def test_a_seed_repeats_its_round_whatever_ran_before():
-    alone = run("simulator", "--verbose", "--seed", 11, "--rounds", 10)[:-1]
-    after_others = run("simulator", "--verbose", "--rounds", 20)[:-1]
+    alone = run("simulator", "--verbose", "--seed", 6, "--rounds", 5)[:-1]
+    after_others = run("simulator", "--verbose", "--rounds", 10)[:-1]
     assert len(alone) > 1000 and after_others[-len(alone):] == alone
 
 

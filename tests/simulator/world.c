@@ -18,6 +18,7 @@ const bool world_is_simulated = true;
 static int64_t now; /* on the monotonic clock and on the calendar alike */
 static FILE *real_stderr;
 static void (*while_asleep)(void);
+static int64_t next_work; /* the earliest time for `while_asleep` */
 
 static ssize_t append_to_log(void *log, const char *bytes, size_t count)
 {
@@ -50,15 +51,18 @@ void world_wait(int64_t microseconds)
 void world_while_asleep(void (*work)(void))
 {
     while_asleep = work;
+    next_work = now;
 }
 
 static void sleep_for(int64_t microseconds)
 {
     world_wait(microseconds);
+    if (!while_asleep || now < next_work)
+        return;
     void (*work)(void) = while_asleep;
     while_asleep = NULL;
-    if (work)
-        work();
+    next_work = now + SECONDS(1);
+    work();
     while_asleep = work;
 }
 

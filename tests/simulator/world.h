@@ -18,7 +18,7 @@ void world_end(void);
 /* The clock moves only here, and where the core sleeps or waits. */
 void world_wait(int64_t microseconds);
 
-/* Has `work` run whenever the core has slept, unless it is already running. NULL ends that. */
+/* Has `work` run once a second while the core sleeps, but not within itself. NULL ends that. */
 void world_while_asleep(void (*work)(void));
 
 #endif

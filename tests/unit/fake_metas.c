@@ -4,12 +4,20 @@
 /* Whether the meta is there. Either way, `place` is where it belongs. */
 static bool locate(const struct fake_table *table, const struct seq_meta *meta, size_t *place)
 {
-    for (*place = 0; *place < table->meta_count; ++*place) {
-        const struct seq_meta *other = &table->metas[*place];
+    *place = 0;
+    for (size_t end = table->meta_count; *place < end;) {
+        size_t middle = (*place + end) / 2;
+        const struct seq_meta *other = &table->metas[middle];
         int order = strcmp(other->kind, meta->kind);
         order = order ? order : strcmp(other->name, meta->name);
-        if (order >= 0)
-            return order == 0;
+        if (order == 0) {
+            *place = middle;
+            return true;
+        }
+        if (order < 0)
+            *place = middle + 1;
+        else
+            end = middle;
     }
     return false;
 }
