@@ -215,6 +215,34 @@ def test_moving_back_does_not_revive_a_released_number(serve, database, new_data
 
 
 @networked
+def test_a_rollback_after_two_moves_does_not_release_a_number_that_was_confirmed_between_them(
+        serve, database, new_database, connect):
+    both = [database.backend("old", timeout=LONG),
+            new_database(database.driver).backend("new", timeout=LONG)]
+    server, application = ready(serve(*both, rules=RULES)), connect(database)
+    assert draw(server, application, "P") == "P0001"
+    server.restart({"backends": both, "rules": [{**RULES[1], "backend": "new"}]})
+    command(server, "move")
+    assert server.call("ledger/confirm", prefix="P", code="P0001").data
+    server.restart({"backends": both, "rules": RULES})
+    command(server, "move")
+    application.rollback()
+    assert insist(server, application, "P") == "P0002"
+    application.commit()
+    wait_states(server, "P", confirmed=2)
+
+
+@networked
+def test_a_released_number_is_not_drawn_once_a_sheet_says_that_it_is_used(start, database, connect):
+    server, application = start(), connect(database)
+    assert draw(server, application, "P") == "P0001"
+    application.rollback()
+    wait_states(server, "P", released=1)
+    command(server, "import", "--csv", input="prefix,sequence\nP,10\n")
+    assert draw(server, application, "P") == "P0011"
+
+
+@networked
 def test_after_a_hold_only_a_commit_accounts_for_a_number(start, database, connect):
     server = start()
     released, undone, kept = (connect(database) for _ in range(3))

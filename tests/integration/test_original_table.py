@@ -193,6 +193,13 @@ def test_the_guards_see_through_spellings(serve, original):
     assert server.ask("NEXT So") == "OK So0251"
 
 
+def test_a_spelling_cannot_turn_a_mask_into_text(serve, original):
+    server = serve(original, series=[{"name": "plate", "pattern": "P{n:A#}"}])
+    assert server.ask("NEXT series=plate") == "OK PA1"
+    assert "prints other codes" in server.call("next", prefix="P{N:a#}").msg
+    assert server.ask("NEXT series=plate") == "OK PA2"
+
+
 def test_rules_and_tokens_apply_to_the_stored_spelling_too(serve, original):
     insert(original, prefix="FULL", sequence=9999)
     insert(original, prefix="INV")

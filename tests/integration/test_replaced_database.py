@@ -112,6 +112,31 @@ def test_the_backup_of_another_backend_is_raised(site, tmp_path):
     assert live("next", "Q") == "Q0002"
 
 
+@pytest.fixture
+def mixed_up(site, tmp_path):
+    """Q is at 1 in backend b, and new.db is a backup of backend a."""
+    live = site("live").use(to("b"), a="a.db", b="b.db")
+    live("init")
+    assert (live("next", "Q"), live("next", "Z")) == ("Q0001", "Z0001")
+    shutil.copy(tmp_path / "a.db", tmp_path / "new.db")
+    return live
+
+
+def test_the_backup_of_another_backend_is_raised_at_a_new_address(mixed_up):
+    live = mixed_up.use(b="new.db")
+    assert "would_repeat" in live.refusal("next", "Q")
+    live("recover")
+    assert live("next", "Q") == "Q0002"
+
+
+def test_the_backup_of_another_backend_is_raised_beside_its_original(mixed_up):
+    live = mixed_up.use(to("b"), a="a.db", b="new.db")
+    assert "would_repeat" in live.refusal("next", "Q")
+    live("recover")
+    live("recover", "--forget", "--backend", "b")  # two backends cannot be one database
+    assert (live("next", "Q"), live("next", "Z")) == ("Q0002", "Z0002")
+
+
 @pytest.mark.parametrize("name", ["main", "renamed"])
 def test_a_database_that_was_replaced_does_not_come_back(site, name):
     live = site("live").use(main="old.db")
@@ -119,3 +144,15 @@ def test_a_database_that_was_replaced_does_not_come_back(site, name):
     live.use(main="new.db")("recover")
     assert live("next", "Q") == "Q0002"
     assert "would_repeat" in live.use(**{name: "old.db"}).refusal("next", "Q")
+
+
+def test_two_databases_that_take_turns_each_go_on_from_the_other(site):
+    live = site("live").use(main="old.db")
+    live("next", "Q")
+    exported = live("export") + "\n"
+    live.use(main="new.db")("import", input=exported)
+    assert live("next", "Q") == "Q0002"
+    for file, code in [("old.db", "Q0003"), ("new.db", "Q0004")]:
+        assert "would_repeat" in live.use(main=file).refusal("next", "Q")
+        live("recover")
+        assert live("next", "Q") == code

@@ -5,7 +5,7 @@ from install.write_fixtures import load_dump
 from install.write_history import CONFIG, DAY, HISTORY, RECEIPT
 
 from backups import command
-from faults import LONG, Transfer, sequence
+from faults import LONG, Transfer, as_lines, sequence
 from harness import cli, write_config
 from harness.callers import ALL_FRONTENDS, PLUGINS, caller, refused
 from harness.clock import Clock
@@ -148,6 +148,7 @@ def test_a_closed_period_without_rows_reaches_a_new_backend(serve, two_files, ro
     server = serve(two_files[0], series=[OLD])
     server.call("limit", **CLOSED_YEAR, **tenant, closed=True).data
     server.restart({"backends": two_files, "series": [OLD], **routing})
+    assert "micro-seq move" in server.call("next", **CLOSED_YEAR, **A, **tenant).msg
     command(server, "move")
     assert server.call("next", **CLOSED_YEAR, **A, **tenant).error == "exhausted"
 
@@ -192,6 +193,27 @@ def test_an_imported_counter_goes_on_after_an_edit(serve, sqlite, tmp_path):
         [sequence("INV-A-2026-", 317)])
     server = serve(sqlite, series=[NEW], witness=witness)
     assert server.call("next", **YEAR, **A).data == "RE/26/A/0318"
+
+
+@pytest.mark.parametrize("line, following", [
+    (sequence("INV-A-2026-", 317), "RE/26/A/0318"), (sequence("RE/26/A/", 317), "RE/26/A/0318"),
+    (sequence("RE/26/A/", 5), "RE/26/A/0031")],
+    ids=["the old form", "the new form", "the new form, below the count"])
+def test_an_import_after_an_edit_raises_the_count_and_never_lowers_it(serve, sqlite, line,
+                                                                      following):
+    server = serve(sqlite, series=[OLD])
+    server.call("generate", **YEAR, **A, size=30).data
+    server.restart({**server.config, "series": [NEW]})
+    command(server, "import", input=as_lines([line]))
+    assert server.call("next", **YEAR, **A).data == following
+
+
+def test_an_export_from_before_an_edit_carries_its_count_into_a_new_database(serve, new_database):
+    old = serve(new_database("sqlite"), series=[OLD])
+    draw_and_close(old)
+    server = serve(new_database("sqlite"), series=[NEW])
+    command(server, "import", input=cli("export", "-c", old.config_path).stdout)
+    check_under_the_new_pattern(server)
 
 
 OLD_ROW = "prefix = 'INV-A-2026-'"

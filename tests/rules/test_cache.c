@@ -207,3 +207,20 @@ TEST(a_row_with_limits_bypasses_the_cache)
     GIVES("next B", "B0001");
     SHOWS("info B", "sequence=1");
 }
+
+TEST(codes_still_rise_after_a_draw_has_passed_the_cache_by)
+{
+    struct fake *witness = fake_named("witness");
+    start(CACHED "witness: {driver: memory, database: witness}");
+    GIVES("next A", "A0001");
+    fake_inject(witness, (struct fake_fault){.calls = FAKE_WRITE, .outcome = SEQ_REFUSED});
+    FAILS("next B", "unavailable", "witness");
+
+    /* This draw arrives while the witness is down, and is served once that is back. */
+    fake_inject(witness, (struct fake_fault){.calls = FAKE_WRITE, .blocks = true});
+    send_off("next A");
+    SOON_SHOWS("backends", "0.waiting=1");
+    fake_inject(witness, (struct fake_fault){0});
+    GIVES("await 1", "A0011");
+    GIVES("next A", "A0012");
+}
