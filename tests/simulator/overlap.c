@@ -55,9 +55,14 @@ int64_t judge_overlap(struct round *round, const struct draw *draw, const char *
     bool may_clash = false;
     g_autoptr(GArray) counters = counters_to_follow(round, draw, prefix, after);
     for (guint i = 0; !clash && !may_clash && i < counters->len; i++) {
-        const struct row from = {draw->tenant, prefix, is ? is->width : draw->width,
-                                 g_array_index(counters, int64_t, i)};
-        may_clash = find_clash(round, after, draw, &from, from.reached + draw->size, message) > 0;
+        /* A new row has this draw's width, unless another draw of the group has made it first. */
+        const int64_t widths[] = {was ? was->width : draw->width, is ? is->width : draw->width};
+        for (size_t k = 0; k < G_N_ELEMENTS(widths); k++) {
+            const struct row from = {draw->tenant, prefix, widths[k],
+                                     g_array_index(counters, int64_t, i)};
+            may_clash |=
+                find_clash(round, after, draw, &from, from.reached + draw->size, message) > 0;
+        }
     }
     DEMAND(round, clash || may_clash || round->widths_are_vague, "a needless refusal of %s: %s",
            draw->target, message);
