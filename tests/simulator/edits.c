@@ -79,7 +79,7 @@ void step_force(struct round *round)
     forgive_above(round, &row, sequence);
     cut_former_widths(round, &row, sequence);
     doubt_receipts(round);
-    round->was_lowered = true;
+    round->was_lowered = round->lowered_since_backup = true;
     round->tally->forced++;
     draw_from(round, &row);
 }
@@ -93,7 +93,7 @@ static void rewind_row(struct round *round, int server, const void *context)
     AUTO_REPLY reply = insist(round, server, command, OR(SEQ_WOULD_REPEAT) | OR(SEQ_INVALID), true);
     if (reply.value)
         cut_former_widths(round, row, row->reached);
-    round->was_lowered = round->rewound_since_backup = true;
+    round->was_lowered = round->lowered_since_backup = true;
     round->tally->rewinds += reply.value != NULL;
 }
 

@@ -46,7 +46,7 @@ static void back_up(struct round *round)
         round->witnesses[i] = (struct witness){is_used ? copy_of(witness_database(i)) : NULL};
     }
     round->backups++;
-    round->stored_since_backup = round->rewound_since_backup = false;
+    round->stored_since_backup = round->lowered_since_backup = false;
     tell(round, "a backup is made");
 }
 
@@ -93,12 +93,13 @@ static bool witnesses_know_all(const struct round *round, const struct restore *
 }
 
 /* A cache that outlived such a restore would go on with numbers that nothing else remembers. A
- * server that remembers a jump would make it again at any later time, once its rewind is lost. */
+ * server that remembers a counter would raise it again at any later time, with another hold, once
+ * the rewind or the forced edit that lowered it is lost. */
 static bool must_stop_servers(const struct round *round, const struct restore *plan)
 {
     bool is_safe =
         witnesses_know_all(round, plan) && (plan->as_copy || all_have_one_witness(round));
-    return plan->fate != WITNESS_KEPT || round->rewound_since_backup ||
+    return plan->fate != WITNESS_KEPT || round->lowered_since_backup ||
            (has_cache(round) && !is_safe);
 }
 

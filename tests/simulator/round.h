@@ -148,7 +148,7 @@ struct round {
     const char *backup_fingerprint;
     int backups;              /* how many have been made */
     bool stored_since_backup; /* a series */
-    bool rewound_since_backup;
+    bool lowered_since_backup;
     char *export;
 
     struct limit limits[LIMITED_ROWS];
