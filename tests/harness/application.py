@@ -2,9 +2,11 @@
 
 import contextlib
 import uuid
+from functools import partial
 
 import psycopg2
 import pymysql
+from pymysql.constants import CLIENT
 
 from .database import PASSWORD, USER
 
@@ -29,7 +31,8 @@ class Application:
 
     def __init__(self, database, port=None):
         self.database = database
-        connect = psycopg2.connect if database.driver == "pgsql" else pymysql.connect
+        connect = (psycopg2.connect if database.driver == "pgsql"
+                   else partial(pymysql.connect, client_flag=CLIENT.MULTI_STATEMENTS))
         self.connection = connect(host="127.0.0.1", port=port or database.server.port,
                                   database=database.name, user=USER, password=PASSWORD)
         self.commit, self.rollback = self.connection.commit, self.connection.rollback
@@ -45,6 +48,16 @@ class Application:
         """Inserts a new ticket, and returns its id."""
         ticket = uuid.uuid4().hex
         self.sql(INSERT_TICKET[self.database.driver], ticket)
+        return ticket
+
+    def commit_and_chain(self, text, *params):
+        """In one round trip: runs a statement, commits, and begins the next transaction with a new
+        ticket. Returns its id."""
+        ticket = uuid.uuid4().hex
+        cursor = self.sql(f"{text}; COMMIT AND CHAIN; {INSERT_TICKET[self.database.driver]}",
+                          *params, ticket)
+        while self.database.driver == "mysql" and cursor.nextset():
+            pass  # each statement has an answer of its own, which may be an error
         return ticket
 
     def write_invoice(self, code):

@@ -92,7 +92,8 @@ class Proxy:
                     return
                 if source is client and last_source is database:
                     self.requests.append(data)
-                    time.sleep(self.delay)
+                    if self.delay:
+                        time.sleep(self.delay)
                 last_source = source
                 if source is client and (plan := self._claim(data)):
                     self._break(client, database, data, *plan)

@@ -12,10 +12,10 @@ from .mysql import Mysql
 from .postgres import Postgres
 
 
-def from_template(kind):
+def from_template(kind, options=None):
     """Starts a server of that class. Outside CTest it is a new installation."""
     folder = os.environ.get("SEQ_TEST_TEMPLATES")
-    return kind(template=folder and Path(folder) / kind.driver)
+    return kind(options, template=folder and Path(folder) / kind.driver)
 
 
 def main():

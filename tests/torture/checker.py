@@ -8,6 +8,9 @@ from math import inf
 from history import OK, REFUSED, UNKNOWN, Violation
 from ledger_checker import check_coverage, check_ledger
 
+LOWERING = ("update", "delete", "rewind")
+STALE_EDIT = {"stale_version", "would_repeat"}  # for an edit of a row that has since been raised
+
 
 def check(history):
     """Returns every violation in the history."""
@@ -31,16 +34,34 @@ def check_series(attempts):
             printed[code] = attempt
 
 
-def check_edits(attempts):
+def check_edits(attempts, recoveries=()):
     """One client's requests, in order. After an edit that lowered the counter to `number`, the
-    row's next draw goes on from there: no witness may take the edit for a restore."""
-    yield from check_outcomes(attempts)
-    latest = {}
-    for draw in (attempt for attempt in attempts if attempt.outcome not in REFUSED):
-        edit, latest[draw.prefix] = latest.get(draw.prefix), draw
-        if (edit and edit.verb in ("update", "delete", "rewind") and draw.verb == "draw"
-                and edit.outcome == draw.outcome == OK and draw.number != edit.number + 1):
-            yield Violation("raised", f"{draw} followed {edit}")
+    row's next draw goes on from there: no witness may take the edit for a restore. And numbers
+    come again only as far as an edit has asked for that.
+
+    A recovery may undo an edit, or raise the row between a draw and the edit that follows it.
+    """
+    def meets_recovery(earlier, later):
+        return any(began <= later.end and earlier.start <= ended for began, ended in recoveries)
+
+    latest, drawn, spent = {}, {}, defaultdict(int)
+    for attempt in (each for each in attempts if each.outcome not in REFUSED):
+        prefix = attempt.prefix
+        before, latest[prefix] = latest.get(prefix), attempt
+        is_stale = (attempt.verb != "draw" and prefix in drawn
+                    and meets_recovery(drawn[prefix], attempt))
+        yield from check_outcomes([attempt], also=STALE_EDIT if is_stale else ())
+        if attempt.verb in LOWERING and attempt.outcome in {OK, *UNKNOWN}:
+            spent[prefix] = min(spent[prefix], attempt.number)
+        if attempt.verb != "draw" or attempt.outcome != OK:
+            continue
+        if attempt.number <= spent[prefix]:
+            yield Violation("duplicate", f"{attempt} is not above {spent[prefix]}, which was given "
+                                         "out and which no edit has taken back")
+        if (before and before.verb in LOWERING and before.outcome == OK
+                and attempt.number != before.number + 1 and not meets_recovery(before, attempt)):
+            yield Violation("raised", f"{attempt} followed {before}")
+        drawn[prefix], spent[prefix] = attempt, attempt.last
 
 
 def _check_prefix(prefix, attempts, history):

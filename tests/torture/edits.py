@@ -11,14 +11,26 @@ class Editor(Client):
 
     def step(self):
         verb = self.random.choice(["update", "delete", "rewind"])
+        if verb == "rewind" or not self.cluster.stable_ids.acquire(blocking=False):
+            prefix = self._lower("rewind")
+        else:
+            try:
+                prefix = self._lower(verb if self.cluster.may_delete else "update")
+            finally:
+                self.cluster.stable_ids.release()
+        if prefix:
+            self._draw(prefix)
+
+    def _lower(self, verb):
+        """Draws, advances, and tries to lower the row. Returns its prefix if it got that far."""
         prefix = REWOUND if verb == "rewind" else FORCED
         draw = self._draw(prefix)
         if draw.outcome != OK:
-            return
+            return None
         advance, record = self._edit("advance", prefix, draw.last + 100, prefix=prefix,
                                      sequence=draw.last + 100)
         if advance.outcome != OK:
-            return
+            return None
         if verb == "update":
             lower = self.random.randrange(draw.last)
             self._edit(verb, prefix, lower, id=record["id"], version=record["version"],
@@ -27,7 +39,7 @@ class Editor(Client):
             self._edit(verb, prefix, 0, id=record["id"], force=True)
         else:
             self._edit(verb, prefix, draw.last, prefix=prefix, sequence=draw.last, reason="typo")
-        self._draw(prefix)
+        return prefix
 
     def _draw(self, prefix):
         size = self.random.randint(1, 20)

@@ -9,15 +9,15 @@ import time
 from collections import Counter
 from functools import partial
 
-from cluster import TIMEOUT
+from cluster import SERVERS
 from harness import wait_until
 
 DRAWS_BETWEEN_FAULTS = 20
 
 
-def _hold(rng):
+def _hold(cluster, rng):
     """Mostly a hiccup; at times long enough for requests to run out of time."""
-    time.sleep(rng.uniform(0, rng.choice([0.2, 0.2, 3]) * TIMEOUT))
+    time.sleep(rng.uniform(0, rng.choice([0.2, 0.2, 3]) * cluster.timeout))
 
 
 def _kill(servers):
@@ -41,18 +41,18 @@ def stop_server(cluster, rng):
     rng.choice(cluster.servers).restart()
 
 
-def _freeze(process, rng):
+def _freeze(cluster, process, rng):
     process.freeze()
-    _hold(rng)
+    _hold(cluster, rng)
     process.thaw()
 
 
 def freeze_server(cluster, rng):
-    _freeze(rng.choice(cluster.servers), rng)
+    _freeze(cluster, rng.choice(cluster.servers), rng)
 
 
 def freeze_database(cluster, rng):
-    _freeze(cluster.database.server, rng)
+    _freeze(cluster, cluster.database.server, rng)
 
 
 def crash_database(cluster, _):
@@ -60,18 +60,23 @@ def crash_database(cluster, _):
     cluster.database.server.start()
 
 
+def freeze_witness(cluster, rng):
+    _freeze(cluster, cluster.witness.server, rng)
+
+
+def crash_witness(cluster, _):
+    cluster.witness.server.crash()
+    cluster.witness.server.start()
+
+
 def lock_database(cluster, rng):
     with contextlib.closing(cluster.database.connect()) as connection:
         connection.execute("BEGIN IMMEDIATE")
-        _hold(rng)
+        _hold(cluster, rng)
 
 
 def cut_commit(when, silent, cluster, rng):
-    proxy = rng.choice(cluster.proxies)
-    cut = proxy.cut(when, silent=silent)
-    cut.wait(2 * TIMEOUT)
-    proxy.disarm()
-    return cut.is_set()
+    return cluster.proxies.cut(rng.randrange(SERVERS), when, silent, 2 * cluster.timeout)
 
 
 SERVER_FAULTS = {"kill-server": kill_server, "kill-all-servers": kill_all_servers,
@@ -83,7 +88,8 @@ NETWORK_FAULTS = {
        for when in ("before", "during", "after")},
     **{f"silence-{when}-commit": partial(cut_commit, when, True) for when in ("before", "after")},
 }
-FAULTS = {**SERVER_FAULTS, **FILE_FAULTS, **NETWORK_FAULTS}
+WITNESS_FAULTS = {"crash-witness": crash_witness, "freeze-witness": freeze_witness}
+FAULTS = {**SERVER_FAULTS, **FILE_FAULTS, **NETWORK_FAULTS, **WITNESS_FAULTS}
 
 
 class Nemesis:
@@ -108,6 +114,7 @@ class Nemesis:
 
 
 def decks(cluster, only):
-    """The names of the servers' faults and of the database's."""
+    """The names of the servers' faults, with those of a shared witness, and of the database's."""
     return [[name for name in deck if not only or name in only]
-            for deck in (SERVER_FAULTS, NETWORK_FAULTS if cluster.proxies else FILE_FAULTS)]
+            for deck in ([*SERVER_FAULTS, *(WITNESS_FAULTS if cluster.witness else ())],
+                         NETWORK_FAULTS if cluster.proxies else FILE_FAULTS)]

@@ -1,6 +1,7 @@
 """The workload of an application that shares the database, and draws with tickets."""
 
 import time
+from itertools import chain
 
 from client import Client
 from cluster import GAPLESS
@@ -8,14 +9,24 @@ from harness import wait_until
 from harness.application import DATABASE_ERRORS, Application
 from history import OK, REFUSED, UNKNOWN, Invoice, Journal
 
-ENDS = ["commit"] * 24 + ["rollback"] * 7 + ["close"]
+MIXED_CALLERS = 8  # more would only wait for their turns at the serial sequences
 TRIES = 3  # of one ticket, before its transaction gives up
 
 
+def _insert(invoices):
+    rows = ", ".join(["(%s, %s, %s)"] * len(invoices))
+    return f"INSERT INTO invoice (prefix, number, ticket) VALUES {rows}", *chain(*invoices)
+
+
 class Invoicer(Client):
+    prefixes = list(GAPLESS)
+    ends = ["commit"] * 24 + ["rollback"] * 7 + ["close"]
+    patience = 0.02  # seconds before it connects again
+
     def __init__(self, *arguments):
         super().__init__(*arguments)
         self.application = None
+        self.spare_ticket = None  # in the open transaction, and yet to be drawn with
         self.transactions = 0  # that drew, and ended as planned
         self.acknowledged = []  # the Invoices whose commits were
 
@@ -23,15 +34,15 @@ class Invoicer(Client):
         """One transaction. If its connection breaks, the next one takes a new connection."""
         try:
             self.application = self.application or Application(self.cluster.database)
-            self._transact(self.random.choice(list(GAPLESS)), self.random.choice(ENDS))
+            self._transact(self.random.choice(self.prefixes), self.random.choice(self.ends))
         except DATABASE_ERRORS:
             self.finish()
-            time.sleep(0.02)
+            time.sleep(self.patience)
 
     def finish(self):
         if self.application:
             self.application.close()
-        self.application = None
+        self.application = self.spare_ticket = None
 
     def _transact(self, prefix, end):
         application = self.application
@@ -49,7 +60,8 @@ class Invoicer(Client):
         if not invoices:
             application.rollback()
             return
-        time.sleep(pause)
+        if pause:
+            time.sleep(pause)
         if end == "commit":
             application.commit()
             self.acknowledged += invoices
@@ -61,7 +73,13 @@ class Invoicer(Client):
 
     def issue(self, prefix, size):
         """Draws with a new ticket and writes the invoices. Without any, the caller rolls back."""
-        ticket = self.application.ticket()
+        invoices = self._draw(prefix, size)
+        if invoices:
+            self.application.sql(*_insert(invoices))
+        return invoices
+
+    def _draw(self, prefix, size):
+        ticket, self.spare_ticket = self.spare_ticket or self.application.ticket(), None
         for earlier_tries in range(TRIES):
             draw, codes = self.send("draw", prefix,
                                     {"prefix": prefix, "size": size, "ticket": ticket})
@@ -79,11 +97,25 @@ class Invoicer(Client):
         if draw.outcome != OK:
             return []
         self.count(size)
-        invoices = [Invoice(prefix, int(code.removeprefix(prefix)), ticket) for code in codes]
-        for invoice in invoices:
-            self.application.sql("INSERT INTO invoice (prefix, number, ticket) VALUES (%s, %s, %s)",
-                                 *invoice)
-        return invoices
+        return [Invoice(prefix, int(code.removeprefix(prefix)), ticket) for code in codes]
+
+
+class ParallelInvoicer(Invoicer):
+    """Adds volume: most of its transactions take one draw and one round trip to the database."""
+
+    prefixes = [prefix for prefix, mode in GAPLESS.items() if mode == "parallel"]
+    ends = ["chain"] * 440 + ["commit"] * 20 + ["rollback"] * 39 + ["close"]
+    patience = 0.2  # or a crowd of them slows the database's recovery
+
+    def _transact(self, prefix, end):
+        if end != "chain":
+            super()._transact(prefix, end)
+        elif invoices := self._draw(prefix, 1):
+            self.spare_ticket = self.application.commit_and_chain(*_insert(invoices))
+            self.acknowledged += invoices
+            self.transactions += 1
+        else:
+            self.application.rollback()
 
 
 def open_journals(invoicer):

@@ -116,6 +116,18 @@ EDITS = {
     "a lost answer between": ([got(3, 1, verb="rewind"), failed(NO_REPLY, 2), got(5, 3)], ""),
     "an edit in doubt": ([failed("uncertain", 1, verb="update", number=3), got(10, 2)], ""),
     "held": ([got(3, 1, verb="update"), failed("would_repeat", 2)], "error"),
+    "lowered by nobody": ([got(9, 0), got(9, 1)], "duplicate"),
+    "lowered by a refused edit": ([got(9, 0), failed("busy", 1, verb="delete"), got(1, 2)],
+                                  "duplicate"),
+    "lowered by an edit in doubt": ([got(9, 0), failed(NO_REPLY, 1, verb="delete"), got(1, 2)], ""),
+    # A copy goes back at time 10, and recovery ends at 20.
+    "undone by a restore": ([got(9, 0), got(3, 1, verb="update"), got(10, 21)], ""),
+    "undone after the recovery": ([got(9, 0), got(3, 21, verb="update"), got(10, 22)], "raised"),
+    "a restore goes below the edit": ([got(9, 0), got(3, 1, verb="update"), got(3, 21)],
+                                      "duplicate"),
+    "a restore repeats the edit": ([got(0, 0, verb="delete"), got(1, 1), got(1, 21)], "duplicate"),
+    "a rewind across a recovery": ([got(9, 0), failed("would_repeat", 21, verb="rewind")], ""),
+    "a rewind after it": ([got(9, 21), failed("would_repeat", 22, verb="rewind")], "error"),
 }
 
 SERIES = {
@@ -154,7 +166,8 @@ def test_a_jump_must_cover_what_recovery_raised():
 @pytest.mark.parametrize("name", EDITS)
 def test_edits(name):
     attempts, rules = EDITS[name]
-    assert {violation.rule for violation in check_edits(attempts)} == set(rules.split())
+    violations = check_edits(attempts, recoveries=[(10, 20)])
+    assert {violation.rule for violation in violations} == set(rules.split())
 
 
 @pytest.mark.parametrize("name", SERIES)

@@ -9,11 +9,12 @@ from harness import DRIVERS
 @pytest.mark.threads
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_no_promise_is_broken(driver):
-    assert torture.main([driver, "--codes=30000"]) == 0
+    assert torture.main([driver, "--codes=30000", "--callers=10"]) == 0
 
 
-@pytest.mark.parametrize("driver", [
-    pytest.param(driver, marks=[pytest.mark.threads] if driver == "sqlite" else [])
-    for driver in DRIVERS])
-def test_no_restore_repeats_a_code(driver):
-    assert torture.main([driver, "--codes=30000", "--restores=5"]) == 0
+@pytest.mark.parametrize("driver, witness", [
+    pytest.param("sqlite", [], id="sqlite", marks=pytest.mark.threads),
+    pytest.param("pgsql", [], id="pgsql"),
+    pytest.param("mysql", ["--shared-witness"], id="mysql-shared-witness")])
+def test_no_restore_repeats_a_code(driver, witness):
+    assert torture.main([driver, "--codes=30000", "--restores=5", *witness]) == 0

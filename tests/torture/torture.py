@@ -15,6 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from cluster import BLOCK, Cluster  # noqa: E402
 from faults import FAULTS, Nemesis, decks  # noqa: E402
+from gapless import MIXED_CALLERS  # noqa: E402
 from harness import DRIVERS  # noqa: E402
 from restores import Restorer  # noqa: E402
 from workloads import SURVIVE_RESTORES, WORKLOADS  # noqa: E402
@@ -30,11 +31,17 @@ def parse_arguments(arguments):
     add("--codes", type=int, default=100_000, help="least codes on each database (%(default)s)")
     add("--transactions", type=int, default=200,
         help="least gapless transactions on each database (%(default)s)")
+    add("--callers", type=int, default=MIXED_CALLERS,
+        help="gapless callers; beyond %(default)s, they use only the parallel sequences")
     add("--faults", type=int, default=20, help="least faults on each database (%(default)s)")
     add("--restores", type=int, default=0,
         help="least restores on each database, in place of --faults (%(default)s)")
+    add("--shared-witness", action="store_true",
+        help="one witness on a PostgreSQL server of its own, in place of a file for each server")
     add("--batch", type=int, default=BLOCK + 100, help="most codes in a draw (%(default)s)")
     add("--limit", type=float, default=150, help="most seconds on each database (%(default)s)")
+    add("--timeout", type=float, default=0.5,
+        help="the backend's, in seconds; short, so that a brief freeze outlasts it (%(default)s)")
     add("--pause", type=float, default=0.003, help="seconds between requests (%(default)s)")
     add("--calm", type=float, default=0.25, help="mean seconds between faults (%(default)s)")
     add("--only", action="append", choices=FAULTS, metavar="FAULT", help="deal no other faults")
@@ -48,7 +55,11 @@ def parse_arguments(arguments):
         parser.error("the workload gapless needs pgsql or mysql")
     options.workload = options.workload or possible
     if options.restores and not {"prefixes"} <= set(options.workload) <= set(possible):
-        parser.error("--restores needs the workload prefixes, and allows series and gapless")
+        parser.error("--restores needs the workload prefixes, and does not allow billing")
+    if options.shared_witness and "witness" in options.off:
+        parser.error("--shared-witness and --off witness exclude each other")
+    if options.callers < 1:
+        parser.error("--callers must be at least 1")
     return options
 
 
@@ -86,7 +97,7 @@ def run(workloads, dealers, options):
 def torture(driver, folder, options):
     """Runs on one database, prints the result, and returns the violations."""
     with Cluster() as cluster:
-        cluster.start(driver, folder, options.program, options.off)
+        cluster.start(driver, folder, options)
         workloads = {name: make(cluster, options) for name, make in WORKLOADS.items()
                      if name in options.workload and (name, driver) != ("gapless", "sqlite")}
         restorer = Restorer(cluster, options) if options.restores else None
@@ -94,6 +105,7 @@ def torture(driver, folder, options):
         dealers = [restorer] if restorer else [Nemesis(cluster, deck, options.seed)
                                                for deck in decks(cluster, options.only)]
         start = time.monotonic()
+        passed = False
         try:
             faults, enough = run(workloads, dealers, options)
             seconds = time.monotonic() - start
@@ -104,21 +116,27 @@ def torture(driver, folder, options):
             for workload in workloads.values():
                 violations += workload.judge()
             violations += cluster.false_alarms()
+            passed = enough and not violations
         finally:
-            attempts = [each for workload in workloads.values() for each in workload.attempts]
-            (folder / "history").write_text("".join(
-                f"{attempt}\n" for attempt in sorted(attempts, key=lambda each: each.start)))
+            if not passed:
+                write_history(folder / "history", workloads)
     clients = [client for workload in workloads.values() for client in workload.clients]
     print(f"{driver}, seed {options.seed}: {sum(client.codes for client in clients):,} codes in "
           f"{sum(client.draws for client in clients):,} draws, {sum(faults.values()):,} "
           f"{'restores' if restorer else 'faults'}, {len(violations):,} violations, "
-          f"{seconds:.0f} s")
-    for title, counts in {"faults": faults,
+          f"{seconds:.0f} s, and {time.monotonic() - start - seconds:.0f} s to check")
+    for title, counts in {"faults": faults, **({"copies": restorer.copies} if restorer else {}),
                           **{name: each.summary() for name, each in workloads.items()}}.items():
         print(f"  {title}:", ", ".join(f"{name} {n:,}" for name, n in sorted(counts.items())))
     show(violations)
     assert violations or enough, "too few codes, faults or kinds of request within the limit"
     return violations
+
+
+def write_history(path, workloads):
+    attempts = [each for workload in workloads.values() for each in workload.attempts]
+    with open(path, "w") as history:
+        history.writelines(f"{each}\n" for each in sorted(attempts, key=lambda each: each.start))
 
 
 def show(violations):

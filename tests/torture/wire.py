@@ -1,14 +1,16 @@
 """A client's connection to one server, by HTTP or the line protocol."""
 
 import contextlib
-import http.client
+import json
 import select
 
-from harness import Http, Line
+from harness import Line
+from harness.clients import Stream
 from history import NO_REPLY, OK
 
-ROUTES = {"draw": "generate", "advance": "advance", "update": "update", "delete": "delete",
-          "void": "ledger/void", "confirm": "ledger/confirm", "rewind": "ledger/rewind"}
+ROUTES = {"draw": "sequence/generate",
+          **{verb: f"sequence/{verb}" for verb in ("advance", "update", "delete")},
+          **{verb: f"ledger/{verb}" for verb in ("void", "confirm", "rewind")}}
 
 
 def _command(verb, params):
@@ -20,13 +22,9 @@ class Wire:
     """Connects when constructed, so that a refused connection is not taken for a lost reply."""
 
     def __init__(self, server, plugin):
-        if plugin == "http":
-            self.client = Http(server.address(plugin))
-            self.client.connect()
-            self.socket, self._ask = self.client.sock, self._ask_http
-        else:
-            self.client = Line(server.address(plugin))
-            self.socket, self._ask = self.client.socket, self._ask_line
+        kind, self._ask = (Stream, self._ask_http) if plugin == "http" else (Line, self._ask_line)
+        self.client = kind(server.address(plugin))
+        self.socket = self.client.socket
 
     @property
     def usable(self):
@@ -40,7 +38,7 @@ class Wire:
         except TimeoutError:
             self.close()
             return "silence", None  # no fault lasts this long, so the checker will object
-        except (OSError, http.client.HTTPException):
+        except OSError:
             self.close()
             return NO_REPLY, None
 
@@ -52,7 +50,21 @@ class Wire:
         return NO_REPLY, None
 
     def _ask_http(self, verb, params):
-        envelope = self.client.call(ROUTES[verb], **params).json
+        """By hand, since Python's own client would cost more than the server's whole answer."""
+        body = json.dumps(params)
+        self.client.send(f"POST /micro-seq/{ROUTES[verb]} HTTP/1.1\r\nHost: localhost\r\n"
+                         f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
+                         f"{body}")
+        headers = {}
+        while (line := self.client.reader.readline()) != b"\r\n":
+            if not line:
+                raise ConnectionError("the server closed the connection")
+            name, _, value = line.lower().partition(b":")
+            headers[name] = value
+        length = int(headers[b"content-length"])
+        if len(reply := self.client.reader.read(length)) < length:
+            raise ConnectionError("the reply was cut short")
+        envelope = json.loads(reply)
         if "error" in envelope:
             return envelope["error"], envelope["msg"]
         return OK, envelope["data"]

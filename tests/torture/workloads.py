@@ -6,7 +6,7 @@ from billing import Biller, close_books
 from billing_checker import check_books
 from checker import check, check_edits, check_outcomes, check_series
 from edits import Editor
-from gapless import Invoicer, close_journals, open_journals
+from gapless import MIXED_CALLERS, Invoicer, ParallelInvoicer, close_journals, open_journals
 from gapless_checker import check_journal
 from history import OK, Books
 from prefixes import Drawer
@@ -49,7 +49,11 @@ class Billing(Workload):
 class Gapless(Workload):
     def make_clients(self, cluster, options):
         self.goal = options.transactions
-        clients = _several(8, "g", lambda *identity: Invoicer(cluster, *identity, options))
+        clients = [
+            *_several(min(options.callers, MIXED_CALLERS), "g",
+                      lambda *identity: Invoicer(cluster, *identity, options)),
+            *_several(options.callers - MIXED_CALLERS, "p",
+                      lambda *identity: ParallelInvoicer(cluster, *identity, options))]
         open_journals(clients[0])
         return clients
 
@@ -87,7 +91,7 @@ class Edits(Workload):
         return [Editor(cluster, "e", "http", options)]
 
     def judge(self):
-        return list(check_edits(self.attempts))
+        return list(check_edits(self.attempts, self.cluster.recoveries))
 
 
 class Prefixes(Workload):
@@ -101,5 +105,5 @@ class Prefixes(Workload):
 # In the order of judging: the first two need the servers, and prefixes stops them.
 WORKLOADS = {"billing": Billing, "gapless": Gapless, "series": Series, "edits": Edits,
              "prefixes": Prefixes}
-# The others lean on keys, entries and edits, which a restore loses.
-SURVIVE_RESTORES = ["gapless", "series", "prefixes"]
+# Billing leans on keys and entries, which a restore loses.
+SURVIVE_RESTORES = ["gapless", "series", "edits", "prefixes"]
