@@ -26,7 +26,7 @@ class Restorer:
     """Deals restores as a Nemesis deals faults, with one such fault between copy and restore."""
 
     def __init__(self, cluster, options):
-        self.cluster = cluster
+        self.cluster, self.goal = cluster, options.restores
         # Even without a witness, a server that runs on notices a restore, and holds the backend.
         self.plans = ["killed"] if "witness" in cluster.off else list(PLANS)
         self.dealt = Counter({f"restore-{plan}": 0 for plan in self.plans})
@@ -41,7 +41,8 @@ class Restorer:
     def run(self, done, _, draws):
         while True:
             for plan in self.random.sample(self.plans, len(self.plans)):
-                if done.is_set():
+                # Once there are enough, the run gets a moment to end before another round begins.
+                if done.wait(0.2 if self.dealt.total() >= self.goal else 0):
                     return
                 self._restore(self.random.sample(PLANS[plan], SERVERS), done, draws)
                 self.dealt[f"restore-{plan}"] += 1
