@@ -60,10 +60,6 @@ static void receive(struct round *round, struct call *call, bool was_disturbed)
     tell_reply(round, draw->server, call->command, reply);
     DEMAND(round, OR(reply->status) & (OR(SEQ_OK) | excused | (was_disturbed ? TROUBLE : 0)),
            "%s was refused: %s", call->command, reply->error.message);
-    /* The witness lacks that commit, and so could not vouch for a `recover` until it has caught up.
-     */
-    if (strstr(reply->error.message, "no longer expects it"))
-        pass_time(round, SECONDS(1));
     if (call->has_key && (OR(reply->status) & TROUBLE))
         *reply = ask(round, draw->server, call->command, excused);
     round->tally->holds += reply->status == SEQ_WOULD_REPEAT;

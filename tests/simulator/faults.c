@@ -62,6 +62,7 @@ static enum seq_outcome strike(struct round *round, const struct fake *database,
     tell(round, "%s comes at %s of the %s (outcome %d)", kinds[fault->kind], name_of(call),
          is_witness ? "witness" : "database", outcome);
     fault->struck = database;
+    fault->has_split_a_commit = fault->kind == FAULT_RIVAL && (call & (FAKE_WRITE | FAKE_COMMIT));
     round->tally->witness_faults += is_witness;
     round->tally->errors += fault->kind == FAULT_ERROR || fault->kind == FAULT_OUTAGE;
     round->tally->crashes += fault->kind == FAULT_CRASH;
@@ -134,8 +135,12 @@ bool fault_disarm(struct round *round)
     if (fault.kind == FAULT_CRASH && fault.server != NO_SERVER) {
         crash_server(round, fault.server);
         start_server(round, fault.server);
-    } else if (fault.struck != fake_named("main")) {
-        /* A server may take a moment to find that its witness works again. */
+    } else if (fault.struck != fake_named("main") || fault.has_split_a_commit) {
+        /*
+         * A server may take a moment to find that its witness works again. And a rival may have
+         * had the witness drop a commit, so that it cannot vouch for a `recover` until it catches
+         * up.
+         */
         pass_time(round, SECONDS(1));
     }
     return true;

@@ -107,6 +107,8 @@ struct fault {
     int countdown;
     const struct fake *struck; /* the database or the witness; NULL until then */
     bool is_rivals_turn;
+    bool has_split_a_commit; /* rivals worked between its two halves, in the witness and the
+                                database */
 };
 
 /* How often each thing has happened, which shows that the rounds reach it. */
