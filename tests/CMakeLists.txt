@@ -8,7 +8,8 @@ set(SEQ_TEST_ENVIRONMENT
     "SEQ_BUILD_DIR=${PROJECT_BINARY_DIR}"
     "SEQ_SANITIZE=${SEQ_SANITIZE}"
     "CC=${CMAKE_C_COMPILER}"
-    "PYTHONDONTWRITEBYTECODE=1"
+    "PYTHONPYCACHEPREFIX=${CMAKE_CURRENT_BINARY_DIR}/pycache"
+    "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
     "G_SLICE=always-malloc"
     # Every driver exports the same name, and some tests link one and load another.
     "ASAN_OPTIONS=detect_odr_violation=0"

@@ -9,6 +9,8 @@ import pytest
 from harness import Sqlite, build_dir
 from slots import Store, inspected, meta
 
+pytestmark = pytest.mark.disk
+
 PREFIX = "\x1f" + "订" * 36 + "\x1f" + "x" * 102
 WITHOUT_ROOTS_RIGHTS = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 

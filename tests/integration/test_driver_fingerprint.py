@@ -2,8 +2,11 @@
 
 import shutil
 
+import pytest
 from harness import Database, Postgres, Sqlite
 from slots import inspected, meta
+
+pytestmark = pytest.mark.disk
 
 
 def fingerprint(database):

@@ -10,6 +10,8 @@ import pytest
 from harness import Sqlite
 from slots import Store, inspected, meta
 
+pytestmark = pytest.mark.disk
+
 ROWS = 500
 
 

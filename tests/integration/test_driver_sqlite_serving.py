@@ -11,6 +11,8 @@ from harness import wait_until
 from harness.process import PATIENCE
 from harness.server import binary
 
+pytestmark = pytest.mark.disk
+
 PREFIXES = [f"P{number}X" for number in range(501)]
 
 

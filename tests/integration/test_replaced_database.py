@@ -7,6 +7,8 @@ import pytest
 from harness import cli
 from harness.server import write_config
 
+pytestmark = pytest.mark.disk
+
 
 class Site:
     """A configuration of SQLite backends, used through the shell."""

@@ -9,6 +9,8 @@ from backups import assert_refused, back_up, command, copy_of, resumed, wait_hel
 from faults import together
 from harness import Server
 
+pytestmark = pytest.mark.disk
+
 FOREIGN = ("would_repeat", "recover --forget", "move", "import")
 
 

@@ -14,6 +14,8 @@ from faults import LONG, SHORT, backend_state, in_time, insist, outcome, togethe
 from harness import binary, build_dir, cli, wait_until, write_config
 from scraping import Metrics
 
+pytestmark = pytest.mark.disk
+
 WITHOUT_ROOTS_RIGHTS = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 
 
