@@ -21,6 +21,7 @@ TEST_PACKAGES=(
     pgbouncer libfaketime                               # pooling, and a settable clock
     redis-tools python3-redis                           # RESP
     chromium chromium-driver python3-selenium           # the console
+    chromium-headless-shell                             # and a lighter browser for most of its tests
     prometheus python3-jsonschema openapi-specification # promtool, and /openapi.json
     default-jdk-headless                                # examples/SeqApi.java
     libpostgresql-jdbc-java libmariadb-java             # and its JDBC drivers

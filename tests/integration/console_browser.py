@@ -7,6 +7,7 @@ PYTEST_DONT_REWRITE. SEQ_TEST_BROWSER=firefox picks Firefox, with geckodriver fr
 import contextlib
 import datetime
 import os
+import shutil
 
 import pytest
 from selenium import webdriver
@@ -71,9 +72,11 @@ CHOOSE = """
 """
 
 
-def start_chromium(downloads):
+def start_chromium(downloads, whole):
+    """The headless shell is Chromium without its windows and toolbars, and does far less work."""
     options = webdriver.ChromeOptions()
-    options.binary_location = find_program("chromium")
+    shell = not whole and shutil.which("chromium-headless-shell")
+    options.binary_location = shell or find_program("chromium")
     options.accept_insecure_certs = True
     for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(flag)
@@ -94,10 +97,11 @@ def start_firefox(downloads):
 
 
 class Browser:
-    def __init__(self, downloads):
+    def __init__(self, downloads, whole):
         self.downloads = downloads
         self.is_chromium = os.environ.get("SEQ_TEST_BROWSER") != "firefox"
-        self.driver = (start_chromium if self.is_chromium else start_firefox)(downloads)
+        self.driver = (start_chromium(downloads, whole) if self.is_chromium
+                       else start_firefox(downloads))
         self.script = self.driver.execute_script
 
     def open(self, url, width=1280, height=800, language="en-US", zone="UTC"):
@@ -243,8 +247,10 @@ class Browser:
 
 
 @pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    browser = Browser(tmp_path_factory.mktemp("downloads"))
+def browser(request, tmp_path_factory):
+    """A suite that sets WHOLE_BROWSER gets the program that users run."""
+    browser = Browser(tmp_path_factory.mktemp("downloads"),
+                      getattr(request.module, "WHOLE_BROWSER", False))
     yield browser
     browser.driver.quit()
 

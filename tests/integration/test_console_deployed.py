@@ -11,6 +11,7 @@ from harness import free_port
 from harness.nginx import Nginx
 
 pytest_plugins = ["console_browser"]
+WHOLE_BROWSER = True
 
 YEAR = this_year()
 
