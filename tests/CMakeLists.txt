@@ -25,14 +25,22 @@ add_test(NAME database-templates COMMAND ${SEQ_PYTHON} -m harness.templates
 set_tests_properties(database-templates PROPERTIES
     ENVIRONMENT "${SEQ_PYTEST_ENVIRONMENT}" FIXTURES_SETUP databases COST 2000)
 
+# The long suites start first and in this order, so that none is left running alone. Those that keep
+# a core busy alternate with those that mostly wait.
+set(SEQ_LONG_SUITES torture gapless console_draw gapless_faults transfer shell console_ledger
+    outages driver_migration recover console_sequences failover simulator gapless_examples
+    console_series readiness ledger_csv locks console_trouble cache driver_cost limits
+    torture-mutants slow_clients series_owns one_code_one_draw serving lookup_cost)
+
 # seq_add_pytest(NAME FILE): a file that uses the `threads` mark gets that label too.
 function(seq_add_pytest name file)
     add_test(NAME ${name} COMMAND ${SEQ_PYTHON} -m pytest -q ${file})
     set_tests_properties(${name} PROPERTIES
         ENVIRONMENT "${SEQ_PYTEST_ENVIRONMENT}" FIXTURES_REQUIRED databases TIMEOUT 600)
-    # scripts/test gives each core two places, as most suites mostly wait. These keep a core busy.
-    if(name MATCHES "^(console_|torture|simulator|bench)")
-        set_tests_properties(${name} PROPERTIES PROCESSORS 2)
+    list(FIND SEQ_LONG_SUITES ${name} place)
+    if(place GREATER -1)
+        math(EXPR cost "1000 - ${place}")
+        set_tests_properties(${name} PROPERTIES COST ${cost})
     endif()
     file(STRINGS ${file} marked REGEX "pytest\\.mark\\.threads")
     if(marked)
@@ -46,11 +54,11 @@ foreach(suite IN LISTS suites)
     string(REGEX REPLACE "^test_" "" name ${name})
     seq_add_pytest(${name} ${suite})
 endforeach()
-# The longest start first, so that neither is left running alone.
-set_tests_properties(transfer ledger_csv PROPERTIES COST 1000)
 
-foreach(folder unit rules driver torture simulator fuzz bench install)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder})
-    endif()
+foreach(folder unit rules driver torture simulator bench install)
+    add_subdirectory(${folder})
 endforeach()
+# The fuzzers have one thread, and always run under AddressSanitizer.
+if(NOT SEQ_SANITIZE STREQUAL thread)
+    add_subdirectory(fuzz)
+endif()
