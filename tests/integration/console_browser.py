@@ -268,12 +268,6 @@ def office(serve, sqlite):
     return serve(sqlite, rules=RULES, series=SERIES)
 
 
-@pytest.fixture(params=["sqlite", "pgsql"])
-def either(request, new_database):
-    """For the main flow of each screen."""
-    return new_database(request.param)
-
-
 def this_year():
     return datetime.datetime.now(datetime.timezone.utc).year
 

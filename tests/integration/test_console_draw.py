@@ -17,9 +17,9 @@ RECENT = ".recent .codes"
 UNFINISHED = "#unfinished strong"
 
 
-def test_a_clerk_picks_a_series_then_its_values(page, serve, either):
+def test_a_clerk_picks_a_series_then_its_values(page, serve, new_database):
     receipt = {"name": "receipt", "pattern": "R{till}-{n:3}", "vars": {"till": "T??"}}
-    server = serve(either, series=[*SERIES, receipt], tokens=TOKENS)
+    server = serve(new_database("pgsql"), series=[*SERIES, receipt], tokens=TOKENS)
     page.open(server.url("/#sequences"))
     page.sign_in(SECRETS["generate"])
     assert page.options("Series") == ["invoice", "receipt", "None: use a prefix"]

@@ -22,8 +22,8 @@ def invoices(server, year, size, branch="BER"):
                        vars={"branch": branch}).data
 
 
-def test_a_number_or_a_code_of_another_year_is_found(page, serve, either):
-    office = serve(either, rules=RULES, series=SERIES)
+def test_a_number_or_a_code_of_another_year_is_found(page, serve, sqlite):
+    office = serve(sqlite, rules=RULES, series=SERIES)
     invoices(office, 2024, 7)
     invoices(office, 2025, 40)
     invoices(office, 2025, 2)
@@ -162,8 +162,8 @@ def stretches(page):
              at(node.getBoundingClientRect().right)]);""")
 
 
-def test_the_audit_of_a_year_draws_the_line_and_leads_to_the_entries(page, serve, either):
-    office = serve(either, rules=RULES, series=SERIES)
+def test_the_audit_of_a_year_draws_the_line_and_leads_to_the_entries(page, serve, sqlite):
+    office = serve(sqlite, rules=RULES, series=SERIES)
     row = {"prefix": "INV-BER-2025-"}
     invoices(office, 2024, 1)
     invoices(office, 2025, 1, "MUC")

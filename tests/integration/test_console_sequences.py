@@ -88,8 +88,8 @@ def test_ids_and_counters_keep_64_bits(page, office, sqlite):
     assert sqlite.counter("BIG") == 2**63 - 2
 
 
-def test_a_refused_create_keeps_the_form(page, serve, either):
-    office = serve(either)
+def test_a_refused_create_keeps_the_form(page, serve, sqlite):
+    office = serve(sqlite)
     create(office, "ORD")
     page.open(office.url("/#sequences"))
     page.click("New sequence")

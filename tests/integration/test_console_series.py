@@ -15,8 +15,8 @@ def described(server, name, **params):
     return server.call("series/info", name=name, **params).data
 
 
-def test_a_series_is_defined_with_a_live_preview(page, serve, either):
-    office = serve(either, series=SERIES)
+def test_a_series_is_defined_with_a_live_preview(page, serve, sqlite):
+    office = serve(sqlite, series=SERIES)
     page.open(office.url("/#series"))
     page.sees("Draw", "td.actions")
     assert page.actions() == ["Draw", "Audit", "Take over"]

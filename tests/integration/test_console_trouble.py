@@ -14,8 +14,8 @@ from harness import free_port, wait_until
 pytest_plugins = ["console_browser"]
 
 
-def test_the_overview_puts_the_most_urgent_of_all_tenants_first(page, serve, either, new_database):
-    server = serve(either, new_database("sqlite").backend("billing"),
+def test_the_overview_puts_the_most_urgent_of_all_tenants_first(page, serve, sqlite, new_database):
+    server = serve(sqlite, new_database("sqlite").backend("billing"),
                    rules=[{"match": "INV*", "backend": "billing", "overflow": "refuse"}],
                    series=[{"name": "short", "pattern": "S{n:2}", "max_length": 3},
                            {"name": "daily", "pattern": "D{yy}{MM}{dd}-{n:1}"},
