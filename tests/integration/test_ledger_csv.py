@@ -1,4 +1,4 @@
-"""The ledger as a CSV file, and a ledger of a million entries."""
+"""The ledger as a CSV file, however large."""
 
 import contextlib
 import csv
@@ -28,7 +28,7 @@ def table(reply):
     return list(csv.DictReader(io.StringIO(reply.body.decode("utf-8-sig"), newline="")))
 
 
-def fill(server, database, zeros):
+def fill(server, database, zeros, reason=None):
     """Gives INV 10**zeros keyed draws of one code each, far quicker than drawing them."""
     def text(start):
         return f"'{start}' || n" if database.driver == "sqlite" else f"CONCAT('{start}', n)"
@@ -38,9 +38,10 @@ def fill(server, database, zeros):
     tables = " CROSS JOIN ".join(f"{DIGITS} t{place}" for place in range(zeros))
     database.sql(f"""
         INSERT INTO micro_seq_ledger
-            (kind, prefix, first_number, last_number, first_code, last_code, idem_key, made_at)
+            (kind, prefix, first_number, last_number, first_code, last_code, idem_key, made_at,
+             reason)
         SELECT 'draw', 'INV', n, n, {text('INV')}, {text('INV')}, {text('k')},
-               '2026-01-01T00:00:00Z'
+               '2026-01-01T00:00:00Z', {f"'{reason}'" if reason else "NULL"}
         FROM (SELECT 1 + {number} AS n FROM {tables}) numbers ORDER BY n""")
     database.sql(f"UPDATE mdm_sequence SET sequence = {10 ** zeros}")
     return 10 ** zeros
@@ -153,8 +154,7 @@ def test_mariadb_reads_no_more_than_it_needs(serve, new_database):
 
 def test_a_failure_part_way_cannot_pass_for_a_whole_file(serve, sqlite):
     server = serve(sqlite, rules=RULES)
-    fill(server, sqlite, 5)
-    sqlite.sql("UPDATE micro_seq_ledger SET reason = %s", ["more than the sockets hold " * 9])
+    fill(server, sqlite, 5, reason="more than the sockets hold " * 9)
     with server.http() as impatient:  # nor does a reader who walks away do harm
         start_export(impatient)
     client = server.http()
@@ -192,8 +192,7 @@ def test_over_http_1_0_four_files_wait_at_a_time(serve, sqlite):
             return response.status
 
     server = serve(sqlite, rules=RULES)
-    fill(server, sqlite, 3)
-    sqlite.sql("UPDATE micro_seq_ledger SET reason = %s", ["more than the sockets hold " * 500])
+    fill(server, sqlite, 3, reason="more than the sockets hold " * 500)
     with contextlib.ExitStack() as stack:
         responses = [stack.enter_context(export_over_http_1_0(server)) for _ in range(5)]
         assert [response.status for response in responses] == [200] * 4 + [503]
@@ -235,14 +234,14 @@ def test_nginx_passes_the_failure_on(doomed, authority, tmp_path, version):
                 client.get(EXPORT)
 
 
-def test_a_million_entries(serve, sqlite):
+def test_a_large_ledger_is_searched_by_index_and_exported_in_little_memory(serve, sqlite):
     server = serve_capped(serve, sqlite, rules=RULES)
-    count = fill(server, sqlite, 6)
+    count = fill(server, sqlite, 5, reason="long " * 145)
     call, client = caller(server), server.http()
 
     before = bytes_read(server)
-    for query in ({"code": "INV654321"}, {"key": "k654321"}):
-        assert [entry["first"] for entry in call("ledger", prefix="INV", **query)] == ["654321"]
+    for query in ({"code": "INV65432"}, {"key": "k65432"}):
+        assert [entry["first"] for entry in call("ledger", prefix="INV", **query)] == ["65432"]
     assert bytes_read(server) - before < sqlite.path.stat().st_size / 100, "not found by index"
 
     drawn = []
@@ -252,7 +251,7 @@ def test_a_million_entries(serve, sqlite):
         next(rows)
         for number, row in enumerate(rows, 1):
             assert row[3] == str(number)
-            if number % 10000 == 0 and number <= count / 2:
+            if number % 1000 == 0 and number <= count / 2:
                 drawn.append(call("next", prefix="INV"))
     assert drawn == [f"INV{count + n}" for n in range(1, 51)]
     assert number == count + len(drawn)

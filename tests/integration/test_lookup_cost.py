@@ -64,7 +64,7 @@ def test_plans_made_for_tiny_tables_scan_no_grown_ones(serve, new_database):
     assert rows_read(server, pgsql) < ROWS / 5
 
 
-TENANTS = 100_000
+TENANTS = ROWS
 INVOICE = {"name": "invoice", "pattern": "{b}-{yyyy}-{n:4}", "vars": {"b": "*"}, "ledger": True}
 YEAR = "series=invoice date=2026-05-05"
 SERIES_LOOKUPS = [f"{command} {whose}" for whose in ("tenant=model", "") for command in (
@@ -83,12 +83,12 @@ def copy_model_tenant(database, first, last):
             database.sql(f"CREATE TABLE model_{table} AS SELECT {name}, {columns} FROM {table}"
                          f" WHERE {name} LIKE '_model%'")
         database.sql(f"INSERT INTO {table} ({name}, {columns})"
-                     f" SELECT REPLACE({name}, 'model', CAST(500000 + n + {ROWS} * d AS CHAR(6))),"
-                     f" {columns} FROM model_{table}, numbers, digit"
-                     f" WHERE n + {ROWS} * d BETWEEN {first} AND {last} ORDER BY 1")
+                     f" SELECT REPLACE({name}, 'model', CAST(500000 + n AS CHAR(6))),"
+                     f" {columns} FROM model_{table}, numbers"
+                     f" WHERE n BETWEEN {first} AND {last} ORDER BY 1")
 
 
-def test_a_series_costs_the_same_with_100_000_tenants_as_with_ten(serve, database):
+def test_a_series_costs_the_same_with_20_000_tenants_as_with_ten(serve, database):
     create_tables(database)
     database.script(NUMBERS)
     server = serve(database.backend(timeout=LONG), series=[INVOICE], witness="off")

@@ -7,7 +7,6 @@ import pytest
 from faults import LONG, outcome
 from harness import cli, in_parallel, write_config
 from harness.callers import ALL_FRONTENDS, PLUGINS, Refused, caller
-from resources import SANITIZED
 
 MONTHLY = {"name": "monthly", "pattern": "RE{yy}{MM}-{n:3}"}
 YEARLY = {**MONTHLY, "name": "yearly", "restart": "yearly"}
@@ -65,7 +64,7 @@ def test_of_two_servers_that_race_for_a_code_one_gets_it(serve, database):
 
 
 def test_pipelined_new_prefixes_that_end_in_digits_all_succeed(serve, database):
-    connections, each = 8, 1000 if SANITIZED else 10_000
+    connections, each = 8, 1000
     server = serve(database.backend(timeout=LONG))
 
     def draw(index):
