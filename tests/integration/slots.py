@@ -111,8 +111,8 @@ def load_release(database, release):
     dump = (ROOT / "tests/install/fixtures" / release / f"{database.driver}.sql").read_text("utf-8")
     if database.driver == "mysql" and not database.server.is_mariadb:
         dump = without_generated_values(dump)
-    for table in re.findall(r"CREATE TABLE (?:IF NOT EXISTS )?([^\s(]+)", dump):
-        database.sql(f"DROP TABLE IF EXISTS {table}")
+    tables = re.findall(r"CREATE TABLE (?:IF NOT EXISTS )?([^\s(]+)", dump)
+    database.script("".join(f"DROP TABLE IF EXISTS {table};" for table in tables))
     run_as_owner(database, dump)
 
 

@@ -8,12 +8,13 @@ import pytest
 
 from backups import command
 from harness import ROOT, Mysql, cli
+from harness.templates import from_template
 
 
 @pytest.fixture(scope="module")
 def mysql_server():
     """With a binary log and GTIDs, which a dump must not try to set again."""
-    with Mysql() as server:
+    with from_template(Mysql) as server:
         server.stop()
         server.options = {"log-bin": "binlog", "server-id": 1, "sync-binlog": 1}
         server.options |= ({"gtid-strict-mode": "ON"} if server.is_mariadb

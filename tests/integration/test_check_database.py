@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 from harness import Mysql, Postgres, cli, write_config
+from harness.templates import from_template
 from slots import account, load_release, script
 from test_original_table import INT_MAX, TABLE, insert
 from unwritable import read_only
@@ -178,7 +179,7 @@ def test_the_java_modules_own_account_is_told_what_it_needs(tmp_path, original):
     (Mysql, {"innodb-flush-log-at-trx-commit": 2}, "innodb_flush_log_at_trx_commit")])
 def test_weak_durability_of_a_backend_and_of_a_shared_witness(tmp_path, sqlite, kind, options,
                                                               setting):
-    with kind(options) as server:
+    with from_template(kind, options) as server:
         weak = server.database()
         (problem,) = Site(tmp_path, weak).check()
         assert setting in problem and "weak_durability: allow" in problem

@@ -7,6 +7,7 @@ import pytest
 from faults import LONG, NETWORKED, SHORT, in_time, insist, networked, outcome
 from harness import Authority, Mysql, Postgres
 from harness.database import PASSWORD, USER
+from harness.templates import from_template
 
 CERTIFIED = "certified"  # an account that must show a client certificate
 
@@ -35,7 +36,7 @@ def offer_tls(server, ca, identity):
 @pytest.fixture(scope="module", params=NETWORKED)
 def tls_server(request, ca):
     """A database server that lets the service account in over TLS only."""
-    with {"pgsql": Postgres, "mysql": Mysql}[request.param]() as server:
+    with from_template({"pgsql": Postgres, "mysql": Mysql}[request.param]) as server:
         if server.driver == "pgsql":
             server.sql(f"CREATE ROLE {CERTIFIED} LOGIN PASSWORD '{PASSWORD}' IN ROLE {USER}")
             (server.data / "pg_hba.conf").write_text(
@@ -96,7 +97,7 @@ def test_no_reconnection_falls_back_to_less(database, ca, serve):
 
 
 def test_a_mysql_that_demands_tls_with_a_self_made_certificate_says_so(ca, serve):
-    with Mysql() as mysql:
+    with from_template(Mysql) as mysql:
         database = mysql.database()
         offer_tls(mysql, ca, ca.issue("MySQL_Server_Auto_Generated_Server_Certificate", "DNS:none"))
         mysql.sql("SET GLOBAL require_secure_transport = ON")

@@ -5,18 +5,19 @@ import contextlib
 import pytest
 from faults import insist
 from harness import Mysql, Postgres, cli, wait_until, write_config
+from harness.templates import from_template
 from slots import inspected
 
 
 @pytest.fixture(scope="module")
 def own_pgsql():
-    with Postgres({"wal_writer_delay": "10s"}) as server:
+    with from_template(Postgres, {"wal_writer_delay": "10s"}) as server:
         yield server
 
 
 @pytest.fixture(scope="module")
 def own_mysql():
-    with Mysql({"log-bin": "binlog", "server-id": 1, "sync-binlog": 1}) as server:
+    with from_template(Mysql, {"log-bin": "binlog", "server-id": 1, "sync-binlog": 1}) as server:
         yield server
 
 

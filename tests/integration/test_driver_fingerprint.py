@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from harness import Database, Postgres, Sqlite
+from harness.templates import from_template
 from slots import inspected, meta
 
 pytestmark = pytest.mark.disk
@@ -44,7 +45,7 @@ def test_a_file_keeps_it_until_it_is_made_anew(tmp_path):
 
 
 def test_postgresql_keeps_it_through_maintenance_a_crash_and_a_failover():
-    with Postgres() as primary:
+    with from_template(Postgres) as primary:
         database = primary.database()
         original = fingerprint(database)
         database.sql("VACUUM FULL")

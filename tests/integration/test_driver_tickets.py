@@ -9,6 +9,7 @@ import pymysql
 import pytest
 from harness import Postgres, wait_until
 from harness.database import PASSWORD, USER
+from harness.templates import from_template
 from slots import account, inspected, load_release, script
 from test_pgbouncer import Pooler
 
@@ -216,7 +217,7 @@ def two_phase(request):
     if request.param == "mysql":
         yield request.getfixturevalue("new_database")("mysql")
         return
-    with Postgres({"max_prepared_transactions": 2}) as server:
+    with from_template(Postgres, {"max_prepared_transactions": 2}) as server:
         yield server.database()
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from faults import LONG, SHORT, Traffic, assert_unbroken, in_time, insist, outcome
 from harness import Database, Postgres, wait_until
+from harness.templates import from_template
 
 
 class Cluster:
@@ -27,7 +28,7 @@ class Cluster:
 
 @pytest.fixture
 def cluster():
-    with Postgres() as primary:
+    with from_template(Postgres) as primary:
         name = primary.database().name
         with Postgres(standby_of=primary) as standby:
             yield Cluster(primary, standby, name)
@@ -59,6 +60,8 @@ def test_a_replay_does_not_reveal_a_draw_that_the_standby_lacks(cluster, serve):
     assert insist(other, "B") == "B0001"
     server = serve(backend)
     assert [insist(each, "B") for each in (server, other)] == ["B0002", "B0003"]
+    # A server that has waited for the lock goes on to try a write, which would hang in its turn.
+    other.freeze()
     cluster.standby.stop()
     with in_time():
         assert outcome(server.ask("NEXT A key=k")) == "uncertain"
@@ -67,6 +70,7 @@ def test_a_replay_does_not_reveal_a_draw_that_the_standby_lacks(cluster, serve):
     cluster.primary.sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
                         " WHERE wait_event = 'SyncRep'")
     wait_until(lambda: cluster.old.counter("A") == 2, "the local commit to show")
+    other.thaw()
     assert outcome(other.ask("NEXT A key=k")) == "uncertain"
 
     cluster.primary.crash()

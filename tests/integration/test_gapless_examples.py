@@ -24,6 +24,7 @@ PROGRAM = re.compile(r"(?ms)Save this as `([\w.]+)`.*?^```\w+\n(.*?)^```$")
 JDBC = {"pgsql": ("postgresql", "/usr/share/java/postgresql.jar"),
         "mysql": ("mariadb", "/usr/share/java/mariadb-java-client.jar")}
 TOKEN = "token-of-the-java-tests"
+BRIEF_RUN = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]  # a JVM that is quick to start
 
 
 def jdbc(database):
@@ -80,9 +81,10 @@ def network(server):
 def java(classes, database, network):
     """java(step) runs one step of SeqApiUser.java, and returns what it printed."""
     url, jar = jdbc(database)
-    with subprocess.Popen([find_program("java"), "-cp", f"{classes}:{jar}", "SeqApiUser",
-                           f"http://127.0.0.1:{network.port}/", TOKEN, url], encoding="utf-8",
-                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen([find_program("java"), *BRIEF_RUN, "-cp", f"{classes}:{jar}",
+                           "SeqApiUser", f"http://127.0.0.1:{network.port}/", TOKEN, url],
+                          encoding="utf-8", stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as process:
         def step(text):
             print(text, file=process.stdin, flush=True)
             return process.stdout.readline().strip()

@@ -100,11 +100,8 @@ def prepare(database, server, name):
     (Postgres, "COMMIT PREPARED", "ROLLBACK PREPARED"), (Mysql, "XA COMMIT", "XA ROLLBACK")],
     ids=["pgsql", "mysql"])
 def test_a_prepared_transaction_is_open_until_it_is_decided(serve, connect, kind, commit, rollback):
-    with from_template(kind) as host:
-        if kind is Postgres:
-            host.options["max_prepared_transactions"] = 2
-            host.stop()
-            host.start()
+    options = {"max_prepared_transactions": 2} if kind is Postgres else {}
+    with from_template(kind, options) as host:
         database = host.database()
         server = ready(serve(database.backend(timeout=LONG), rules=RULES))
         assert [prepare(database, server, name) for name in ("undone", "kept")] == codes("P", 1, 2)
