@@ -240,6 +240,7 @@ static enum seq_outcome attach(struct seq_store *store, struct seq_error *error)
     struct files *files = &connection->files;
     TRY(clear_way_for_log(store, error));
     TRY(open_log(store, error));
+    native_gather_writes(&connection->native);
     if (!files_adopt(files) && !connection->read_only) {
         TRY(take_turn(store, error));
         files_record(files); /* fails on a full disk, where reading must still work */

@@ -70,6 +70,22 @@ void native_close(struct native *native, bool may_checkpoint)
     if (native->db)
         native->db_config(native->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !may_checkpoint, NULL);
     native->close(native->db);
+    gather_clear(&native->gather);
+}
+
+/* NULL unless it is open. */
+static sqlite3_file *log_file(const struct native *native)
+{
+    sqlite3_file *log = NULL;
+    native->file_control(native->db, "main", SQLITE_FCNTL_JOURNAL_POINTER, (void *)&log);
+    return log && log->pMethods ? log : NULL;
+}
+
+void native_gather_writes(struct native *native)
+{
+    sqlite3_file *log = log_file(native);
+    if (log)
+        gather_attach(&native->gather, log);
 }
 
 bool native_has_moved(const struct native *native)
@@ -155,11 +171,10 @@ enum seq_outcome native_empty_log(struct native *native, struct seq_error *error
 
 bool native_flush(struct native *native)
 {
-    sqlite3_file *log = NULL;
-    native->file_control(native->db, "main", SQLITE_FCNTL_JOURNAL_POINTER, (void *)&log);
+    sqlite3_file *log = log_file(native);
     errno = 0;
     if (native->flush_errno == 0 &&
-        (!log || !log->pMethods || log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK))
+        (!log || log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK))
         native->flush_errno = errno != 0 ? errno : EIO;
     errno = native->flush_errno;
     return native->flush_errno == 0;
@@ -173,9 +188,12 @@ enum seq_outcome native_run(struct native *native, struct seq_store *store, cell
     if (code != SQLITE_OK || (code = bind_values(native, statement, store->values)) != SQLITE_OK)
         return fail(native, code, error);
 
+    if (strcmp(store->sql->str, "COMMIT") == 0)
+        gather_begin(&native->gather);
     while ((code = native->step(statement)) == SQLITE_ROW)
         if (each)
             pass_row(native, statement, each, context);
+    gather_end(&native->gather);
     enum seq_outcome outcome = code == SQLITE_DONE ? SEQ_DONE : fail(native, code, error);
     store->affected = native->changes(native->db);
     native->reset(statement);

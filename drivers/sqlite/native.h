@@ -6,6 +6,7 @@
 #define SEQ_SQLITE_NATIVE_H
 
 #include "dbi/store.h"
+#include "sqlite/gather.h"
 
 #include <sqlite3.h>
 
@@ -27,6 +28,7 @@ struct native {
     GHashTable *statements; /* prepared, by their text */
     const char *last_sql;   /* the newest of those, which a group repeats for each draw */
     sqlite3_stmt *last_statement;
+    struct gather gather;
     int64_t page_size; /* in bytes; the owner sets it */
 
     /* A checkpoint is due when the log has this many bytes of pages, or this many commits. */
@@ -40,6 +42,9 @@ struct native {
 enum seq_outcome native_open(struct native *native, const struct seq_store *store, const char *path,
                              struct seq_error *error);
 void native_close(struct native *native, bool may_checkpoint);
+
+/* Follows the statement that has opened the log. */
+void native_gather_writes(struct native *native);
 
 /* Whether the database's path no longer leads to the file that was opened. */
 bool native_has_moved(const struct native *native);
