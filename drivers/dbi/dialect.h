@@ -131,8 +131,7 @@ struct dialect {
 
     /* Statements. The texts are for sql_add(), with a column's name if they need one. */
     size_t chunk; /* items in one: many save round trips, and too many slow a planner */
-    size_t bulk;  /* ledger entries in one `bulk_insert`, where there are as many; or 0 */
-    const char *bulk_insert;
+    size_t bulk; /* for SQLite, the entries or keys in one INSERT where there are as many; else 0 */
     const char *now;
     const char *time_as_text;
     const char *exact_text;        /* for a LIKE that minds case and accents */

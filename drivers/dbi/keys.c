@@ -77,15 +77,15 @@ static void add_keys(struct seq_store *store, const struct seq_key *keys, size_t
     add_new_rows(store, columns, G_N_ELEMENTS(columns));
 }
 
-enum seq_outcome store_keys_put(struct seq_store *store, const struct seq_key *keys, size_t count,
-                                struct seq_error *error)
+static enum seq_outcome upsert(struct seq_store *store, const struct seq_key *keys, size_t count,
+                               struct seq_error *error)
 {
-    bool upsert = store->dialect->has_on_conflict;
+    bool on_conflict = store->dialect->has_on_conflict;
     for (size_t done = 0, part; done < count; done += part) {
         part = MIN(count - done, store->dialect->chunk);
-        sql_add(store, "$s INTO micro_seq_key (" COLUMNS ") ", upsert ? "INSERT" : "REPLACE");
+        sql_add(store, "$s INTO micro_seq_key (" COLUMNS ") ", on_conflict ? "INSERT" : "REPLACE");
         add_keys(store, keys + done, part);
-        if (upsert)
+        if (on_conflict)
             sql_add(store, " ON CONFLICT (scope, idem_key) DO UPDATE SET prefix = excluded.prefix, "
                            "head = excluded.head, tail = excluded.tail, "
                            "first_number = excluded.first_number, amount = excluded.amount, "
@@ -94,6 +94,21 @@ enum seq_outcome store_keys_put(struct seq_store *store, const struct seq_key *k
         TRY(sql_hold(store, error));
     }
     return SEQ_DONE;
+}
+
+/* Nearly every key is new, and an upsert of several would make SQLite keep an undo journal. */
+enum seq_outcome store_keys_put(struct seq_store *store, const struct seq_key *keys, size_t count,
+                                struct seq_error *error)
+{
+    size_t bulk = store->dialect->bulk;
+    for (; bulk > 0 && count >= bulk; keys += bulk, count -= bulk) {
+        sql_add(store, "INSERT OR IGNORE INTO micro_seq_key (" COLUMNS ") ");
+        add_keys(store, keys, bulk);
+        TRY(sql_run(store, NULL, NULL, error));
+        if (store->affected != (int64_t)bulk)
+            break;
+    }
+    return upsert(store, keys, count, error);
 }
 
 enum seq_outcome store_keys_forget(struct seq_store *store, const char *prefix,

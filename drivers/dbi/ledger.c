@@ -34,8 +34,8 @@ enum seq_outcome store_ledger_append(struct seq_store *store,
     for (size_t done = 0, part; done < count; done += part) {
         bool in_bulk = dialect->bulk > 0 && count - done >= dialect->bulk;
         part = in_bulk ? dialect->bulk : MIN(count - done, dialect->chunk);
-        sql_add(store, "$s INTO micro_seq_ledger (" ENTRY_COLUMNS ") ",
-                in_bulk ? dialect->bulk_insert : "INSERT");
+        sql_add(store, "INSERT$s INTO micro_seq_ledger (" ENTRY_COLUMNS ") ",
+                in_bulk ? " OR FAIL" : "");
         add_entries(store, all + done, part);
         TRY(sql_hold(store, error));
     }
@@ -92,10 +92,14 @@ static void add_end(struct seq_store *store, const char *prefix)
                                                " ORDER BY kind DESC, id DESC LIMIT 1), ",
             is_rewind(store));
 
-    add_probe(store, "hash", "hashed", prefix);
-    sql_add(store, store->dialect->has_partial_indexes
-                       ? " AND " IS_HASHED " ORDER BY " PARTIAL_ORDER " DESC LIMIT 1)"
-                       : " AND is_hashed = 1 ORDER BY id DESC LIMIT 1)");
+    /* This passes over entries only in a ledger of release 1.0 that is yet to be sealed. */
+    if (store->dialect->use_ledger_index) {
+        add_probe(store, "hash", "order", prefix);
+        sql_add(store, " AND " IS_HASHED " ORDER BY id DESC LIMIT 1)");
+    } else {
+        sql_add(store, "(SELECT hash FROM micro_seq_ledger WHERE prefix BETWEEN wanted AND wanted"
+                       " AND " IS_HASHED " ORDER BY prefix DESC, id DESC LIMIT 1)");
+    }
 }
 
 /* Each result starts with its prefix's place in the list, from `skipped` + 1. */

@@ -156,18 +156,16 @@ const struct step steps[] = {
     {SQLITE | PGSQL, LEDGER,
      LEDGER_INDEX("open", "prefix, " PARTIAL_ORDER ", id") "\n    WHERE " IS_OPEN},
     {SQLITE | PGSQL, LEDGER,
-     LEDGER_INDEX("hashed", "prefix, " PARTIAL_ORDER) "\n    WHERE " IS_HASHED},
-    {SQLITE | PGSQL, LEDGER,
      LEDGER_INDEX("span", "prefix,\n    " SPAN_DIGITS ", first_number") "\n    WHERE " IS_WIDE},
     {SQLITE | PGSQL, LEDGER,
      LEDGER_INDEX("old_key", "prefix, idem_key") "\n    WHERE " IS_UNHASHED},
     {SQLITE | PGSQL, LEDGER, "DROP INDEX IF EXISTS micro_seq_ledger_key"},
+    {SQLITE | PGSQL, LEDGER, "DROP INDEX IF EXISTS micro_seq_ledger_hashed"},
     /* In one statement with the indexes, these columns would make MariaDB copy the table. */
     /* clang-format off */
     {MYSQL, LEDGER,
      "ALTER TABLE micro_seq_ledger\n"
      MYSQL_GENERATED("is_open", IS_OPEN) ",\n"
-     MYSQL_GENERATED("is_hashed", IS_HASHED) ",\n"
      MYSQL_GENERATED("span_digits", "LENGTH(last_number - first_number)"),
      "span_digits"},
     /* clang-format on */
@@ -175,9 +173,11 @@ const struct step steps[] = {
      "ALTER TABLE micro_seq_ledger\n"
      "    ADD KEY micro_seq_ledger_kind (prefix, kind, id),\n"
      "    ADD KEY micro_seq_ledger_open (prefix, is_open, id),\n"
-     "    ADD KEY micro_seq_ledger_hashed (prefix, is_hashed, id),\n"
      "    ADD KEY micro_seq_ledger_span (prefix, span_digits, first_number)",
      .index = "micro_seq_ledger_span"},
+    {MYSQL, LEDGER,
+     "ALTER TABLE micro_seq_ledger DROP KEY micro_seq_ledger_hashed, DROP COLUMN is_hashed",
+     .dropped = "is_hashed"},
 
     {SQLITE | PGSQL, KEYS,
      "CREATE INDEX IF NOT EXISTS micro_seq_key_expiring ON micro_seq_key (expires)\n"

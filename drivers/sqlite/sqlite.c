@@ -82,9 +82,8 @@ static const struct dialect sqlite = {
     .time_type = "TEXT",
     .table_options = "",
     .chunk = 1, /* so that the text of a prepared statement never changes */
-    /* SQLite then opens the ledger's indexes once for several, and keeps no undo journal. */
+    /* SQLite then opens a table's indexes once for several, and keeps no undo journal. */
     .bulk = 8,
-    .bulk_insert = "INSERT OR FAIL",
     .now = "CURRENT_TIMESTAMP",
     .time_as_text = "$s",
     .exact_text = "$s",
