@@ -5,12 +5,15 @@
 void fields_add(GString *fields, const char *text)
 {
     if (!text) {
-        g_string_append(fields, "-\n");
+        g_string_append_c(g_string_append_c(fields, '-'), '\n');
         return;
     }
     size_t length = strlen(text);
-    g_string_append_c(g_string_append(fields, text_of_integer((int64_t)length).text), ':');
-    g_string_append_c(g_string_append_len(fields, text, (gssize)length), '\n');
+    struct integer_text digits = text_of_integer((int64_t)length);
+    for (const char *digit = digits.text; *digit; digit++)
+        g_string_append_c(fields, *digit);
+    g_string_append_len(g_string_append_c(fields, ':'), text, (gssize)length);
+    g_string_append_c(fields, '\n');
 }
 
 void fields_add_number(GString *fields, int64_t number)

@@ -192,7 +192,7 @@ static void decide_define(struct txn *txn, struct job *job)
 
     json_object_set_new(settings, "updateBy",
                         job->caller.name ? json_string(job->caller.name) : json_null());
-    json_object_set_new(settings, "updateTime", json_string(txn->now_text.text));
+    json_object_set_new(settings, "updateTime", json_string(txn_now_text(txn)));
     const char *value = json_take_text(&txn->arena, json_incref(settings));
     struct seq_meta defined = {.value = value,
                                .version = meta_value(record) ? record->meta.version : 0};

@@ -85,7 +85,7 @@ void entry_append(struct txn *txn, struct row_state *row, struct seq_entry entry
     if (!row->ledger_loaded)
         txn_fault(txn, "the ledger of %s was not read; nothing was spent", row->row.prefix);
     entry.prefix = row->row.prefix;
-    entry.time = entry.time ? entry.time : txn->now_text.text;
+    entry.time = entry.time ? entry.time : txn_now_text(txn);
     entry.first_code = first_form ? code_format(&txn->arena, first_form, entry.first) : "";
     entry.last_code = last_form ? code_format(&txn->arena, last_form, entry.last) : "";
     entry_hash(&entry, end->hash, end->hash);

@@ -82,6 +82,15 @@ static enum seq_outcome read_back(struct connection *connection, struct txn *txn
     return DRIVER_CALL(connection, rows_find, &search, refresh_row, txn);
 }
 
+static int compare_keys(const void *one, const void *other)
+{
+    const struct seq_key *a = one;
+    const struct seq_key *b = other;
+    int order = strcmp(a->scope, b->scope);
+    return order != 0 ? order : strcmp(a->key, b->key);
+}
+
+/* In their order, so that rising keys are appended to their index. */
 static enum seq_outcome put_keys(struct connection *connection, const struct txn *txn)
 {
     g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(struct seq_key));
@@ -92,6 +101,7 @@ static enum seq_outcome put_keys(struct connection *connection, const struct txn
         if (receipt->changed)
             g_array_append_val(keys, receipt->key);
     }
+    g_array_sort(keys, compare_keys);
     return keys->len > 0 ? DRIVER_CALL(connection, keys_put, (const void *)keys->data, keys->len)
                          : SEQ_DONE;
 }
@@ -126,4 +136,15 @@ enum seq_outcome txn_save(struct txn *txn)
     return txn->entries->len > 0 ? DRIVER_CALL(connection, ledger_append,
                                                (const void *)txn->entries->pdata, txn->entries->len)
                                  : SEQ_DONE;
+}
+
+void txn_note_metas_saved(struct txn *txn)
+{
+    for (guint i = 0; i < txn->metas->len; i++) {
+        struct meta_state *state = txn->metas->pdata[i];
+        state->meta.version = state->meta.read_version =
+            state->meta.value ? state->meta.version : 0;
+        state->changed = false;
+    }
+    txn->dirty = false;
 }

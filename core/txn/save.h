@@ -7,4 +7,7 @@
 /* New and edited rows that a job used then hold what the table does, with their ids and times. */
 enum seq_outcome txn_save(struct txn *txn);
 
+/* After the commit of a working copy that has only metas, makes it what reading them would give. */
+void txn_note_metas_saved(struct txn *txn);
+
 #endif

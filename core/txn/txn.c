@@ -60,7 +60,6 @@ void txn_init(struct txn *txn, struct database *database, struct connection *con
         .ranges = g_array_new(FALSE, FALSE, sizeof(struct seq_range)),
         .ids = g_array_new(FALSE, FALSE, sizeof(int64_t)),
     };
-    txn->now_text = clock_format(txn->now);
 }
 
 void txn_clear(struct txn *txn)
@@ -103,6 +102,13 @@ void *txn_keep(struct txn *txn, const void *owner, void *state, GDestroyNotify r
     if (owner)
         txn->owned_scratch = scratch;
     return state;
+}
+
+const char *txn_now_text(struct txn *txn)
+{
+    if (!*txn->now_text.text)
+        txn->now_text = clock_format(txn->now);
+    return txn->now_text.text;
 }
 
 void txn_fault(struct txn *txn, const char *format, ...)

@@ -57,12 +57,12 @@ struct txn {
     const struct config *config;
     size_t backend;
     struct seq_traits traits;
-    int64_t now; /* Unix time */
-    struct timestamp now_text;
-    bool is_routed;    /* the database may have a territory and fences */
-    bool dirty;        /* there is something to commit */
-    bool discarded;    /* it is to be rolled back whatever has changed */
-    const char *fault; /* the first, for a message; or NULL */
+    int64_t now;               /* Unix time */
+    struct timestamp now_text; /* see txn_now_text() */
+    bool is_routed;            /* the database may have a territory and fences */
+    bool dirty;                /* there is something to commit */
+    bool discarded;            /* it is to be rolled back whatever has changed */
+    const char *fault;         /* the first, for a message; or NULL */
 
     GPtrArray *rows;
     GHashTable *rows_by_spelling;
@@ -107,6 +107,9 @@ void txn_clear(struct txn *txn);
  */
 void *txn_scratch(const struct txn *txn, const void *owner);
 void *txn_keep(struct txn *txn, const void *owner, void *state, GDestroyNotify release);
+
+/* `now` as RFC 3339 has it. */
+const char *txn_now_text(struct txn *txn);
 
 void txn_fault(struct txn *txn, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void txn_fault_damaged(struct txn *txn, const struct meta_state *state);

@@ -28,6 +28,7 @@ void post_clear(struct post *post)
 {
     g_clear_pointer(&post->id, g_free);
     g_clear_pointer(&post->cursor, g_free);
+    txn_clear(&post->kept);
     post->number = 0;
 }
 
@@ -141,7 +142,9 @@ enum seq_outcome commit_prepare(struct post *post, struct txn *txn, struct commi
     if (txn->fault)
         return SEQ_DONE;
     struct passage passage = {post, txn, commit, txn->dirty ? batch->str : NULL, SEQ_DONE};
-    TRY(witness_write(post->witness, 0, prepare, &passage, &txn->connection->error));
+    txn_clear(&post->kept);
+    TRY(witness_write_from(post->witness, &post->kept, 0, prepare, &passage,
+                           &txn->connection->error));
     if (commit->number > 0) {
         struct meta_state *count = txn_meta(txn, META_WITNESS, post->id);
         txn_put_meta(txn, count, count->meta.value);
@@ -156,6 +159,8 @@ struct confirmation {
     bool stands;
 };
 
+/* Whoever changes a watch's marks changes its progress too, which this always writes if it is still
+ * as it was prepared. */
 static enum seq_outcome confirm(struct txn *kept, void *context)
 {
     struct confirmation *confirmation = context;
@@ -182,8 +187,9 @@ enum seq_outcome commit_confirm(struct post *post, struct txn *txn, const struct
     struct witness *witness = post->witness;
     struct seq_error *error = &txn->connection->error;
     struct confirmation confirmation = {post, commit->number, false};
-    if (witness_write(witness, clock_now() + witness->config.timeout / 4, confirm, &confirmation,
-                      error) != SEQ_DONE)
+    int64_t deadline = clock_now() + witness->config.timeout / 4;
+    if (witness_write_from(witness, &post->kept, deadline, confirm, &confirmation, error) !=
+        SEQ_DONE)
         return SEQ_UNKNOWN;
     txn->database->witness_is_down = false;
     if (!confirmation.stands)

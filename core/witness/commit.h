@@ -19,7 +19,8 @@ struct post {
     struct witness *witness;
     int64_t number; /* 0 until there is one */
     char *id;
-    char *cursor; /* as in its progress, when that was last read */
+    char *cursor;    /* as in its progress, when that was last read */
+    struct txn kept; /* the witness's working copy, from preparing to confirming */
 };
 
 void post_take(struct post *post, const struct watch *watch);

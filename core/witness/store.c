@@ -119,40 +119,60 @@ struct use {
     struct witness *witness;
     witness_work *work;
     void *context;
+    struct txn *kept;
+    bool resumes; /* with `kept` as it is, for one attempt */
 };
 
 static enum seq_outcome attempt(void *context, struct connection *connection, bool *wrote)
 {
-    const struct use *use = context;
+    struct use *use = context;
+    struct txn *kept = use->kept;
     if (use->witness->flush_has_failed)
         return SEQ_REFUSED;
-    AUTO_TXN txn;
-    txn_init(&txn, use->witness->database, connection);
-    TRY(use->work(&txn, use->context));
-    if (txn.discarded && !txn.fault)
+    if (!use->resumes) {
+        txn_clear(kept);
+        txn_init(kept, use->witness->database, connection);
+    }
+    use->resumes = false;
+    TRY(use->work(kept, use->context));
+    if (kept->discarded && !kept->fault)
         return SEQ_DONE;
-    *wrote = txn.dirty;
-    use->witness->is_unflushed |= txn.dirty;
-    return txn_save(&txn);
+    *wrote = kept->dirty;
+    use->witness->is_unflushed |= kept->dirty;
+    return txn_save(kept);
 }
 
 enum seq_outcome witness_read(struct witness *witness, witness_work *work, void *context,
                               struct seq_error *error)
 {
+    AUTO_TXN kept = {0};
+    struct use use = {witness, work, context, &kept, false};
     pthread_mutex_lock(&witness->gate.mutex);
-    enum seq_outcome outcome =
-        attempt(&(struct use){witness, work, context}, &witness->connection, &(bool){false});
+    enum seq_outcome outcome = attempt(&use, &witness->connection, &(bool){false});
     pthread_mutex_unlock(&witness->gate.mutex);
+    return conclude(witness, outcome, error);
+}
+
+enum seq_outcome witness_write_from(struct witness *witness, struct txn *kept, int64_t deadline,
+                                    witness_work *work, void *context, struct seq_error *error)
+{
+    struct use use = {witness, work, context, kept, kept->connection != NULL};
+    enum seq_outcome outcome;
+    do
+        outcome = gate_run(&witness->gate, &witness->connection, deadline,
+                           &(struct gate_work){attempt, &use});
+    while (outcome == SEQ_LOCKED && clock_now() < deadline);
+    /* A database server would log each guard that fails as an error, so there all is read anew. */
+    if (outcome == SEQ_DONE && !kept->discarded && witness->path)
+        txn_note_metas_saved(kept);
+    else
+        txn_clear(kept);
     return conclude(witness, outcome, error);
 }
 
 enum seq_outcome witness_write(struct witness *witness, int64_t deadline, witness_work *work,
                                void *context, struct seq_error *error)
 {
-    struct gate_work transaction = {attempt, &(struct use){witness, work, context}};
-    enum seq_outcome outcome;
-    do
-        outcome = gate_run(&witness->gate, &witness->connection, deadline, &transaction);
-    while (outcome == SEQ_LOCKED && clock_now() < deadline);
-    return conclude(witness, outcome, error);
+    AUTO_TXN kept = {0};
+    return witness_write_from(witness, &kept, deadline, work, context, error);
 }

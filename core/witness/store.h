@@ -56,6 +56,14 @@ enum seq_outcome witness_read(struct witness *witness, witness_work *work, void 
 enum seq_outcome witness_write(struct witness *witness, int64_t deadline, witness_work *work,
                                void *context, struct seq_error *error);
 
+/*
+ * The same with the caller's working copy, which is zeroed or else as the last call left it. Then
+ * the first attempt reads nothing again, so `work` must write a meta whose version guard fails if
+ * anything that it relies on has changed. The caller clears `kept`.
+ */
+enum seq_outcome witness_write_from(struct witness *witness, struct txn *kept, int64_t deadline,
+                                    witness_work *work, void *context, struct seq_error *error);
+
 /* Puts a file's commits on the disk. If that fails, so does every use of the witness until it can
  * be flushed. */
 void witness_flush(struct witness *witness);

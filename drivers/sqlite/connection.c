@@ -83,6 +83,14 @@ static bool starts_writing(const char *sql)
            g_str_has_prefix(sql, "UPDATE") || g_str_has_prefix(sql, "DELETE");
 }
 
+/* Another program may checkpoint a backend's file at any time, but none opens a witness. */
+static bool may_need_record(const struct seq_store *store)
+{
+    const struct connection *connection = store->own;
+    return !store->access.defers_flush || connection->native.commits_since_checkpoint == 0 ||
+           connection->files.written.size == 0;
+}
+
 static enum seq_outcome run_guarded(struct seq_store *store, cells_fn *each, void *context,
                                     struct seq_error *error)
 {
@@ -94,8 +102,8 @@ static enum seq_outcome run_guarded(struct seq_store *store, cells_fn *each, voi
         TRY(check_files(store, error));
     }
     TRY(native_run(native, store, each, context, error));
-    /* A commit may have checkpointed. Failing to note that must not make it count as failed. */
-    if (connection->files.locked && native->get_autocommit(native->db))
+    /* Failing to note a checkpoint must not make the commit count as failed. */
+    if (connection->files.locked && native->get_autocommit(native->db) && may_need_record(store))
         files_record(&connection->files);
     return SEQ_DONE;
 }
