@@ -52,41 +52,63 @@ enum seq_outcome store_metas_list(struct seq_store *store, const struct seq_meta
     return sql_run(store, pass_meta, &(struct meta_finder){found, context}, error);
 }
 
-static void add_change(struct seq_store *store, const struct seq_meta *meta)
+static void add_insert(struct seq_store *store, const struct seq_meta *metas, size_t count)
 {
-    bool upsert = store->dialect->has_on_conflict;
-    if (meta->value && meta->read_version == 0) {
-        sql_add(store, "INSERT$s INTO micro_seq_meta (" COLUMNS ") VALUES ($t, $t, $t, $n)$s",
-                upsert ? "" : " IGNORE", meta->kind, meta->name, meta->value, meta->version,
-                upsert ? " ON CONFLICT DO NOTHING" : "");
-        return;
-    }
-    if (meta->value)
-        sql_add(store, "UPDATE micro_seq_meta SET value = $t, revision = $n", meta->value,
-                meta->version);
-    else
-        sql_add(store, "DELETE FROM micro_seq_meta");
-    sql_add(store, " WHERE kind = $t AND name = $t AND revision = $n", meta->kind, meta->name,
-            meta->read_version);
+    bool on_conflict = store->dialect->has_on_conflict;
+    const struct column columns[] = {MEMBERS(metas, kind, count), MEMBERS(metas, name, count),
+                                     MEMBERS(metas, value, count), MEMBERS(metas, version, count)};
+    sql_add(store, "INSERT$s INTO micro_seq_meta (" COLUMNS ") ", on_conflict ? "" : " IGNORE");
+    add_new_rows(store, columns, G_N_ELEMENTS(columns));
+    sql_add(store, on_conflict ? " ON CONFLICT DO NOTHING" : "");
 }
 
-static enum seq_outcome put(struct seq_store *store, const struct seq_meta *meta,
-                            struct seq_error *error)
+/* Without a version to guard there is nothing to remove, unless it has appeared meanwhile. */
+static void add_delete(struct seq_store *store, const struct seq_meta *metas, size_t count)
 {
-    if (!meta->value && meta->read_version == 0) { /* nothing to remove, unless it has appeared */
-        sql_add(store, "DELETE FROM micro_seq_meta WHERE kind = $t AND name = $t", meta->kind,
-                meta->name);
-        return sql_hold_guarded(store, 0, error);
-    }
-    add_change(store, meta);
-    store->recurs = true;
-    return sql_hold_guarded(store, 1, error);
+    sql_add(store, "DELETE FROM micro_seq_meta WHERE kind = $t AND ", metas->kind);
+    if (count > 1)
+        add_one_of(store, "name", MEMBERS(metas, name, count));
+    else
+        sql_add(store, "name = $t", metas->name);
+    if (metas->read_version > 0)
+        sql_add(store, " AND revision = $n", metas->read_version);
+}
+
+static void add_update(struct seq_store *store, const struct seq_meta *meta)
+{
+    sql_add(store,
+            "UPDATE micro_seq_meta SET value = $t, revision = $n"
+            " WHERE kind = $t AND name = $t AND revision = $n",
+            meta->value, meta->version, meta->kind, meta->name, meta->read_version);
+}
+
+/* How many of the first metas one statement can insert or remove; else 1. */
+static size_t count_alike(const struct seq_meta *metas, size_t most)
+{
+    const size_t short_value = 1000; /* so that a statement stays far below any server's limit */
+    size_t count = 1;
+    for (const struct seq_meta *next = metas + 1; count < most; next++, count++)
+        if (next->read_version != metas->read_version || !next->value != !metas->value ||
+            (next->value ? next->read_version > 0 || strlen(next->value) > short_value
+                         : strcmp(next->kind, metas->kind) != 0))
+            break;
+    return count;
 }
 
 enum seq_outcome store_metas_put(struct seq_store *store, const struct seq_meta *metas,
                                  size_t count, struct seq_error *error)
 {
-    for (size_t i = 0; i < count; i++)
-        TRY(put(store, &metas[i], error));
+    for (size_t part; count > 0; metas += part, count -= part) {
+        part = count_alike(metas, MIN(count, store->dialect->chunk));
+        if (!metas->value)
+            add_delete(store, metas, part);
+        else if (metas->read_version == 0)
+            add_insert(store, metas, part);
+        else
+            add_update(store, metas);
+        store->recurs = true;
+        TRY(sql_hold_guarded(store, metas->value || metas->read_version > 0 ? (int64_t)part : 0,
+                             error));
+    }
     return SEQ_DONE;
 }
