@@ -50,7 +50,7 @@ static struct use *use_of(struct txn *txn, struct meta_state *meta)
     if (meta->parsed)
         return meta->parsed;
     struct arena *arena = &txn->arena;
-    json_auto_t *json = json_object_from(meta_value(meta));
+    const json_t *json = txn_json(txn, meta);
     struct use use = {.meta = meta,
                       .prefix = use_prefix(arena, meta->meta.name),
                       .values = json_text_at(arena, json, "values"),
@@ -79,7 +79,7 @@ static struct lineage *lineage_of(struct txn *txn, const struct member *member)
     if (meta->parsed)
         return meta->parsed;
     struct arena *arena = &txn->arena;
-    json_auto_t *json = json_object_from(meta_value(meta));
+    const json_t *json = txn_json(txn, meta);
     struct lineage lineage = {.meta = meta,
                               .signature = json_text_at(arena, json, "signature"),
                               .epoch = json_text_at(arena, json, "epoch"),

@@ -5,6 +5,7 @@
 #ifndef SEQ_TXN_CONNECTION_H
 #define SEQ_TXN_CONNECTION_H
 
+#include "base/json.h"
 #include "config/model.h"
 
 #include <pthread.h>
@@ -16,6 +17,7 @@ struct connection {
     struct seq_store *store; /* NULL while closed */
     struct seq_traits traits;
     struct seq_error error; /* why the last call failed */
+    struct json_memo memo;  /* of the metas that it has read */
     bool defers_flush;      /* as in struct seq_access */
 
     /* Long work calls this between its steps, to be given more time. May be NULL. */

@@ -193,7 +193,7 @@ struct details *details_of(struct txn *txn, const char *prefix)
     struct details *details = state->parsed = arena_new(&txn->arena, struct details, 1);
     *details = NO_DETAILS;
     if (state->meta.value) {
-        json_auto_t *json = json_loads(state->meta.value, 0, NULL);
+        json_t *json = txn_json(txn, state);
         struct seq_error ignored;
         if (!json || !details_from_json(&txn->arena, json, details, &ignored))
             txn_fault_damaged(txn, state);

@@ -16,7 +16,7 @@ struct database_state *state_of(struct txn *txn)
         return state;
     struct arena *arena = &txn->arena;
     const struct meta_state *meta = txn_meta(txn, META_DATABASE, "state");
-    json_auto_t *json = json_object_from(meta->meta.value);
+    const json_t *json = txn_json(txn, meta);
     if (meta->meta.value && !json_object_get(json, "cacheEpoch"))
         txn_fault_damaged(txn, meta);
     state = arena_new(arena, struct database_state, 1);

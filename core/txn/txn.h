@@ -153,6 +153,13 @@ static inline const char *meta_value(const struct meta_state *state)
     return state->meta.value && *state->meta.value ? state->meta.value : NULL;
 }
 
+/* A meta's value as a JSON object, or else NULL. It must not be changed, and lasts until the next
+ * call. */
+static inline json_t *txn_json(struct txn *txn, const struct meta_state *state)
+{
+    return json_memo_parse(&txn->connection->memo, meta_value(state));
+}
+
 /* Files a receipt, in place of any with the same scope and key. */
 void txn_put_key(struct txn *txn, const struct seq_key *key);
 
