@@ -13,6 +13,7 @@ struct connection {
     bool opened;    /* `files` is set */
     bool attached;  /* SQLite has opened the log, and `files` knows which */
     bool read_only; /* so it needs no turn at the lock file, and may be unable to create it */
+    bool in_place;  /* when its turn began, the folder showed that no file has changed */
     bool tuned;     /* for writing */
     int64_t waiting_since; /* for locks, in the statement at hand or while attaching; or 0 */
 };
@@ -42,7 +43,7 @@ static enum seq_outcome fail_file(const char *path, struct seq_error *error)
 static enum seq_outcome take_turn(struct seq_store *store, struct seq_error *error)
 {
     struct connection *connection = store->own;
-    while (!connection->read_only && !files_lock(&connection->files)) {
+    while (!connection->read_only && !files_lock(&connection->files, &connection->in_place)) {
         if (errno != EWOULDBLOCK)
             return fail_file(connection->files.paths[FILE_LOCK], error);
         if (!wait_for_lock(store, 0))
@@ -97,9 +98,11 @@ static enum seq_outcome run_guarded(struct seq_store *store, cells_fn *each, voi
     struct connection *connection = store->own;
     struct native *native = &connection->native;
     if (native->get_autocommit(native->db)) {
-        if (starts_writing(store->sql->str))
+        bool writes = starts_writing(store->sql->str);
+        if (writes)
             TRY(take_turn(store, error));
-        TRY(check_files(store, error));
+        if (!writes || !connection->in_place)
+            TRY(check_files(store, error));
     }
     TRY(native_run(native, store, each, context, error));
     /* Failing to note a checkpoint must not make the commit count as failed. */
@@ -145,6 +148,7 @@ enum seq_outcome sqlite_flush(struct seq_store *store, struct seq_error *error)
 {
     struct connection *connection = store->own;
     connection->waiting_since = 0;
+    files_note_folder(&connection->files);
     enum seq_outcome outcome = check_files(store, error);
     if (outcome == SEQ_DONE && connection->native.flush_errno != 0)
         rewrite_log(store);

@@ -78,6 +78,7 @@ void files_init(struct files *files, const char *path, const char *real_path)
                                       g_strconcat(real_path, "-lock", NULL)},
                             .database = open(path, O_PATH | O_CLOEXEC),
                             .lock = -1};
+    files->folder = strcmp(path, real_path) == 0 ? g_path_get_dirname(path) : NULL;
     files->ids[FILE_DATABASE] = id_of(files->database, "");
 }
 
@@ -87,6 +88,7 @@ static void close_lock(struct files *files)
         close(files->lock);
     files->lock = -1;
     files->locked = false;
+    files->settled = (struct folder_state){0};
 }
 
 void files_clear(struct files *files)
@@ -96,6 +98,7 @@ void files_clear(struct files *files)
         close(files->database);
     for (int kind = 0; kind < FILE_KINDS; kind++)
         g_free(files->paths[kind]);
+    g_free(files->folder);
 }
 
 /* As SQLite does with its own files, so that a command run as root locks nobody out. */
@@ -120,9 +123,25 @@ static bool open_lock(struct files *files)
     return files->lock >= 0;
 }
 
-/* A lock on a file that has lost its name would keep nobody out, so that one is given up. */
-bool files_lock(struct files *files)
+static struct folder_state folder_state(const struct files *files)
 {
+    struct statx status = status_of(AT_FDCWD, files->folder);
+    return (struct folder_state){{status.stx_ino, nanoseconds(status.stx_btime)},
+                                 nanoseconds(status.stx_ctime)};
+}
+
+static bool folder_is_as_noted(const struct files *files)
+{
+    if (files->settled.changed == 0)
+        return false;
+    struct folder_state now = folder_state(files);
+    return same(now.id, files->settled.id) && now.changed == files->settled.changed;
+}
+
+/* A lock on a file that has lost its name would keep nobody out, so that one is given up. */
+bool files_lock(struct files *files, bool *are_in_place)
+{
+    *are_in_place = false;
     while (!files->locked) {
         bool reopened = files->lock < 0;
         if (!open_lock(files))
@@ -131,7 +150,8 @@ bool files_lock(struct files *files)
             files->ids[FILE_LOCK] = id_of(files->lock, "");
         if (flock(files->lock, LOCK_EX | LOCK_NB) != 0)
             return false;
-        files->locked = is_at(files, FILE_LOCK, files->ids[FILE_LOCK]);
+        *are_in_place = folder_is_as_noted(files);
+        files->locked = *are_in_place || is_at(files, FILE_LOCK, files->ids[FILE_LOCK]);
         if (!files->locked) {
             close_lock(files);
             files->written = (struct file_record){0};
@@ -253,6 +273,17 @@ const char *files_changed(const struct files *files)
         if (!is_at(files, kind, files->ids[kind]))
             return files->paths[kind];
     return NULL;
+}
+
+/* A change within the same tick of the file system's clock would leave the time as it is. */
+void files_note_folder(struct files *files)
+{
+    const uint64_t longest_tick = 1000000000;
+    uint64_t now = (uint64_t)g_get_real_time() * 1000;
+    struct folder_state state = files->folder ? folder_state(files) : (struct folder_state){0};
+    bool is_settled = state.changed + longest_tick + longest_tick / 10 < now && files->lock >= 0 &&
+                      is_at(files, FILE_LOCK, files->ids[FILE_LOCK]) && !files_changed(files);
+    files->settled = is_settled ? state : (struct folder_state){0};
 }
 
 /*

@@ -36,6 +36,12 @@ struct file_record {
     uint64_t modified;
 };
 
+/* A folder, and when an entry in it was last made, removed or renamed. */
+struct folder_state {
+    struct file_id id;
+    uint64_t changed;
+};
+
 /* On its store's thread. */
 struct files {
     char *paths[FILE_KINDS];
@@ -44,6 +50,8 @@ struct files {
     int database;                   /* an O_PATH descriptor */
     int lock;                       /* or -1 */
     bool locked;
+    char *folder;                /* that has them all; NULL if the database's path has links */
+    struct folder_state settled; /* see files_note_folder(); or all zero */
 };
 
 /*
@@ -56,8 +64,11 @@ bool files_create(const char *path);
 void files_init(struct files *files, const char *path, const char *real_path);
 void files_clear(struct files *files);
 
-/* Does not wait. On failure errno says why: EWOULDBLOCK if another connection has the lock. */
-bool files_lock(struct files *files);
+/*
+ * Does not wait. On failure errno says why: EWOULDBLOCK if another connection has the lock. Else
+ * `are_in_place` says whether the folder shows that files_changed() would find nothing.
+ */
+bool files_lock(struct files *files, bool *are_in_place);
 void files_unlock(struct files *files);
 
 enum log_state {
@@ -84,6 +95,12 @@ bool files_record(struct files *files);
 
 /* The path of a file that has been removed or replaced since files_adopt(), or NULL. */
 const char *files_changed(const struct files *files);
+
+/*
+ * Notes the state of a folder that has all the files and has been left alone for a while. As long
+ * as that lasts, one look at the folder does for a look at each file.
+ */
+void files_note_folder(struct files *files);
 
 /*
  * With the lock, once files have changed: whether to copy the log into the database, and that done.
