@@ -9,6 +9,7 @@ INSERT = """INSERT INTO micro_seq_ledger (kind, prefix, first_number, last_numbe
     first_code, last_code, made_at)"""
 REST = "'', '', '2026-01-01T00:00:00Z'"
 # A few entries of every sort, buried under later ones: without a hash, settled, or of another row.
+# As in every ledger that an upgrade or an import has sealed, a row's newest entry has a hash.
 FILL = f"""{NUMBERS}
 INSERT INTO mdm_sequence (prefix) SELECT REPLACE('WEB#', '#', CAST(500000 + n AS CHAR(6)))
     FROM numbers;
@@ -22,6 +23,7 @@ INSERT INTO micro_seq_key SELECT 'INV', CAST(500000 + n AS CHAR(6)), 'INV', '', 
 {INSERT} SELECT 'confirm', 'INV', 20 * n, 20 * n, NULL, 0, {REST} FROM numbers;
 {INSERT} SELECT 'release', 'INV', 20 * n, 20 * n, NULL, 0, {REST} FROM numbers WHERE n % 4 = 1;
 {INSERT} SELECT 'draw', 'INV', 20 * n, 20 * n, NULL, 0, {REST} FROM numbers WHERE n % 4 = 1;
+{INSERT} VALUES ('seal', 'INV', 0, 0, 'sealed', 0, {REST});
 {INSERT} SELECT 'draw', 'ORD', n, n, 'new', 1, {REST} FROM numbers;
 """
 PAGE = {"prefix": "INV", "limit": 20}
@@ -33,7 +35,7 @@ CALLS = [
     ("ledger_list", {**PAGE, "kind": "void", "count": True}),
     ("ledger_list", {**PAGE, "kind": "confirm"}),
     ("ledger_list", {**PAGE, "kind": "release"}),
-    ("ledger_list", {**PAGE, "kind": "seal"}),
+    ("ledger_list", {**PAGE, "kind": "limit"}),
     ("ledger_list", {**PAGE, "open": True, "count": True}),
     ("ledger_list", {**PAGE, "key": "k", "count": True}),
     ("ledger_list", {**PAGE, "below": {"last": 200000, "id": 1}}),

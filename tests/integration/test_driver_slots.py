@@ -55,11 +55,19 @@ def test_keys_are_replaced_listed_and_expired(store):
     assert store.keys_list(limit=9).keys == [keys[0], keys[3]]
 
 
-def put_and_commit(store, record):
+def test_a_known_key_among_many_new_ones_is_replaced(store):
+    keys = [["A", f"k{number:02}", 5] for number in range(30)]
+    with store.writing():
+        store.keys_put(keys=[["A", "k12", 1]])
+        store.keys_put(keys=keys)
+    assert store.keys_list(limit=99).keys == keys
+
+
+def put_and_commit(store, *records):
     """The outcome, whichever call reports it."""
     store.begin()
     store.rows_insert(prefixes=[f"ROW{random.random()}"])
-    outcome = store.attempt("metas_put", metas=[record]).outcome
+    outcome = store.attempt("metas_put", metas=records).outcome
     if outcome == "done":
         outcome = store.attempt("commit").outcome
     store.rollback()
@@ -74,6 +82,18 @@ def test_a_put_needs_the_version_that_was_read(store):
         == [outcome for _, _, outcome in steps]
     assert listed(store, "k") == [["k", "n", "new", 1]]
     assert store.rows_list(limit=1, count=True).total == 6, "a conflict commits nothing else either"
+
+
+def test_one_wrong_version_fails_a_put_of_many(store):
+    def many(value, read_version, numbers=range(5)):
+        return [meta("k", str(number), value, read_version) for number in numbers]
+    assert put_and_commit(store, *many("old", 0, [2])) == "done"
+    assert put_and_commit(store, *many("new", 0)) == "conflict"
+    assert put_and_commit(store, *many("new", 0, [0, 1, 3, 4]), *many("new", 1, [2])) == "done"
+    assert put_and_commit(store, *many(None, 1)) == "conflict"
+    assert put_and_commit(store, *many(None, 1, [0, 1]), meta("other", "3", None, 1)) == "conflict"
+    assert put_and_commit(store, *many(None, 1, [0, 1, 3])) == "done"
+    assert listed(store, "k") == [["k", "2", "new", 2], ["k", "4", "new", 1]]
 
 
 def test_a_put_is_seen_by_its_transaction_and_undone_with_it(store):

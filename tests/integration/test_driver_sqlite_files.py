@@ -1,9 +1,11 @@
 """What happens to a SQLite database when its files are moved, removed or replaced while in use."""
 
+import contextlib
 import fcntl
 import os
 import shutil
 import sqlite3
+import time
 from pathlib import Path
 
 import pytest
@@ -209,3 +211,43 @@ def test_a_log_that_grew_under_a_reader_shrinks_again(store, sqlite):
         for prefix in "AB":
             add(writer, prefix)
         assert beside(sqlite, "-wal").stat().st_size < 85_000_000
+
+
+@pytest.mark.parametrize("defers_flush", [False, True])
+@pytest.mark.parametrize("size", [10, 200_000, 9_000_000], ids=["page", "pages", "spilled"])
+def test_a_commit_is_whole_in_the_log_when_it_returns(sqlite, size, defers_flush):
+    """The largest overflows SQLite's cache, so that its commit rewrites frames."""
+    with inspected(sqlite, defers_flush=defers_flush) as store:
+        with store.writing():
+            store.metas_put(metas=[meta("k", name, "x" * size) for name in "ab"])
+            store.metas_put(metas=[meta("k", "a", "y" * size, 1)])
+        store.kill()
+    beside(sqlite, "-shm").unlink()
+    assert sqlite.sql("SELECT SUBSTR(value, -1), LENGTH(value) FROM micro_seq_meta ORDER BY name") \
+        == [("y", size), ("x", size)]
+    assert_whole(sqlite, 0)
+
+
+def test_a_store_that_goes_by_its_folder_notices_every_change(tmp_path):
+    """It does so once a flush has found the folder unchanged for a second."""
+    changes = {"moved": lambda path: path.rename(path.with_name("away")),
+               "no log": lambda path: Path(f"{path}-wal").unlink(),
+               "no index": lambda path: Path(f"{path}-shm").unlink(),
+               "folder": lambda path: path.parent.rename(tmp_path / "elsewhere"),
+               "no lock": lambda path: Path(f"{path}-lock").unlink()}
+    with contextlib.ExitStack() as stack:
+        stores = {}
+        for name in changes:
+            (tmp_path / name).mkdir()
+            stores[name] = stack.enter_context(
+                inspected(Sqlite(tmp_path / name / "w"), defers_flush=True))
+        time.sleep(1.2)
+        for name, store in stores.items():
+            store.flush()
+            add(store, "A")
+            changes[name](tmp_path / name / "w")
+            if name == "no lock":
+                add(store, "B")
+                assert (tmp_path / name / "w-lock").exists()
+            else:
+                assert store.attempt("begin").outcome in ("lost", "refused"), name
