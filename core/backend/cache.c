@@ -16,6 +16,13 @@ struct block {
     int64_t width;
 };
 
+/* What the database knows a series to have drawn from a row for. */
+struct note {
+    char *use;
+    char *signature;
+    struct day_text day;
+};
+
 struct stock {
     struct recent_node node;
     struct rule rule;
@@ -24,18 +31,31 @@ struct stock {
     int64_t id;         /* the row as the last reservation left it */
     int64_t version;
     struct jobs waiting;
-    guint noted[NOTED_USES]; /* hashes of the series, values and days that the row is known to have
-                                drawn for */
-    size_t next_note;
+    GSList *notes;    /* the newest first, and at most NOTED_USES */
     bool ordered;     /* a block, or the note of a use, is under way */
     bool no_prefetch; /* the last block was refused or cut short, so the next would be too */
     bool bypass;      /* the row has limits or a ledger, or is stored under another spelling */
 };
 
+static void free_note(void *item)
+{
+    struct note *note = item;
+    g_free(note->use);
+    g_free(note->signature);
+    g_free(note);
+}
+
+static void free_stock(void *item)
+{
+    struct stock *stock = item;
+    g_clear_slist(&stock->notes, free_note);
+    g_free(stock);
+}
+
 void cache_init(struct cache *cache, int64_t patience)
 {
     *cache = (struct cache){.lock = PTHREAD_MUTEX_INITIALIZER, .patience = patience};
-    recent_init(&cache->stocks, g_free);
+    recent_init(&cache->stocks, free_stock);
 }
 
 void cache_clear(struct cache *cache)
@@ -62,20 +82,27 @@ static struct job *new_job(const struct cache *cache, const struct stock *stock,
     return job;
 }
 
-static guint hash_of_use(const struct job *job)
-{
-    return (g_str_hash(job->member->use) * 31 + g_str_hash(job->member->signature)) * 31 +
-           g_str_hash(job->terms.day.text);
-}
-
 /* Whether the database knows that the job's series draws from this row for the job's day. */
 static bool is_noted(const struct stock *stock, const struct job *job)
 {
-    guint hash = job->member ? hash_of_use(job) : 0;
-    for (size_t i = 0; job->member && i < NOTED_USES; i++)
-        if (stock->noted[i] == hash)
+    for (const GSList *each = job->member ? stock->notes : NULL; each; each = each->next) {
+        const struct note *note = each->data;
+        if (strcmp(note->day.text, job->terms.day.text) == 0 &&
+            strcmp(note->use, job->member->use) == 0 &&
+            strcmp(note->signature, job->member->signature) == 0)
             return true;
+    }
     return !job->member;
+}
+
+static void add_note(struct stock *stock, const struct job *job)
+{
+    struct note note = {g_strdup(job->member->use), g_strdup(job->member->signature),
+                        job->terms.day};
+    stock->notes = g_slist_prepend(stock->notes, g_memdup2(&note, sizeof note));
+    GSList *last = g_slist_nth(stock->notes, NOTED_USES - 1);
+    if (last)
+        g_clear_slist(&last->next, free_note);
 }
 
 /* A draw on the terms of `cause`: all that the cacheable parameters can say. */
@@ -274,7 +301,7 @@ static void receive_order(struct cache *cache, const struct job *order, struct c
             add_block(stock, answer);
     }
     if (!failed && !is_noted(stock, order))
-        stock->noted[stock->next_note++ % NOTED_USES] = hash_of_use(order);
+        add_note(stock, order);
     if (stock->bypass)
         jobs_append(&moves->to_queue, &stock->waiting);
     serve_waiting(cache, stock, answer, moves);
@@ -296,7 +323,7 @@ static void drop(void *item, void *context G_GNUC_UNUSED)
     struct stock *stock = item;
     stock->current = stock->spare = (struct block){0};
     stock->bypass = false;
-    memset(stock->noted, 0, sizeof stock->noted);
+    g_clear_slist(&stock->notes, free_note);
 }
 
 void cache_drop(struct cache *cache, const char *prefix)
