@@ -2,6 +2,7 @@
 
 #include "base/fields.h"
 #include "gapless/released.h"
+#include "txn/row.h"
 #include "txn/spans.h"
 #include "txn/state.h"
 
@@ -65,19 +66,11 @@ static void save(struct txn *txn, const struct undecided *undecided)
 void undecided_add(struct txn *txn, const struct job *job, const struct row_state *row,
                    int64_t session)
 {
-    const struct answer *answer = &job->answer;
+    struct seq_key draw = receipt_of_draw(job, row);
+    draw.scope = job->member ? job->member->lineage : NULL;
     struct meta_state *meta = txn_ask_meta(txn, META_TICKET, job->ask.draw.ticket);
     meta->loaded = true; /* as absent, if the listing did not have it */
-    save(txn, &(struct undecided){.meta = meta,
-                                  .drawn_at = g_get_real_time(),
-                                  .draw = {.prefix = row->row.prefix,
-                                           .head = answer->form.head,
-                                           .tail = answer->form.tail,
-                                           .first = answer->first,
-                                           .count = answer->count,
-                                           .width = answer->form.width,
-                                           .by = job->caller.name,
-                                           .scope = job->member ? job->member->lineage : NULL}});
+    save(txn, &(struct undecided){.meta = meta, .drawn_at = g_get_real_time(), .draw = draw});
     struct undecided *undecided = parse(txn, meta);
     undecided->session = session;
     g_ptr_array_add(undecided_all(txn), undecided);

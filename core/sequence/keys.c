@@ -198,20 +198,12 @@ bool keys_replay(struct txn *txn, struct job *job, struct row_state *row)
 
 void keys_record(struct txn *txn, const struct job *job, struct row_state *row, bool forever)
 {
-    const struct answer *answer = &job->answer;
     int64_t seconds = (txn->config->key_ttl + SECOND - 1) / SECOND;
-    txn_put_key(txn, &(struct seq_key){
-                         .scope = scope_for(txn, job, row),
-                         .key = job->ask.key,
-                         .prefix = row->row.prefix,
-                         .head = answer->form.head,
-                         .tail = answer->form.tail,
-                         .first = answer->first,
-                         .count = answer->count,
-                         .width = answer->form.width,
-                         .by = job->caller.name,
-                         .expires = forever ? SEQ_KEY_FOREVER : txn->now + seconds,
-                     });
+    struct seq_key receipt = receipt_of_draw(job, row);
+    receipt.scope = scope_for(txn, job, row);
+    receipt.key = job->ask.key;
+    receipt.expires = forever ? SEQ_KEY_FOREVER : txn->now + seconds;
+    txn_put_key(txn, &receipt);
     /*
      * The ledger has no index of keys, which would slow every draw. It finds them by their
      * receipts.

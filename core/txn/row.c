@@ -237,3 +237,15 @@ enum seq_outcome answer_with_row(struct txn *txn, struct job *job)
     *view = row_view_of(txn, job, row);
     return SEQ_DONE;
 }
+
+struct seq_key receipt_of_draw(const struct job *job, const struct row_state *row)
+{
+    const struct answer *answer = &job->answer;
+    return (struct seq_key){.prefix = row->row.prefix,
+                            .head = answer->form.head,
+                            .tail = answer->form.tail,
+                            .first = answer->first,
+                            .count = answer->count,
+                            .width = answer->form.width,
+                            .by = job->caller.name};
+}

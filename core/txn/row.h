@@ -46,4 +46,7 @@ struct row_view row_view_of(struct txn *txn, struct job *job, struct row_state *
 /* An action's `answer`: the row that the job names, by id or else by prefix. */
 enum seq_outcome answer_with_row(struct txn *txn, struct job *job);
 
+/* The receipt of what the job has drawn from the row, without scope, key or expiry. */
+struct seq_key receipt_of_draw(const struct job *job, const struct row_state *row);
+
 #endif
