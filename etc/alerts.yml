@@ -27,14 +27,14 @@ groups:
         expr: micro_seq_backend_held == 1
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.backend }} went back, and refuses draws until micro-seq recover is run."
+          summary: "{{ $labels.backend }} went back, and refuses draws. Its log says what it waits for."
 
       - alert: MicroSeqWitnessUnwritable
         expr: micro_seq_witness_up == 0
         for: 1m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} has no witness, so a restore could repeat its codes."
+          summary: "{{ $labels.instance }} cannot write its witness, so it refuses draws, unless the witness is off."
 
       - alert: MicroSeqDrawsRefusedByGuard
         expr: increase(micro_seq_guard_events_total{guard!="went_back"}[15m]) > 0
