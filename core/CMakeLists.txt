@@ -1,7 +1,7 @@
 # All that the server and the library share. It is an archive, so that a test may link an object of
 # its own in place of one of these.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c code/*.c config/*.c txn/*.c overlap/*.c series/*.c
-    gapless/*.c    sequence/*.c ledger/*.c witness/*.c engine/*.c transfer/*.c backend/*.c ops/*.c)
+    gapless/*.c sequence/*.c ledger/*.c witness/*.c engine/*.c transfer/*.c backend/*.c ops/*.c)
 add_library(seq-core STATIC ${sources} api/blocking.c api/pack.c)
 target_include_directories(seq-core PUBLIC .)
 target_compile_definitions(seq-core PRIVATE

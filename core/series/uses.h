@@ -36,6 +36,9 @@ const char *use_prefix(struct arena *arena, const char *name);
 /* The name of its lineage. */
 const char *use_lineage(struct arena *arena, const char *name);
 
+/* The member's own, which must have been read. */
+struct use *use_of_member(struct txn *txn, const struct member *member);
+
 /* Reads the uses of a series, or of one lineage, into an array that the working copy owns. */
 enum seq_outcome uses_list(struct txn *txn, const char *series_or_lineage, GPtrArray **uses);
 

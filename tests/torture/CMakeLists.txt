@@ -13,7 +13,7 @@ seq_mutate(${here}/no-memory.c ${core}/witness/marks.c
     "if (!recent_rows_find(" "if (true || !recent_rows_find(")
 
 # The writes stay atomic, but other servers get in between them and the read.
-seq_mutate(${here}/no-isolation.c ${core}/engine/engine.c
+seq_mutate(${here}/no-isolation.c ${core}/engine/transact.c
     "TRY(txn_save(txn));"
     "TRY(connection_rollback(connection, SEQ_DONE));
     TRY(connection_begin(connection, SEQ_WRITE));
