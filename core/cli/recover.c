@@ -20,6 +20,7 @@ struct recovery {
     bool dry_run;
     int64_t margin; /* or ABSENT */
     bool was_foreign;
+    bool was_copy;
     struct sync_result result;
     int64_t widened;
     struct seq_error struck_off;
@@ -85,6 +86,7 @@ static enum seq_outcome recover(struct recovery *recovery)
                                .dry_run = recovery->dry_run};
     TRY(engine_sync(recovery->engine, &order, result));
     recovery->was_foreign = result->verdict == VERDICT_FOREIGN;
+    recovery->was_copy = recovery->was_foreign || result->facts.is_copy || result->facts.is_held;
     printf("backend %s: %s %" PRId64 " counters to their marks\n", recovery->name,
            recovery->dry_run ? "would raise" : "raised", result->raised);
     if (recovery->dry_run && *result->hold.awaited.message)
@@ -118,6 +120,33 @@ static enum seq_outcome recover_or_forget(struct recovery *recovery, bool forget
     return dry_run ? SEQ_DONE : engine_copy_rest(engine);
 }
 
+/* False also if it cannot be read. */
+static bool has_identity(struct database *database, const char *identity)
+{
+    struct connection connection;
+    connection_init(&connection, database_backend(database));
+    if (connection_open(&connection, OPEN_READ) != SEQ_DONE)
+        return false;
+    AUTO_TXN txn;
+    txn_init(&txn, database, &connection);
+    state_ask(&txn);
+    bool has = txn_search(&txn) == SEQ_DONE && g_strcmp0(state_of(&txn)->identity, identity) == 0;
+    connection_close(&connection);
+    return has;
+}
+
+/* A copy goes on in place of its original, so it cannot while that is another backend's. */
+static const char *find_twin(struct invocation *call, const struct recovery *recovery)
+{
+    const struct engine *engine = recovery->engine;
+    for (size_t i = 0; recovery->was_copy && engine->identity && i < call->config->backend_count;
+         i++)
+        if (i != engine->database->backend &&
+            has_identity(&invocation_backends(call)[i].database, engine->identity))
+            return call->config->backends[i].name;
+    return NULL;
+}
+
 static int recover_one(struct invocation *call, struct direct *backend)
 {
     const struct connection *connection = &backend->engine.connection;
@@ -131,12 +160,15 @@ static int recover_one(struct invocation *call, struct direct *backend)
     enum seq_outcome outcome = recover_or_forget(&recovery, call->forget);
     progress_stop();
 
+    const char *twin = outcome == SEQ_DONE ? find_twin(call, &recovery) : NULL;
     const char *awaited = recovery.result.hold.awaited.message;
     const char *advice = "give --margin N, with N above the most numbers that any one sequence can "
                          "have given out unseen (0 is right after a plain move to another disk)";
     if (outcome != SEQ_DONE)
         error_set(&call->error, "backend %s: %s; it is safe to run this again", recovery.name,
                   connection->error.message);
+    else if (twin)
+        error_set(&call->error, SAME_IDENTITY, twin, recovery.name);
     else if (recovery.result.hold.stays && !*awaited)
         error_set(&call->error,
                   "backend %s %s held, since no witness knows all that its database had; %s",

@@ -5,8 +5,8 @@
  *     cede     every backend gives up what the rules send elsewhere
  *     survey   find the *leftovers*: rows that are not where the rules send them
  *     fence    stop each such prefix in its new backend
- *     release  where the new backend has caught up, stop the prefix in the old one and free it in
- * the new gain     every backend takes what the rules send to it
+ *     release  once the new backend has caught up, stop it in the old one and free it in the new
+ *     gain     every backend takes what the rules send to it
  *
  * The last two need every backend that has had a share, and fail if another round has ceded
  * meanwhile. It blocks, on the thread of its engines.
@@ -15,6 +15,11 @@
 #define SEQ_TRANSFER_ROUTING_H
 
 #include "engine/engine.h"
+
+/* With the names of two backends. */
+#define SAME_IDENTITY                                                                 \
+    "backends %s and %s have copies of one database; run micro-seq recover --forget " \
+    "--backend NAME for the copy, and then micro-seq move"
 
 struct leftover {
     const char *prefix;

@@ -63,6 +63,22 @@ def test_a_lost_database_is_recovered_while_its_sequence_is_sent_elsewhere(site,
     assert live("next", "Q") == "Q0002"
 
 
+@pytest.mark.parametrize("witness", ["common.witness", "off"])
+def test_a_copy_of_one_backend_serves_as_another_only_with_an_identity_of_its_own(
+        site, tmp_path, witness):
+    live = site("live", witness).use(a="a.db")
+    live("init")
+    live("next", "Q")
+    put_over(tmp_path, "a.db", "b.db")
+    assert live("next", "Q") == "Q0002"
+    live.use(to("b"), a="a.db", b="b.db")
+    assert "copies of one database" in live.refusal("recover", "--backend", "b", "--margin", "0")
+    assert "would_repeat" in live.refusal("next", "Q-new")
+    live("recover", "--forget", "--backend", "b")
+    live("move")
+    assert live("next", "Q") == "Q0003"
+
+
 def test_an_older_export_is_not_moved_on_as_if_it_were_current(site):
     live = site("live").use(a="a.db", b="b.db")
     live("init")
@@ -134,8 +150,8 @@ def test_the_backup_of_another_backend_is_raised_at_a_new_address(mixed_up):
 def test_the_backup_of_another_backend_is_raised_beside_its_original(mixed_up):
     live = mixed_up.use(to("b"), a="a.db", b="new.db")
     assert "would_repeat" in live.refusal("next", "Q")
-    live("recover")
-    live("recover", "--forget", "--backend", "b")  # two backends cannot be one database
+    assert "copies of one database" in live.refusal("recover")
+    live("recover", "--forget", "--backend", "b")
     assert (live("next", "Q"), live("next", "Z")) == ("Q0002", "Z0002")
 
 
