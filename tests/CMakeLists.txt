@@ -12,7 +12,8 @@ set(SEQ_TEST_ENVIRONMENT
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
     "G_SLICE=always-malloc"
     # Every driver exports the same name, and some tests link one and load another.
-    "ASAN_OPTIONS=detect_odr_violation=0"
+    # To fill the default quarantine of 256 MB takes a busy process a quarter of its time.
+    "ASAN_OPTIONS=detect_odr_violation=0:quarantine_size_mb=32"
     "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/lsan.supp:print_suppressions=0"
     "UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1"
     "TSAN_OPTIONS=halt_on_error=1:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")
