@@ -56,7 +56,8 @@ def test_the_page(database, tmp_path):
 @pytest.fixture(scope="module")
 def classes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("classes")
-    subprocess.run([find_program("javac"), "--release", "11", "-Xlint:all,-options", "-Werror",
+    subprocess.run([find_program("javac"), *(f"-J{flag}" for flag in BRIEF_RUN),
+                    "--release", "11", "-Xlint:all,-options", "-Werror",
                     "-encoding", "UTF-8", "-d", folder, ROOT / "examples/SeqApi.java",
                     Path(__file__).with_name("SeqApiUser.java")], check=True)
     return folder
