@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 MEMORY = "/dev/shm"
+PREFIX = "seq-test-"
 ROOM = 4 << 30  # bytes, for all the suites that run at once
 
 
@@ -22,12 +23,21 @@ def memory_serves():
     return status.f_bavail * status.f_frsize >= ROOM and not status.f_flag & os.ST_NOEXEC
 
 
+def remove_abandoned(parent):
+    """A run that was killed leaves its folder, which would take up memory until the next boot."""
+    for folder in Path(parent).glob(f"{PREFIX}*-*"):
+        pid = folder.name.removeprefix(PREFIX).split("-")[0]
+        if not Path("/proc", pid).exists():
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def scratch(tmp_path_factory):
     """Becomes TMPDIR, and so holds the database servers and the browser's profile."""
     tmp_path_factory.getbasetemp()  # so that pytest's own folders stay on the disk
-    parent = MEMORY if memory_serves() else None
-    with tempfile.TemporaryDirectory(prefix="micro-seq-", dir=parent) as folder, \
+    parent = MEMORY if memory_serves() else tempfile.gettempdir()
+    remove_abandoned(parent)
+    with tempfile.TemporaryDirectory(prefix=f"{PREFIX}{os.getpid()}-", dir=parent) as folder, \
             pytest.MonkeyPatch.context() as patch:
         os.chmod(folder, 0o755)  # PostgreSQL may run under another account
         patch.setenv("TMPDIR", folder)
