@@ -7,7 +7,6 @@ PYTEST_DONT_REWRITE. SEQ_TEST_BROWSER=firefox picks Firefox, with geckodriver fr
 import contextlib
 import datetime
 import os
-import shutil
 
 import pytest
 from selenium import webdriver
@@ -27,6 +26,8 @@ SECRETS = {role: f"the-secret-of-{role}" for role in ("admin", "read", "generate
 TOKENS = [{"name": f"{role}-user", "secret": secret, "role": role}
           for role, secret in SECRETS.items()]
 
+# Not the script in /usr/bin, whose child would live on when chromedriver ends the script.
+SHELL = "/usr/lib/chromium/chromium-headless-shell"
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
          "--disable-dev-shm-usage"]
@@ -75,14 +76,17 @@ CHOOSE = """
 def start_chromium(downloads, whole):
     """The headless shell is Chromium without its windows and toolbars, and does far less work."""
     options = webdriver.ChromeOptions()
-    shell = not whole and shutil.which("chromium-headless-shell")
-    options.binary_location = shell or find_program("chromium")
+    options.binary_location = (SHELL if os.path.exists(SHELL) and not whole
+                               else find_program("chromium"))
     options.accept_insecure_certs = True
     for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(flag)
-    options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    return webdriver.Chrome(service=ChromiumService(find_program("chromedriver")), options=options)
+    driver = webdriver.Chrome(service=ChromiumService(find_program("chromedriver")),
+                              options=options)
+    driver.execute_cdp_cmd("Browser.setDownloadBehavior",
+                           {"behavior": "allow", "downloadPath": str(downloads)})
+    return driver
 
 
 def start_firefox(downloads):
