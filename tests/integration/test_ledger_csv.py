@@ -43,6 +43,9 @@ def fill(server, database, zeros, reason=None):
         SELECT 'draw', 'INV', n, n, {text('INV')}, {text('INV')}, {text('k')},
                '2026-01-01T00:00:00Z', {f"'{reason}'" if reason else "NULL"}
         FROM (SELECT 1 + {number} AS n FROM {tables}) numbers ORDER BY n""")
+    # A sequence's newest entry always has a hash, since the upgrade seals those of release 1.0.
+    database.sql(f"UPDATE micro_seq_ledger SET hash = '{'0' * 64}'"
+                 f" WHERE first_number = {10 ** zeros}")
     database.sql(f"UPDATE mdm_sequence SET sequence = {10 ** zeros}")
     return 10 ** zeros
 

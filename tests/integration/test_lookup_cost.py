@@ -4,6 +4,7 @@ import pytest
 from costs import NUMBERS, ROWS, analyze, create_tables, rows_read
 from faults import LONG
 
+# A sequence's newest entry always has a hash, since the upgrade seals those of release 1.0.
 FILL = f"""{NUMBERS}
 INSERT INTO mdm_sequence (prefix) SELECT REPLACE('WEB#', '#', CAST(500000 + n AS CHAR(6)))
     FROM numbers;
@@ -13,7 +14,10 @@ INSERT INTO micro_seq_key SELECT 'INV', CAST(500000 + n AS CHAR(6)), 'INV', 'INV
 INSERT INTO micro_seq_ledger
     (kind, prefix, first_number, last_number, first_code, last_code, idem_key, made_at)
     SELECT 'draw', 'INV', n, n, 'INV', 'INV', CAST(500000 + n AS CHAR(6)), '2026-01-01T00:00:00Z'
-    FROM numbers ORDER BY n;
+    FROM numbers WHERE n < {ROWS} ORDER BY n;
+INSERT INTO micro_seq_ledger
+    (kind, prefix, first_number, last_number, first_code, last_code, made_at, hash)
+    VALUES ('draw', 'INV', {ROWS}, {ROWS}, 'INV', 'INV', '2026-01-01T00:00:00Z', '{"0" * 64}');
 """
 # A new witness would read every row once.
 CONFIG = {"rules": [{"match": "INV", "ledger": True}], "witness": "off"}
