@@ -28,21 +28,32 @@ static const struct sighting *sighting_of(const struct probe *probe,
 /* The draws of some numbers of a row. Decided numbers mostly lie close together, and so share one
  * read. */
 struct nearby {
-    const char *prefix;
-    int64_t last;
+    guint end; /* the index of the first decided draw that it does not cover */
     GPtrArray *draws;
 };
 
-/* For draws in the order of compare_draws(). */
-static enum seq_outcome find_entry(struct txn *txn, struct nearby *nearby,
-                                   const struct seq_key *draw, struct seq_entry **entry)
+static const struct seq_key *draw_at(const GPtrArray *decided, guint index)
+{
+    return &((const struct undecided *)decided->pdata[index])->draw;
+}
+
+/* `decided` is in the order of compare_draws(), and `index` only rises. */
+static enum seq_outcome find_entry(struct txn *txn, struct nearby *nearby, const GPtrArray *decided,
+                                   guint index, struct seq_entry **entry)
 {
     const int64_t reach = 200;
-    if (!nearby->draws || strcmp(nearby->prefix, draw->prefix) != 0 || draw->first > nearby->last) {
-        *nearby = (struct nearby){.prefix = draw->prefix,
-                                  .last = draw->first + MIN(reach, INT64_MAX - draw->first)};
-        TRY(txn_find_covering(txn, draw->prefix, draw->first, nearby->last, "draw",
-                              &nearby->draws));
+    const int64_t widest_gap = 30;
+    const struct seq_key *draw = draw_at(decided, index);
+    if (index >= nearby->end) {
+        int64_t last = draw->first;
+        for (nearby->end = index + 1; nearby->end < decided->len; nearby->end++) {
+            const struct seq_key *next = draw_at(decided, nearby->end);
+            if (strcmp(next->prefix, draw->prefix) != 0 || next->first - last > widest_gap ||
+                next->first - draw->first > reach)
+                break;
+            last = next->first;
+        }
+        TRY(txn_find_covering(txn, draw->prefix, draw->first, last, "draw", &nearby->draws));
     }
     for (guint i = 0; i < nearby->draws->len; i++) {
         struct seq_entry *each = nearby->draws->pdata[i];
@@ -53,8 +64,9 @@ static enum seq_outcome find_entry(struct txn *txn, struct nearby *nearby,
 }
 
 static enum seq_outcome settle_draw(struct txn *txn, struct nearby *nearby,
-                                    const struct undecided *undecided, bool has_committed)
+                                    const GPtrArray *decided, guint index, bool has_committed)
 {
+    const struct undecided *undecided = decided->pdata[index];
     const struct seq_key *draw = &undecided->draw;
     struct row_state *row = txn_row(txn, draw->prefix);
     /* The numbers of a fenced row are lost in the backend where its ledger goes on. */
@@ -63,7 +75,7 @@ static enum seq_outcome settle_draw(struct txn *txn, struct nearby *nearby,
         return SEQ_DONE;
 
     struct seq_entry *drawn = NULL;
-    TRY(find_entry(txn, nearby, draw, &drawn));
+    TRY(find_entry(txn, nearby, decided, index, &drawn));
     if (drawn)
         entry_set_open(txn, drawn, 0);
     struct code_form form = receipt_form(&txn->arena, draw);
@@ -94,19 +106,16 @@ static int compare_draws(const void *one, const void *other)
 static enum seq_outcome load_rows(struct txn *txn, const GPtrArray *decided)
 {
     for (guint i = 0; i < decided->len; i++) {
-        const char *prefix = ((const struct undecided *)decided->pdata[i])->draw.prefix;
+        const char *prefix = draw_at(decided, i)->prefix;
         row_ask(txn, prefix);
         released_ask(txn, prefix);
-        if (txn->traits.exact &&
-            (i == 0 ||
-             strcmp(prefix, ((const struct undecided *)decided->pdata[i - 1])->draw.prefix) != 0))
+        if (txn->traits.exact && (i == 0 || strcmp(prefix, draw_at(decided, i - 1)->prefix) != 0))
             txn_ask_ledger_end(txn, prefix);
     }
     TRY(txn_search(txn));
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (guint i = 0; i < decided->len; i++)
-        g_ptr_array_add(rows,
-                        txn_row(txn, ((const struct undecided *)decided->pdata[i])->draw.prefix));
+        g_ptr_array_add(rows, txn_row(txn, draw_at(decided, i)->prefix));
     return txn_find_ledger_ends(txn, rows);
 }
 
@@ -134,7 +143,7 @@ enum seq_outcome tickets_settle(struct txn *txn, const struct probe *probe)
         struct undecided *undecided = decided->pdata[i];
         bool has_committed = sighting_of(probe, undecided)->ticket.state == SEQ_TICKET_COMMITTED;
         g_ptr_array_add(has_committed ? committed : absent, (void *)undecided->ticket);
-        TRY(settle_draw(txn, &nearby, undecided, has_committed));
+        TRY(settle_draw(txn, &nearby, decided, i, has_committed));
         undecided_remove(txn, undecided);
     }
     /* A wrong "rolled back" would repeat a code, so a release stands only if this transaction can
