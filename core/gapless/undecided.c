@@ -118,6 +118,11 @@ static enum seq_outcome doubt(struct txn *txn, const char *prefix)
     return SEQ_DONE;
 }
 
+enum seq_outcome gapless_doubt(struct txn *txn)
+{
+    return doubt(txn, NULL);
+}
+
 enum seq_outcome gapless_forget(struct txn *txn)
 {
     GPtrArray *released = NULL;

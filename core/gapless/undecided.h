@@ -39,7 +39,10 @@ enum seq_outcome gapless_live_numbers(struct txn *txn, const char *prefix, GArra
  * ones, and lets only its own commit account for an undecided one. */
 enum seq_outcome gapless_forget(struct txn *txn);
 
-/* The same for one row, whose history goes on elsewhere, or comes from there. */
+/* Only the second of those, where no more than an application's last commits can have been lost. */
+enum seq_outcome gapless_doubt(struct txn *txn);
+
+/* As gapless_forget() for one row, whose history goes on elsewhere, or comes from there. */
 enum seq_outcome gapless_forget_row(struct txn *txn, const char *prefix);
 
 #endif

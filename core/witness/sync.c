@@ -156,13 +156,16 @@ static enum seq_outcome make_up_for_loss(struct txn *txn, struct witness *witnes
 {
     const struct facts *facts = &found->facts;
     struct hold *hold = &state_of(txn)->hold;
-    bool shows_loss = order->recovers || facts->lacks_commit || facts->lacks_commit_elsewhere ||
-                      facts->below_mark;
+    bool has_lost = facts->lacks_commit || facts->lacks_commit_elsewhere || facts->below_mark;
+    bool shows_loss = has_lost || order->recovers;
     result->began_hold = needs_new_hold(txn, found, shows_loss);
     if (result->began_hold) {
         hold_begin(txn);
-        TRY(gapless_forget(txn));
+        TRY(gapless_doubt(txn));
     }
+    /* A released number can have been drawn again only in a commit that some witness saw. */
+    if (hold->name && (has_lost || facts->is_copy || facts->has_former || order->awaits_margin))
+        TRY(gapless_forget(txn));
     if (order->recovers) {
         hold->awaits_margin = order->awaits_margin;
         state_save(txn);

@@ -156,6 +156,16 @@ def test_transactions_that_outlive_recover_keep_their_numbers_or_lose_them(start
     wait_states(server, "P", confirmed=2, lost=1)
 
 
+@networked
+def test_recover_on_sound_servers_keeps_what_is_released(start, database, connect):
+    server, other, application = start(), start(), connect(database)
+    assert draw(other, application, "S") == "S0001"
+    application.rollback()
+    wait_states(server, "S", released=1)
+    command(server, "recover")
+    assert insist(server, application, "S") == "S0001"
+
+
 def leave_each_state(server, database, connect):
     """1 is released, 2 confirmed, 3 voided and 4 open."""
     undone, kept, still_open = (connect(database) for _ in range(3))
@@ -248,7 +258,7 @@ def test_after_a_hold_only_a_commit_accounts_for_a_number(start, database, conne
     assert server.ask(request) == "OK P0003"
     released.rollback()
     wait_states(server, "P", released=1, open=2)
-    command(server, "recover")
+    command(server, "recover", "--margin", "0")
     assert outcome(server.ask(request)) == "key_reused"
     undone.rollback()
     kept.commit()
