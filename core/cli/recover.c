@@ -160,7 +160,8 @@ static int recover_one(struct invocation *call, struct direct *backend)
     enum seq_outcome outcome = recover_or_forget(&recovery, call->forget);
     progress_stop();
 
-    const char *twin = outcome == SEQ_DONE ? find_twin(call, &recovery) : NULL;
+    const char *twin =
+        outcome == SEQ_DONE && !recovery.result.hold.stays ? find_twin(call, &recovery) : NULL;
     const char *awaited = recovery.result.hold.awaited.message;
     const char *advice = "give --margin N, with N above the most numbers that any one sequence can "
                          "have given out unseen (0 is right after a plain move to another disk)";
@@ -168,7 +169,7 @@ static int recover_one(struct invocation *call, struct direct *backend)
         error_set(&call->error, "backend %s: %s; it is safe to run this again", recovery.name,
                   connection->error.message);
     else if (twin)
-        error_set(&call->error, SAME_IDENTITY, twin, recovery.name);
+        error_set(&call->error, SAME_IDENTITY, twin, recovery.name, recovery.name);
     else if (recovery.result.hold.stays && !*awaited)
         error_set(&call->error,
                   "backend %s %s held, since no witness knows all that its database had; %s",

@@ -16,10 +16,11 @@
 
 #include "engine/engine.h"
 
-/* With the names of two backends. */
+/* With two backends' names, and the second again. That one must have all that its witnesses know.
+ */
 #define SAME_IDENTITY                                                                 \
     "backends %s and %s have copies of one database; run micro-seq recover --forget " \
-    "--backend NAME for the copy, and then micro-seq move"
+    "--backend %s, and then micro-seq move"
 
 struct leftover {
     const char *prefix;
