@@ -9,12 +9,6 @@ static bool same(const char *one, const char *other)
     return g_strcmp0(one, other) == 0;
 }
 
-int64_t watch_count(const struct txn *txn, const struct watch *watch)
-{
-    const struct roster_member *member = roster_find(txn, watch->progress.id);
-    return member ? member->meta->meta.read_version : 0;
-}
-
 bool watch_is_original(const struct witness *witness, const struct watch *watch)
 {
     return same(watch->fingerprint, witness->connection.traits.fingerprint);

@@ -40,9 +40,6 @@ enum seq_outcome assess(struct txn *txn, struct witness *witness, const GPtrArra
 /* The facts for a database that does not exist. */
 struct facts assess_absent(struct txn *txn, const GPtrArray *watches);
 
-/* How many of a watch's commits the database has. */
-int64_t watch_count(const struct txn *txn, const struct watch *watch);
-
 /* False for a watch that has come into this witness by a copy or a restore, and so may be out of
  * date. */
 bool watch_is_original(const struct witness *witness, const struct watch *watch);

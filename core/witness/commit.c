@@ -54,7 +54,7 @@ static enum seq_outcome settle(struct txn *kept, int64_t watch, struct progress 
     if (progress->cursor && !progress->next_cursor)
         progress->coverage = COVERS_ALL;
     progress->cursor = progress->next_cursor;
-    return batch_apply(kept, watch, batch);
+    return batch_apply(kept, watch, count, batch);
 }
 
 /* The witness copies the database again whenever that has had changes which it has not seen. */

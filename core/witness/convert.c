@@ -208,7 +208,7 @@ static enum seq_outcome store_all(struct txn *kept, void *context)
         add_intents(old, watch);
         if (watch->progress.id) {
             TRY(watch_save(kept, watch, true));
-            TRY(batch_apply(kept, watch->number, batch->str));
+            TRY(batch_apply(kept, watch->number, 1, batch->str));
         }
     }
     return SEQ_DONE;

@@ -132,7 +132,7 @@ static bool take_encoded(struct field_reader *batch, struct seq_meta *encoded)
     return encoded->kind && encoded->name && encoded->value;
 }
 
-enum seq_outcome batch_apply(struct txn *kept, int64_t watch, const char *batch)
+enum seq_outcome batch_apply(struct txn *kept, int64_t watch, int64_t commit, const char *batch)
 {
     g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(struct seq_meta));
     struct field_reader reader = {.next = batch, .arena = &kept->arena};
@@ -144,8 +144,10 @@ enum seq_outcome batch_apply(struct txn *kept, int64_t watch, const char *batch)
     for (guint i = 0; i < marks->len; i++) {
         const struct seq_meta *mark = &g_array_index(marks, struct seq_meta, i);
         struct meta_state *state = txn_meta(kept, mark->kind, mark->name);
-        if (g_strcmp0(state->meta.value, mark->value) != 0)
-            txn_put_meta(kept, state, mark->value);
+        if (g_strcmp0(state->meta.value, mark->value) == 0)
+            continue;
+        txn_put_meta(kept, state, mark->value);
+        state->meta.version = commit;
     }
     return SEQ_DONE;
 }
@@ -168,7 +170,8 @@ static void collect(struct txn *kept, const char *start, struct arena *arena, GA
         if (!state->meta.value || !g_str_has_prefix(state->meta.kind, start))
             continue;
         struct mark mark = {.kind = arena_strdup(arena, strchr(state->meta.kind, '.') + 1),
-                            .name = arena_strdup(arena, state->meta.name)};
+                            .name = arena_strdup(arena, state->meta.name),
+                            .commit = state->meta.version};
         if (decode(state->meta.value, arena, &mark))
             g_array_append_val(marks, mark);
         else
@@ -257,7 +260,7 @@ bool mark_from_recent(struct database *database, const char *prefix, struct mark
 
 bool mark_is_outdated(struct txn *txn, const struct mark *mark)
 {
-    return details_of(txn, mark->name)->edits.as_read > mark->edits;
+    return !mark->is_missed && details_of(txn, mark->name)->edits.as_read > mark->edits;
 }
 
 /* True also where the row is yet to be read. */

@@ -1,7 +1,8 @@
 /*
  * A *mark* is what a witness has of one sequence or meta of a database: its state when it was last
  * committed. It is a meta of the witness, whose kind starts with the number of the database's
- * watch. A *batch* is the marks of one commit, as one text. On the thread of the transaction.
+ * watch, and whose version is the number of the commit that last changed it. A *batch* is the marks
+ * of one commit, as one text. On the thread of the transaction.
  */
 #ifndef SEQ_WITNESS_MARKS_H
 #define SEQ_WITNESS_MARKS_H
@@ -18,6 +19,8 @@ struct mark {
     int64_t version;    /* of a meta */
     struct seq_row row; /* `deleted` if the prefix has been given up */
     int64_t edits;      /* how many were known; see struct edit_counts */
+    int64_t commit;     /* the number of the watch's that made it; 0 for a pending one */
+    bool is_missed;     /* the database does not descend from that commit */
 };
 
 /* Whether the witness keeps metas of this kind. The others can be rebuilt, belong to a row's
@@ -31,7 +34,7 @@ void batch_add(GString *batch, const struct mark *mark);
 void batch_add_changes(GString *batch, struct txn *txn);
 
 /* Stores a batch's marks in `kept`, the witness's working copy. */
-enum seq_outcome batch_apply(struct txn *kept, int64_t watch, const char *batch);
+enum seq_outcome batch_apply(struct txn *kept, int64_t watch, int64_t commit, const char *batch);
 
 /* Appends a batch's marks to an array of them, with their texts in `arena`. */
 void batch_read(const char *batch, struct arena *arena, GArray *marks);
@@ -60,7 +63,11 @@ enum seq_outcome marks_read_searched(struct txn *kept, int64_t watch, const stru
 /* What this process last committed to a prefix, as a mark. False if it does not remember. */
 bool mark_from_recent(struct database *database, const char *prefix, struct mark *mark);
 
-/* Whether an edit has taken the prefix back since the mark. Its details must have been read. */
+/*
+ * Whether an edit has taken the prefix back since the mark. An edit in a database that has missed
+ * the mark was made without knowing of its numbers, and does not count. Its details must have been
+ * read.
+ */
 bool mark_is_outdated(struct txn *txn, const struct mark *mark);
 
 /* Counts the marks that the database's counters, as they were read, are below without such an edit.

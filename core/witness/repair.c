@@ -26,12 +26,16 @@ static void report(struct txn *txn, struct repair *repair, const struct row_stat
 }
 
 /*
- * After an edit that the restore has lost, such as a rewind, numbers below the counter may have
- * been drawn. So no rewind may take those back.
+ * Numbers below the counter may have been drawn after an edit that the restore has lost, such as a
+ * rewind; or in another database, while this one was advanced past them. So no rewind may take
+ * those back.
  */
-static void keep_numbers(struct txn *txn, const struct mark *mark, struct details *details)
+static void keep_numbers(struct txn *txn, const struct mark *mark, struct row_state *row)
 {
-    if (mark->edits > details->edits.made && mark->row.sequence > details->kept) {
+    struct details *details = details_of(txn, mark->name);
+    bool was_passed = mark->is_missed && row->live && row->row.sequence >= mark->row.sequence &&
+                      row_keeps_ledger(txn, row);
+    if ((was_passed || mark->edits > details->edits.made) && mark->row.sequence > details->kept) {
         details->kept = mark->row.sequence;
         details_save(txn, mark->name);
     }
@@ -54,7 +58,7 @@ static void merge_sequence(struct txn *txn, const struct mark *mark, struct repa
     }
     if (mark->row.deleted)
         return;
-    keep_numbers(txn, mark, details);
+    keep_numbers(txn, mark, row);
 
     struct seq_row given = mark->row;
     given.sequence = MIN(given.sequence, txn->traits.max_sequence);

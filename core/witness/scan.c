@@ -53,11 +53,15 @@ enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const stru
     if (scan->includes_pending && watch->progress.batch)
         batch_read(watch->progress.batch, &txn->arena, marks);
 
+    int64_t count = watch_count(txn, watch);
     enum seq_outcome outcome = SEQ_DONE;
     for (bool has_read = false; outcome == SEQ_DONE; has_read = true) {
-        for (guint i = marks->len; has_other_identity && i-- > 0;)
-            if (!is_inherited(txn, fences, &g_array_index(marks, struct mark, i)))
+        for (guint i = marks->len; i-- > 0;) {
+            struct mark *mark = &g_array_index(marks, struct mark, i);
+            mark->is_missed = mark->commit > count;
+            if (has_other_identity && !is_inherited(txn, fences, mark))
                 g_array_remove_index_fast(marks, i);
+        }
         if (marks->len > 0)
             outcome = scan_stretch(txn, marks, scan);
         if (outcome != SEQ_DONE || reader.has_ended || (has_read && scan->stops_early))

@@ -163,8 +163,9 @@ static enum seq_outcome make_up_for_loss(struct txn *txn, struct witness *witnes
         hold_begin(txn);
         TRY(gapless_doubt(txn));
     }
-    /* A released number can have been drawn again only in a commit that some witness saw. */
-    if (hold->name && (has_lost || facts->is_copy || facts->has_former || order->awaits_margin))
+    /* A released number can have been drawn again only in a commit that some witness saw, and that
+     * this database lacks. All those of a former database are such. */
+    if (facts->has_former || (hold->name && (has_lost || facts->is_copy || order->awaits_margin)))
         TRY(gapless_forget(txn));
     if (order->recovers) {
         hold->awaits_margin = order->awaits_margin;

@@ -123,3 +123,9 @@ enum seq_outcome watch_save(struct txn *kept, const struct watch *watch, bool is
         progress_save(kept, watch->number, &watch->progress);
     return SEQ_DONE;
 }
+
+int64_t watch_count(const struct txn *txn, const struct watch *watch)
+{
+    const struct roster_member *member = roster_find(txn, watch->progress.id);
+    return member ? member->meta->meta.read_version : 0;
+}

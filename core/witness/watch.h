@@ -49,6 +49,9 @@ void progress_ask(struct txn *kept, int64_t number);
 struct progress progress_of(struct txn *kept, int64_t number, struct arena *arena);
 void progress_save(struct txn *kept, int64_t number, const struct progress *progress);
 
+/* How many of a watch's commits the database has. Its roster must have been read. */
+int64_t watch_count(const struct txn *txn, const struct watch *watch);
+
 /* Reads every watch into a new array that `txn` owns. A closed or NULL witness has none. */
 enum seq_outcome watches_read(struct txn *txn, struct witness *witness, GPtrArray **watches);
 

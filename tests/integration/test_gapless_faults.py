@@ -275,3 +275,20 @@ def test_committed_tickets_that_served_no_draw_are_removed(start, database, conn
     application.commit()
     wait_until(lambda: not database.sql("SELECT id FROM micro_seq_ticket"), "an empty table", 20)
     wait_states(server, "S", confirmed=1)
+
+
+@pytest.mark.parametrize("database", ["mysql"], indirect=True)  # where a dump makes no copy
+def test_going_back_to_a_former_database_loses_what_it_had_released(start, database, new_database,
+                                                                    connect):
+    def switch(to):
+        server.restart({"backends": [to.backend(timeout=LONG)], "rules": RULES})
+        return connect(to)
+    server, application, other = start(), connect(database), new_database("mysql")
+    assert draw(server, application, "S") == "S0001"
+    application.rollback()
+    wait_states(server, "S", released=1)
+    back_up(database, server)(other)
+    for to, code in (other, "S0001"), (database, "S0002"):
+        application = switch(to)
+        assert insist(server, application, "S") == code
+        application.commit()

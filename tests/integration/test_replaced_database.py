@@ -174,3 +174,53 @@ def test_two_databases_that_take_turns_each_go_on_from_the_other(site):
         assert "would_repeat" in live.use(main=file).refusal("next", "Q")
         live("recover")
         assert live("next", "Q") == code
+
+
+LEDGER = [{"match": "Q", "ledger": True}]
+EDITS = {"delete": [("delete", "Q", "force=true")],
+         "update": [("update", "Q", "sequence=0", "force=true")],
+         "rewind": [("advance", "Q", "200"), ("rewind", "Q", "1", "reason=typo")]}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("origin", ["new", "copy"])
+def test_an_edit_in_a_trial_database_cancels_no_mark(site, tmp_path, origin, edit):
+    rules = LEDGER if edit == "rewind" else []
+    live = site("live").use(rules, main="old.db")
+    trial = site("trial", "trial.witness").use(rules, main="new.db")
+    live("next", "Q")
+    if origin == "copy":
+        put_over(tmp_path, "old.db", "new.db")
+        trial("recover", "--margin", "0")
+    else:
+        trial("next", "Q")
+    for words in EDITS[edit]:
+        trial(*words)
+    assert live("next", "Q") == "Q0002"
+    assert "would_repeat" in live.use(rules, main="new.db").refusal("next", "Q")
+    live("recover", "--margin", "0")
+    assert live("next", "Q") == "Q0003"
+
+
+def test_no_rewind_takes_back_what_a_former_database_gave(site):
+    live = site("live").use(LEDGER, main="old.db")
+    trial = site("trial", "off").use(LEDGER, main="new.db")
+    live("next", "Q", "size=4")
+    trial("create", "Q")
+    trial("advance", "Q", "200")
+    live.use(LEDGER, main="new.db").refusal("rewind", "Q", "3", "reason=typo")
+    live("rewind", "Q", "4", "reason=typo")
+    assert live("next", "Q") == "Q0005"
+
+
+def test_only_a_copy_that_has_all_its_marks_is_told_to_forget(site, tmp_path):
+    one, two = (site(name, f"{name}.witness").use(to("b"), a="a.db", b="b.db")
+                for name in ("one", "two"))
+    one("init")
+    assert [each("next", "Q") for each in (one, two, two)] == ["Q0001", "Q0002", "Q0003"]
+    put_over(tmp_path, "a.db", "b.db")
+    assert "--forget" not in one.refusal("recover", "--backend", "b")
+    assert "--forget --backend b" in two.refusal("recover", "--backend", "b")
+    two("recover", "--forget", "--backend", "b")
+    two("move")
+    assert two("next", "Q") == "Q0004"
