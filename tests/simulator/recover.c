@@ -84,7 +84,8 @@ void step_recover_needlessly(struct round *round)
         recover_with_margin(round, server, 0);
     pass_time(round, SECONDS(1));
     pass_time(round, SECONDS(1));
-    if (!has_cache(round))
+    /* A copy cannot tell whether its original confirmed the pending batch, so that one counts. */
+    if (!has_cache(round) && !round->has_copied_a_witness)
         rows_demand_unmoved(round, before);
     draw_once(round, server, 0);
 }

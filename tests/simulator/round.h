@@ -166,6 +166,7 @@ struct round {
     bool has_excused_repeats; /* so one code may belong to two draws */
     bool was_restored;        /* so ledger entries may be lost */
     bool has_lost_a_witness;  /* so `recover` may need a margin */
+    bool has_copied_a_witness;
     bool was_lowered;         /* a counter, by force or by a rewind */
     bool had_cache;           /* which lowers counters as it gives numbers back */
     bool rules_changed;       /* so a ledger may have been off for a while */

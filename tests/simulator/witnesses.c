@@ -101,6 +101,7 @@ static void overwrite(struct round *round, int server)
          is_older ? "an older" : "a", source);
     replace_witness(round, witness, is_older ? older : &present);
     fake_table_clear(&present);
+    round->has_copied_a_witness = true;
     round->tally->copies++;
 }
 
