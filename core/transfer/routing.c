@@ -136,7 +136,7 @@ static bool check_identities(struct round *round)
         for (size_t j = 0; engines[i] && j < i; j++)
             if (engines[j] && strcmp(engines[i]->identity, engines[j]->identity) == 0)
                 return error_set(&round->error, SAME_IDENTITY, config->backends[j].name,
-                                 config->backends[i].name, config->backends[i].name);
+                                 config->backends[i].name, "NAME for the copy");
     return true;
 }
 

@@ -16,7 +16,7 @@
 
 #include "engine/engine.h"
 
-/* With two backends' names, and the second again. That one must have all that its witnesses know.
+/* With two backends' names, and the one to forget, which must have all that its witnesses know.
  */
 #define SAME_IDENTITY                                                                 \
     "backends %s and %s have copies of one database; run micro-seq recover --forget " \

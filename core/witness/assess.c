@@ -107,6 +107,11 @@ static void find_kin(struct txn *txn, const GPtrArray *watches, struct assessmen
         if (!here && !is_listed(txn, watches, found, remembered, watch) &&
             (facts->known_here || !same(watch->identity, found->identity)))
             continue;
+        /* A hold that awaits a former database's witnesses lists them, though none has been here.
+         */
+        if (!facts->known_here && !same(watch->identity, found->identity) &&
+            watch_count(txn, watch) < watch->progress.confirmed)
+            continue;
         g_ptr_array_add(found->kin, watch);
         facts->known_elsewhere |= !here && has_begun(txn, watch);
         if (watch_count(txn, watch) < watch->progress.confirmed)
@@ -144,6 +149,26 @@ static bool precedes(struct txn *txn, const struct watch *watch, const struct wa
     return took_over || was_this_backend(txn, watch, !last_kin);
 }
 
+static bool has_watch(const GPtrArray *watches, const char *id)
+{
+    for (guint i = 0; i < watches->len; i++)
+        if (same(((const struct watch *)watches->pdata[i])->progress.id, id))
+            return true;
+    return false;
+}
+
+static bool had_other_witness(const GPtrArray *watches, const struct watch *watch)
+{
+    json_auto_t *roster = json_object_from(watch->roster);
+    const char *id = NULL;
+    const json_t *known = NULL;
+    json_object_foreach (roster, id, known)
+        if (!member_is_struck_off(&(struct roster_member){.term = json_number_at(known, "term")}) &&
+            !has_watch(watches, id))
+            return true;
+    return false;
+}
+
 /*
  * Whatever was last at a database's address is a former one. `recover --forget` excuses that only
  * at the address where it was run, and other addresses only for the witness that it was run with.
@@ -170,6 +195,8 @@ static void find_formers(struct txn *txn, const struct witness *witness, const G
             is_superseded(watches, watch))
             continue;
         g_ptr_array_add(found->formers, watch);
+        found->has_unheard |= watch_count(txn, watch) < watch->progress.confirmed &&
+                              had_other_witness(watches, watch);
         last = is_later(watch, last) ? watch : last;
     }
     found->facts.has_former = found->formers->len > 0;

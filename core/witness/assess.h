@@ -28,6 +28,7 @@ struct assessment {
     struct watch *own;    /* or NULL */
     GPtrArray *kin;       /* the watches whose marks are this database's, `own` among them */
     GPtrArray *formers;   /* those of databases that it would take the place of */
+    bool has_unheard;     /* one of those had other witnesses too, which may know of later codes */
 };
 
 /*

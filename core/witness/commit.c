@@ -1,13 +1,16 @@
 #include "witness/commit.h"
 
 #include "base/error.h"
-#include "base/fields.h"
-#include "txn/row.h"
+#include "base/text.h"
 #include "txn/state.h"
 #include "witness/marks.h"
 
-enum {
-    STRETCH = 1000
+#define META_TURN "turn"
+
+struct standing {
+    int64_t watch;
+    int64_t prepared;
+    int64_t confirmed;
 };
 
 static void note_cursor(struct post *post, const struct progress *progress)
@@ -16,11 +19,19 @@ static void note_cursor(struct post *post, const struct progress *progress)
     post->cursor = g_strdup(progress->cursor);
 }
 
-void post_take(struct post *post, const struct watch *watch)
+void post_take(struct post *post, const struct watch *watch, const GPtrArray *watches)
 {
-    g_free(post->id);
+    post_clear(post);
     post->number = watch->number;
     post->id = g_strdup(watch->progress.id);
+    post->turn = g_strconcat(watch->line, "\n", watch->backend, NULL);
+    post->compared = g_array_new(FALSE, FALSE, sizeof(struct standing));
+    for (guint i = 0; i < watches->len; i++) {
+        const struct watch *each = watches->pdata[i];
+        struct standing standing = {each->number, each->progress.prepared,
+                                    each->progress.confirmed};
+        g_array_append_val(post->compared, standing);
+    }
     note_cursor(post, &watch->progress);
 }
 
@@ -28,6 +39,8 @@ void post_clear(struct post *post)
 {
     g_clear_pointer(&post->id, g_free);
     g_clear_pointer(&post->cursor, g_free);
+    g_clear_pointer(&post->turn, g_free);
+    g_clear_pointer(&post->compared, g_array_unref);
     txn_clear(&post->kept);
     post->number = 0;
 }
@@ -97,6 +110,51 @@ static enum seq_outcome check(struct txn *kept, struct passage *passage,
     return SEQ_DONE;
 }
 
+static bool was_compared(const struct post *post, int64_t watch, const struct progress *progress)
+{
+    for (guint i = 0; i < post->compared->len; i++) {
+        const struct standing *then = &g_array_index(post->compared, struct standing, i);
+        if (then->watch == watch)
+            return then->prepared == progress->prepared && then->confirmed == progress->confirmed;
+    }
+    return false;
+}
+
+/* The holder's pending batch is dropped unless this database has it, so its numbers go to nobody.
+ */
+static enum seq_outcome take_turn(struct txn *kept, struct passage *passage, struct progress *own)
+{
+    const struct post *post = passage->post;
+    struct meta_state *turn = txn_meta(kept, META_TURN, post->turn);
+    int64_t holder = 0;
+    if (turn->meta.value && text_to_integer(turn->meta.value, &holder) && holder == post->number)
+        return SEQ_DONE;
+    txn_put_meta(kept, turn, arena_strdup(&kept->arena, text_of_integer(post->number).text));
+    progress_ask(kept, holder);
+    TRY(txn_search(kept));
+    struct progress theirs = progress_of(kept, holder, &kept->arena);
+    if (!theirs.id)
+        return SEQ_DONE;
+
+    const struct meta_state *count = txn_ask_meta(passage->txn, META_WITNESS, theirs.id);
+    if ((passage->of_database = txn_search(passage->txn)) != SEQ_DONE)
+        return SEQ_DONE;
+    if (count->meta.read_version < theirs.prepared && !was_compared(post, holder, &theirs)) {
+        passage->commit->finding = FOUND_OTHER_COUNT;
+        return SEQ_DONE;
+    }
+    TRY(settle(kept, holder, &theirs, count->meta.read_version));
+    progress_save(kept, holder, &theirs);
+    if (own->used_at > 0) /* the holder's machine may have a clock that is ahead */
+        own->used_at = MAX(own->used_at, theirs.used_at);
+    return SEQ_DONE;
+}
+
+static bool is_stopped(const struct passage *passage)
+{
+    return passage->commit->finding != FOUND_NOTHING || passage->of_database != SEQ_DONE;
+}
+
 static enum seq_outcome prepare(struct txn *kept, void *context)
 {
     struct passage *passage = context;
@@ -104,6 +162,7 @@ static enum seq_outcome prepare(struct txn *kept, void *context)
     struct commit *commit = passage->commit;
     int64_t count = txn_meta(passage->txn, META_WITNESS, post->id)->meta.read_version;
     progress_ask(kept, post->number);
+    txn_ask_meta(kept, META_TURN, post->turn);
     marks_ask_searched(kept, post->number, passage->txn);
     TRY(txn_search(kept));
     struct progress progress = progress_of(kept, post->number, &kept->arena);
@@ -115,8 +174,10 @@ static enum seq_outcome prepare(struct txn *kept, void *context)
     TRY(settle(kept, post->number, &progress, count));
     if (!commit->repairs)
         TRY(check(kept, passage, &progress, count));
+    if (passage->batch && !is_stopped(passage))
+        TRY(take_turn(kept, passage, &progress));
     /* The pending batch stays as it was, for the repair to count. */
-    kept->discarded = commit->finding != FOUND_NOTHING || passage->of_database != SEQ_DONE;
+    kept->discarded = is_stopped(passage);
     if (kept->discarded)
         return SEQ_DONE;
 
@@ -195,81 +256,4 @@ enum seq_outcome commit_confirm(struct post *post, struct txn *txn, const struct
     if (!confirmation.stands)
         error_set(error, "the witness %s no longer expects it", witness->config.name);
     return confirmation.stands ? SEQ_DONE : SEQ_UNKNOWN;
-}
-
-/* Rows come first, by id, and then the metas. */
-struct cursor {
-    int64_t id;
-    const char *kind; /* NULL among the rows */
-    const char *name;
-};
-
-static enum seq_outcome copy_rows(struct txn *txn, struct cursor *cursor)
-{
-    struct seq_row_filter filter = {
-        .window = {.ascending = true, .after = cursor->id, .limit = STRETCH}};
-    TRY(DRIVER_CALL(txn->connection, rows_list, &filter, txn_add_row, txn, NULL));
-    for (guint i = 0; i < txn->rows->len; i++) {
-        struct row_state *row = txn->rows->pdata[i];
-        row->outcome.exposed = txn_find_row(txn, row->row.prefix) == row; /* and not its twin */
-        cursor->id = row->row.id;
-    }
-    cursor->kind = txn->rows->len < STRETCH ? "" : NULL;
-    return rows_load_details(txn);
-}
-
-/* Stops early after much text, since a batch is one meta. Sets `kind` to NULL at the end. */
-static enum seq_outcome copy_metas(struct txn *txn, struct cursor *cursor)
-{
-    const size_t bytes_max = 1024 * 1024;
-    for (size_t bytes = 0, count = 0; count < STRETCH;) {
-        GPtrArray *metas = NULL;
-        struct seq_meta_filter filter = {.kind = cursor->kind,
-                                         .after = cursor->name,
-                                         .later_kinds = true,
-                                         .limit = STRETCH / 10};
-        TRY(txn_list_metas(txn, &filter, &metas));
-        for (guint i = 0; i < metas->len; i++) {
-            struct meta_state *state = metas->pdata[i];
-            state->exposed = marks_keep_kind(state->meta.kind);
-            /* No kind has a space in it, so that leads past all of this one. */
-            cursor->kind = state->exposed ? state->meta.kind
-                                          : arena_concat(&txn->arena, state->meta.kind, " ", NULL);
-            cursor->name = state->exposed ? state->meta.name : NULL;
-            count += state->exposed;
-            bytes += state->exposed ? strlen(state->meta.value) : 0;
-            if (bytes > bytes_max)
-                return SEQ_DONE;
-        }
-        if (metas->len < filter.limit) {
-            cursor->kind = NULL;
-            break;
-        }
-    }
-    return SEQ_DONE;
-}
-
-enum seq_outcome commit_copy_stretch(const struct post *post, struct txn *txn,
-                                     struct commit *commit)
-{
-    struct field_reader reader = {.next = post->cursor, .arena = &txn->arena};
-    struct cursor cursor = {0};
-    cursor.id = fields_take_number(&reader);
-    cursor.kind = fields_take(&reader);
-    cursor.name = fields_take(&reader);
-    commit->copies = txn->dirty = true;
-
-    if (!cursor.kind)
-        TRY(copy_rows(txn, &cursor));
-    if (cursor.kind) {
-        TRY(copy_metas(txn, &cursor));
-        if (!cursor.kind)
-            return SEQ_DONE;
-    }
-    g_autoptr(GString) next = g_string_new(NULL);
-    fields_add_number(next, cursor.id);
-    fields_add(next, cursor.kind);
-    fields_add(next, cursor.name);
-    commit->next_cursor = arena_strdup(&txn->arena, next->str);
-    return SEQ_DONE;
 }

@@ -6,8 +6,11 @@
  *     save; COMMIT
  *     confirm    turn the batch into marks; only then may a reply leave
  *
- * A batch that a crash leaves pending is settled by the next commit, so it causes no gap. On the
- * thread of the transaction.
+ * A batch that a crash leaves pending is settled by the next commit, so it causes no gap.
+ *
+ * Databases that stand for one backend, such as an old and a new one, do not share that lock. So
+ * the witness records whose *turn* it is. Another watch takes the turn only if its database has the
+ * holder's last commit, or has been compared with it. On the thread of the transaction.
  */
 #ifndef SEQ_WITNESS_COMMIT_H
 #define SEQ_WITNESS_COMMIT_H
@@ -19,11 +22,14 @@ struct post {
     struct witness *witness;
     int64_t number; /* 0 until there is one */
     char *id;
-    char *cursor;    /* as in its progress, when that was last read */
-    struct txn kept; /* the witness's working copy, from preparing to confirming */
+    char *cursor;     /* as in its progress, when that was last read */
+    char *turn;       /* the name of the meta that says whose turn it is */
+    GArray *compared; /* how far each watch had got when the database was last assessed */
+    struct txn kept;  /* the witness's working copy, from preparing to confirming */
 };
 
-void post_take(struct post *post, const struct watch *watch);
+/* `watches` are all that the database has just been assessed against. */
+void post_take(struct post *post, const struct watch *watch, const GPtrArray *watches);
 void post_clear(struct post *post);
 
 /* One commit on its way. Starts zeroed. */
@@ -35,7 +41,7 @@ struct commit {
     int64_t number;
     enum {
         FOUND_NOTHING,
-        FOUND_OTHER_COUNT, /* the database lacks a commit, or the witness the watch */
+        FOUND_OTHER_COUNT, /* the database lacks a commit or the turn, or the witness the watch */
         FOUND_LOW_COUNTER,
     } finding;
 };

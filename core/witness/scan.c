@@ -58,7 +58,9 @@ enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const stru
     for (bool has_read = false; outcome == SEQ_DONE; has_read = true) {
         for (guint i = marks->len; i-- > 0;) {
             struct mark *mark = &g_array_index(marks, struct mark, i);
-            mark->is_missed = mark->commit > count;
+            /* Without the database's lock, a mark may be newer than the count that was read. */
+            mark->is_missed =
+                count < mark->commit && mark->commit <= MAX(watch->progress.confirmed, 1);
             if (has_other_identity && !is_inherited(txn, fences, mark))
                 g_array_remove_index_fast(marks, i);
         }

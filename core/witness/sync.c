@@ -157,7 +157,7 @@ static enum seq_outcome make_up_for_loss(struct txn *txn, struct witness *witnes
     const struct facts *facts = &found->facts;
     struct hold *hold = &state_of(txn)->hold;
     bool has_lost = facts->lacks_commit || facts->lacks_commit_elsewhere || facts->below_mark;
-    bool shows_loss = has_lost || order->recovers;
+    bool shows_loss = has_lost || order->recovers || found->has_unheard;
     result->began_hold = needs_new_hold(txn, found, shows_loss);
     if (result->began_hold) {
         hold_begin(txn);
@@ -180,12 +180,17 @@ static enum seq_outcome make_up_for_loss(struct txn *txn, struct witness *witnes
     return SEQ_DONE;
 }
 
-/* A database that has caught up with a former one may still lack its widths, limits and series. */
-static enum seq_outcome inherit(struct txn *txn, struct witness *witness, const GPtrArray *formers)
+/*
+ * A database that has caught up with a former one may still lack its widths, limits and series. If
+ * that one had other witnesses, the hold awaits them too.
+ */
+static enum seq_outcome inherit(struct txn *txn, struct witness *witness,
+                                const struct assessment *found)
 {
     struct repair repair = {.keeps_columns = true};
-    for (guint i = 0; i < formers->len; i++)
-        TRY(repair_from(txn, witness, formers->pdata[i], &repair));
+    for (guint i = 0; i < found->formers->len; i++)
+        TRY((found->has_unheard ? add_marks : repair_from)(txn, witness, found->formers->pdata[i],
+                                                           &repair));
     if (repair.has_changed)
         state_note_bulk_change(txn);
     return SEQ_DONE;
@@ -220,9 +225,9 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
         TRY(keep_own_watch(txn, witness, watches, order->dry_run, &found));
     if (order->recovers)
         g_ptr_array_extend(found.kin, found.formers, NULL, NULL);
-    else
-        TRY(inherit(txn, witness, found.formers));
     TRY(make_up_for_loss(txn, witness, order, &found, commit, result));
+    if (!order->recovers)
+        TRY(inherit(txn, witness, &found));
 
     if (witness && !order->retires)
         enlist(txn, witness, found.own, false);
@@ -231,7 +236,7 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
     if (witness && order->retires && !state_of(txn)->hold.name)
         enlist(txn, witness, found.own, true);
     if (witness)
-        post_take(post, found.own);
+        post_take(post, found.own, watches);
     const struct hold *hold = &state_of(txn)->hold;
     result->hold.stays = hold->name != NULL;
     error_set(&result->hold.awaited, "%s", hold->awaited ? hold->awaited : "");

@@ -71,6 +71,65 @@ TEST(another_database_that_has_caught_up_goes_on)
     expect_foreign("next SO");
 }
 
+/* Leaves `a` running on the first database and `b` on another, both at SO0250. */
+static void run_two_databases(void)
+{
+    draw_past_a_backup(SHARED);
+    make_another_database("advance SO sequence=250");
+    start_as("b", SHARED ELSEWHERE);
+    DO("advance SO sequence=250");
+}
+
+TEST(a_successor_stops_once_the_former_database_draws_again)
+{
+    run_two_databases();
+    on("a");
+    GIVES("next SO", "SO0251");
+    on("b");
+    expect_foreign("next OTHER");
+    expect_foreign("next SO");
+}
+
+TEST(a_former_database_stops_once_its_successor_draws)
+{
+    run_two_databases();
+    GIVES("next SO", "SO0251");
+    on("a");
+    expect_foreign("next SO");
+}
+
+TEST(a_change_of_database_awaits_the_other_witnesses_of_the_former)
+{
+    draw_past_a_backup("");
+    start_as("b", "");
+    DO("next OTHER");
+    on("a");
+    GIVES("next SO", "SO0251");
+    on("b");
+    GIVES("next SO", "SO0252");
+    make_another_database("advance SO sequence=251");
+    start(ELSEWHERE);
+    FAILS("next SO", "would_repeat", "b.witness");
+    start_as("b", ELSEWHERE);
+    expect_foreign("next SO");
+}
+
+TEST(a_database_that_has_all_that_two_witnesses_know_needs_no_command)
+{
+    draw_past_a_backup("");
+    start_as("b", "");
+    GIVES("next SO", "SO0251");
+    on("a");
+    GIVES("next SO", "SO0252");
+    start(ELSEWHERE "witness: off");
+    DO("advance SO sequence=252");
+    start(ELSEWHERE);
+    start_as("b", ELSEWHERE);
+    GIVES("next SO", "SO0253");
+    on("a");
+    GIVES("next SO", "SO0254");
+}
+
 TEST(another_database_that_has_caught_up_still_guards_the_former_widths)
 {
     start("");

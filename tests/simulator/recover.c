@@ -47,6 +47,9 @@ static void recover_with_margin(struct round *round, int server, int64_t margin)
 void recover_from_restore(struct round *round, const GArray *restored, int64_t highest)
 {
     int server = random_server(round);
+    /* As the manual says, a server whose witness the backup does not list comes first. */
+    while (has_a_witness(round) && !knows_of_a_witness(round, server))
+        server = (server + 1) % round->server_count;
     if (recover_without_margin(round, server))
         return;
     int64_t margin = highest <= LARGEST_MARGIN && ONE_IN(round, 2) ? highest : 0;
