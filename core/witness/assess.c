@@ -27,16 +27,25 @@ static bool is_later(const struct watch *watch, const struct watch *other)
     return !other || watch->progress.used_at > other->progress.used_at;
 }
 
+/* The configured backend that has the watch's address, or else their count. */
+static size_t backend_at(struct txn *txn, const struct watch *watch)
+{
+    const struct config *config = txn->config;
+    size_t i = 0;
+    while (i < config->backend_count &&
+           !same(watch->address, config_address(&config->backends[i], &txn->arena)))
+        i++;
+    return i;
+}
+
 /* Whether the watch is of a database that this backend has had, rather than one of the others. */
 static bool was_this_backend(struct txn *txn, const struct watch *watch, bool or_a_removed_one)
 {
     const struct config *config = txn->config;
-    for (size_t i = 0; i < config->backend_count; i++)
-        if (same(watch->address, config_address(&config->backends[i], &txn->arena)))
-            return i == txn->backend;
-    size_t index = 0;
-    return config_find_backend(config, watch->backend, &index) ? index == txn->backend
-                                                               : or_a_removed_one;
+    size_t index = backend_at(txn, watch);
+    return index < config->backend_count || config_find_backend(config, watch->backend, &index)
+               ? index == txn->backend
+               : or_a_removed_one;
 }
 
 struct facts assess_absent(struct txn *txn, const GPtrArray *watches)
@@ -127,7 +136,8 @@ static bool is_superseded(const GPtrArray *watches, const struct watch *watch)
         const struct watch *other = watches->pdata[i];
         if (is_later(other, watch) && other->progress.coverage == COVERS_ALL &&
             (same(other->address, watch->address) ||
-             (same(other->line, watch->line) && same(other->backend, watch->backend))))
+             (same(other->line, watch->line) &&
+              (same(other->backend, watch->backend) || same(other->slot, watch->slot)))))
             return true;
     }
     return false;
@@ -143,9 +153,11 @@ static bool precedes(struct txn *txn, const struct watch *watch, const struct wa
         return true;
     if ((last_kin && is_later(last_kin, watch)) || (line && !same(watch->line, line)))
         return false;
-    /* Whatever took over this database's name has gone on from it, whichever name it has now. */
-    bool took_over = last_kin && same(watch->backend, last_kin->backend) &&
-                     !territory_has_peer(txn, watch->identity);
+    /* Whatever took over this database's name or place has gone on from it. */
+    bool took_over =
+        last_kin &&
+        (same(watch->backend, last_kin->backend) || same(watch->slot, last_kin->slot)) &&
+        !territory_has_peer(txn, watch->identity);
     return took_over || was_this_backend(txn, watch, !last_kin);
 }
 
@@ -169,6 +181,19 @@ static bool had_other_witness(const GPtrArray *watches, const struct watch *watc
     return false;
 }
 
+/* Two databases that serve side by side are no succession, whatever they once were. */
+static const char *find_slot(struct txn *txn, const GPtrArray *watches, const struct watch *last)
+{
+    for (guint i = 0; last && i < watches->len; i++) {
+        const struct watch *watch = watches->pdata[i];
+        size_t index = backend_at(txn, watch);
+        if (same(watch->slot, last->slot) && index < txn->config->backend_count &&
+            index != txn->backend)
+            return NULL;
+    }
+    return last ? last->slot : NULL;
+}
+
 /*
  * Whatever was last at a database's address is a former one. `recover --forget` excuses that only
  * at the address where it was run, and other addresses only for the witness that it was run with.
@@ -186,6 +211,7 @@ static void find_formers(struct txn *txn, const struct witness *witness, const G
     const char *line = last_kin ? last_kin->line : starts_line ? found->identity : NULL;
 
     const struct watch *last = last_kin;
+    const struct watch *last_former = NULL;
     for (guint i = 0; i < watches->len; i++) {
         struct watch *watch = watches->pdata[i];
         bool is_former = same(watch->address, found->address)
@@ -198,8 +224,10 @@ static void find_formers(struct txn *txn, const struct witness *witness, const G
         found->has_unheard |= watch_count(txn, watch) < watch->progress.confirmed &&
                               had_other_witness(watches, watch);
         last = is_later(watch, last) ? watch : last;
+        last_former = is_later(watch, last_former) ? watch : last_former;
     }
     found->facts.has_former = found->formers->len > 0;
+    found->slot = find_slot(txn, watches, last_former ? last_former : last_kin);
     found->line = line ? line : last ? last->line : is_anew_here ? found->identity : "";
 }
 
@@ -212,8 +240,12 @@ static enum seq_outcome compare_counters(struct txn *txn, struct witness *witnes
                                          struct depth depth, struct assessment *found)
 {
     int64_t above = 0;
-    struct scan scan = {
-        .each = count_above, .context = &above, .skips_moved = true, .prefix = depth.prefix};
+    /* Only a former database itself can tell whether its pending batch was committed. */
+    struct scan scan = {.each = count_above,
+                        .context = &above,
+                        .includes_pending = true,
+                        .skips_moved = true,
+                        .prefix = depth.prefix};
     for (guint i = 0; i < found->formers->len; i++) {
         const struct watch *former = found->formers->pdata[i];
         TRY(scan_watch(txn, witness, former, !same(former->identity, found->identity), &scan));
@@ -225,6 +257,7 @@ static enum seq_outcome compare_counters(struct txn *txn, struct witness *witnes
     if (depth.extent == DEPTH_NONE && !begins)
         return SEQ_DONE;
     above = 0;
+    scan.includes_pending = false;
     scan.stops_early = depth.extent == DEPTH_FIRST_STRETCH && !begins;
     for (guint i = 0; i < found->kin->len; i++) {
         const struct watch *watch = found->kin->pdata[i];

@@ -25,6 +25,7 @@ struct assessment {
     const char *address;
     const char *identity; /* the database's; if it has none, that of the last one here, or NULL */
     const char *line;     /* that a new watch would have */
+    const char *slot;     /* the same; NULL if it is the database's own identity */
     struct watch *own;    /* or NULL */
     GPtrArray *kin;       /* the watches whose marks are this database's, `own` among them */
     GPtrArray *formers;   /* those of databases that it would take the place of */

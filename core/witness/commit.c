@@ -24,7 +24,7 @@ void post_take(struct post *post, const struct watch *watch, const GPtrArray *wa
     post_clear(post);
     post->number = watch->number;
     post->id = g_strdup(watch->progress.id);
-    post->turn = g_strconcat(watch->line, "\n", watch->backend, NULL);
+    post->slot = g_strdup(watch->slot);
     post->compared = g_array_new(FALSE, FALSE, sizeof(struct standing));
     for (guint i = 0; i < watches->len; i++) {
         const struct watch *each = watches->pdata[i];
@@ -39,7 +39,7 @@ void post_clear(struct post *post)
 {
     g_clear_pointer(&post->id, g_free);
     g_clear_pointer(&post->cursor, g_free);
-    g_clear_pointer(&post->turn, g_free);
+    g_clear_pointer(&post->slot, g_free);
     g_clear_pointer(&post->compared, g_array_unref);
     txn_clear(&post->kept);
     post->number = 0;
@@ -120,12 +120,12 @@ static bool was_compared(const struct post *post, int64_t watch, const struct pr
     return false;
 }
 
-/* The holder's pending batch is dropped unless this database has it, so its numbers go to nobody.
+/* The holder's pending batch is dropped unless this database has it, so that its reply is stopped.
  */
 static enum seq_outcome take_turn(struct txn *kept, struct passage *passage, struct progress *own)
 {
     const struct post *post = passage->post;
-    struct meta_state *turn = txn_meta(kept, META_TURN, post->turn);
+    struct meta_state *turn = txn_meta(kept, META_TURN, post->slot);
     int64_t holder = 0;
     if (turn->meta.value && text_to_integer(turn->meta.value, &holder) && holder == post->number)
         return SEQ_DONE;
@@ -162,7 +162,7 @@ static enum seq_outcome prepare(struct txn *kept, void *context)
     struct commit *commit = passage->commit;
     int64_t count = txn_meta(passage->txn, META_WITNESS, post->id)->meta.read_version;
     progress_ask(kept, post->number);
-    txn_ask_meta(kept, META_TURN, post->turn);
+    txn_ask_meta(kept, META_TURN, post->slot);
     marks_ask_searched(kept, post->number, passage->txn);
     TRY(txn_search(kept));
     struct progress progress = progress_of(kept, post->number, &kept->arena);

@@ -8,7 +8,7 @@
  *
  * A batch that a crash leaves pending is settled by the next commit, so it causes no gap.
  *
- * Databases that stand for one backend, such as an old and a new one, do not share that lock. So
+ * The databases of one slot, such as an old and a new one, do not share that lock. So
  * the witness records whose *turn* it is. Another watch takes the turn only if its database has the
  * holder's last commit, or has been compared with it. On the thread of the transaction.
  */
@@ -23,7 +23,7 @@ struct post {
     int64_t number; /* 0 until there is one */
     char *id;
     char *cursor;     /* as in its progress, when that was last read */
-    char *turn;       /* the name of the meta that says whose turn it is */
+    char *slot;       /* the watch's, which names the meta that says whose turn it is */
     GArray *compared; /* how far each watch had got when the database was last assessed */
     struct txn kept;  /* the witness's working copy, from preparing to confirming */
 };

@@ -1,5 +1,6 @@
 #include "witness/roster.h"
 
+#include "txn/details.h"
 #include "txn/state.h"
 
 static const char owner; /* of the members in a working copy */
@@ -122,13 +123,15 @@ static bool is_awaited(const struct roster_member *member, const struct hold *ho
     return !member_is_struck_off(member) && !has_added(member, hold);
 }
 
+/* One witness is listed once for each database that it has had. */
 static const char *names_of_awaited(struct txn *txn)
 {
     const GPtrArray *members = roster_members(txn);
+    struct texts seen = {0};
     const char *names = NULL;
     for (guint i = 0; i < members->len; i++) {
         const struct roster_member *member = members->pdata[i];
-        if (is_awaited(member, &state_of(txn)->hold))
+        if (is_awaited(member, &state_of(txn)->hold) && texts_add(&txn->arena, &seen, member->name))
             names =
                 names ? arena_concat(&txn->arena, names, ", ", member->name, NULL) : member->name;
     }

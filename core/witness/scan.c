@@ -54,13 +54,13 @@ enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const stru
         batch_read(watch->progress.batch, &txn->arena, marks);
 
     int64_t count = watch_count(txn, watch);
+    int64_t confirmed = MAX(watch->progress.confirmed, 1);
     enum seq_outcome outcome = SEQ_DONE;
     for (bool has_read = false; outcome == SEQ_DONE; has_read = true) {
         for (guint i = marks->len; i-- > 0;) {
             struct mark *mark = &g_array_index(marks, struct mark, i);
             /* Without the database's lock, a mark may be newer than the count that was read. */
-            mark->is_missed =
-                count < mark->commit && mark->commit <= MAX(watch->progress.confirmed, 1);
+            mark->is_missed = count < (mark->commit > 0 ? MIN(mark->commit, confirmed) : confirmed);
             if (has_other_identity && !is_inherited(txn, fences, mark))
                 g_array_remove_index_fast(marks, i);
         }

@@ -65,8 +65,9 @@ static enum seq_outcome keep_own_watch(struct txn *txn, struct witness *witness,
     own->roster = json_take_text(&txn->arena, json_incref(memory));
     own->backend = txn_backend_name(txn);
     own->line = found->line;
+    own->slot = found->slot ? found->slot : own->identity;
     if (dry_run || (same(own->roster, before.roster) && same(own->backend, before.backend) &&
-                    same(own->line, before.line)))
+                    same(own->line, before.line) && same(own->slot, before.slot)))
         return SEQ_DONE;
     return witness_write(witness, 0, save_watch, &(struct keeping){own, is_new},
                          &txn->connection->error);

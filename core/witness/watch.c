@@ -63,6 +63,8 @@ static struct watch *parse_watch(struct txn *kept, const struct seq_meta *meta, 
     watch->address = json_text_at(arena, json, "address");
     watch->backend = json_text_at(arena, json, "backend");
     watch->line = json_text_at(arena, json, "line");
+    watch->slot = json_text_at(arena, json, "slot");
+    watch->slot = watch->slot ? watch->slot : watch->identity;
     watch->fingerprint = json_text_at(arena, json, "fingerprint");
     watch->roster = json_text_at(arena, json, "roster");
     if (!watch->identity || !watch->address || !watch->backend || !watch->line)
@@ -110,11 +112,12 @@ enum seq_outcome watch_save(struct txn *kept, const struct watch *watch, bool is
         return SEQ_CONFLICT;
     }
     /* clang-format off */
-    json_t *json = json_pack("{ss ss ss ss ss* ss*}",
+    json_t *json = json_pack("{ss ss ss ss ss* ss* ss*}",
                              "identity", watch->identity,
                              "address", watch->address,
                              "backend", watch->backend,
                              "line", watch->line,
+                             "slot", watch->slot,
                              "fingerprint", watch->fingerprint,
                              "roster", watch->roster);
     /* clang-format on */

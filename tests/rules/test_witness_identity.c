@@ -98,6 +98,28 @@ TEST(a_former_database_stops_once_its_successor_draws)
     expect_foreign("next SO");
 }
 
+TEST(a_former_database_stops_though_its_successor_has_another_name)
+{
+    draw_past_a_backup("");
+    make_another_database("advance SO sequence=250");
+    start("backends: [{name: renamed, driver: memory, database: elsewhere}]");
+    GIVES("next SO", "SO0251");
+    start("");
+    expect_foreign("next SO");
+}
+
+TEST(a_successor_must_pass_what_the_former_database_may_have_committed)
+{
+    draw_past_a_backup("");
+    make_another_database("advance SO sequence=250");
+    fake_inject(DB,
+                (struct fake_fault){.calls = FAKE_COMMIT, .prefix = "SO", .outcome = SEQ_UNKNOWN});
+    FAILS("next SO key=k", "uncertain");
+    fake_inject(DB, (struct fake_fault){.calls = FAKE_CONNECT, .outcome = SEQ_LOST});
+    start(ELSEWHERE);
+    expect_foreign("next SO");
+}
+
 TEST(a_change_of_database_awaits_the_other_witnesses_of_the_former)
 {
     draw_past_a_backup("");
