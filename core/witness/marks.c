@@ -251,6 +251,7 @@ bool mark_from_recent(struct database *database, const char *prefix, struct mark
     *mark = (struct mark){.kind = MARK_ROW,
                           .name = prefix,
                           .edits = recent.edits,
+                          .is_remembered = database->config->witness != NULL,
                           .row = {.prefix = prefix,
                                   .seq_name = unscoped(prefix),
                                   .sequence = recent.sequence,
@@ -258,9 +259,15 @@ bool mark_from_recent(struct database *database, const char *prefix, struct mark
     return true;
 }
 
+/*
+ * An edit that a restore has lost cancels no witness's mark. It does cancel what a process
+ * remembers, or a server that had slept through the recovery would begin another at any later time.
+ */
 bool mark_is_outdated(struct txn *txn, const struct mark *mark)
 {
-    return !mark->is_missed && details_of(txn, mark->name)->edits.as_read > mark->edits;
+    const struct edit_counts *edits = &details_of(txn, mark->name)->edits;
+    bool counts_lost = mark->is_remembered && edits->made == edits->as_read;
+    return !mark->is_missed && (counts_lost ? edits->known : edits->as_read) > mark->edits;
 }
 
 /* True also where the row is yet to be read. */

@@ -21,6 +21,7 @@ struct mark {
     int64_t edits;      /* how many were known; see struct edit_counts */
     int64_t commit;     /* the number of the watch's that made it; 0 for a pending one */
     bool is_missed;     /* the database does not descend from that commit */
+    bool is_remembered; /* by this process, whose witness has it too */
 };
 
 /* Whether the witness keeps metas of this kind. The others can be rebuilt, belong to a row's

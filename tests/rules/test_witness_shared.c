@@ -34,6 +34,20 @@ TEST(a_new_server_goes_on_above_every_code_after_any_restore)
     assert_int_not_equal(access(file_named("a.witness"), F_OK), 0);
 }
 
+TEST(a_server_that_slept_through_a_recovery_does_not_begin_another)
+{
+    start_as("a", SHARED LEDGER);
+    DO("generate SO size=10");
+    struct fake_table *old = backup();
+    DO("advance SO sequence=500");
+    start_as("b", SHARED LEDGER);
+    DO("rewind SO sequence=10 reason=typo");
+    RESTORE(old);
+    GIVES("next SO", "SO0011");
+    on("a");
+    GIVES("next SO", "SO0012");
+}
+
 TEST(a_server_that_changes_to_it_hands_its_file_over)
 {
     struct fake_table *before = draw_past_a_backup("");
