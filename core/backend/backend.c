@@ -88,8 +88,10 @@ static void *watchdog_main(void *context)
     return NULL;
 }
 
-/* The writer may wait long for its database, and a mark must reach the disk within a second all the
- * same. */
+/*
+ * The writer may wait long for its database, and a mark must reach the disk within a second all the
+ * same.
+ */
 static void *flusher_main(void *context)
 {
     struct backend *backend = context;

@@ -256,8 +256,10 @@ static void add_block(struct stock *stock, const struct answer *answer)
     struct block block = {answer->first - 1, answer->count, answer->form.width};
     const struct seq_row *row = &((const struct row_view *)answer->views)->row;
     struct block *current = &stock->current;
-    /* Whoever wrote the row between the two may rely on the first being spent, so it must not go
-     * back. */
+    /*
+     * Whoever wrote the row between the two may rely on the first being spent, so it must not go
+     * back.
+     */
     if (current->after + current->count == block.after && current->width == block.width &&
         row->version - 1 == stock->version)
         current->count += block.count;

@@ -21,8 +21,8 @@ struct backend_commons {
     struct backend **backends; /* each is set before the next one starts */
     struct router *router;     /* NULL if there is only one backend, or nothing is written */
     enum open_mode mode;       /* the most that a writer may do as it connects */
-    bool is_server; /* and so can leave work to its next start, where a command or library finishes
-                       it */
+    /* A server can leave work to its next start. A command or a library must finish it. */
+    bool is_server;
     struct outlet outlet;
 };
 

@@ -81,8 +81,10 @@ void worker_put_back(struct worker *worker, struct jobs *jobs);
 /* Puts one prefix's jobs, with those of it that are queued, behind all others. */
 void worker_put_last(struct worker *worker, struct jobs *jobs);
 
-/* Connects, but no sooner than a moment after the last try. On failure, see its connection's
- * `error`. */
+/*
+ * Connects, but no sooner than a moment after the last try. On failure, see its connection's
+ * `error`.
+ */
 enum seq_outcome worker_connect(struct worker *worker, enum open_mode mode);
 
 void worker_set_starting(struct worker *worker, bool starting);

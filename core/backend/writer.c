@@ -163,8 +163,10 @@ static bool is_prepared(const struct writer *writer)
            (writer->engine->is_synced || writer->only_reads);
 }
 
-/* Only once, unless the territory is lost: servers with different rules would take it from each
- * other. */
+/*
+ * Only once, unless the territory is lost: servers with different rules would take it from each
+ * other.
+ */
 static void consider_routing(struct writer *writer)
 {
     const struct engine *engine = writer->engine;

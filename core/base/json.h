@@ -20,8 +20,10 @@ struct json_memo {
     GHashTable *objects;
 };
 
-/* NULL where `text` is NULL or holds no object. It must not be changed, and lasts until the next
- * call. */
+/*
+ * NULL where `text` is NULL or holds no object. It must not be changed, and lasts until the next
+ * call.
+ */
 json_t *json_memo_parse(struct json_memo *memo, const char *text);
 void json_memo_clear(struct json_memo *memo);
 

@@ -1,4 +1,5 @@
-/* The backends of a command that works on them by itself, on its own thread and without a service.
+/*
+ * The backends of a command that works on them by itself, on its own thread and without a service.
  */
 #ifndef SEQ_CLI_DIRECT_H
 #define SEQ_CLI_DIRECT_H
@@ -17,8 +18,10 @@ void directs_free(struct direct *directs);
 /* Connects as a server would, unless it is connected. */
 enum seq_outcome direct_connect(struct direct *direct);
 
-/* Runs a round on the backends that can be used. The caller sets only the round's options, and
- * clears it. */
+/*
+ * Runs a round on the backends that can be used. The caller sets only the round's options, and
+ * clears it.
+ */
 enum seq_outcome directs_route(struct direct *directs, struct round *round);
 
 #endif

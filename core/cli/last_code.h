@@ -1,5 +1,7 @@
-/* The lines of an import that give a series and the last code used, in place of a prefix and a
- * counter. */
+/*
+ * The lines of an import that give a series and the last code used, in place of a prefix and a
+ * counter.
+ */
 #ifndef SEQ_CLI_LAST_CODE_H
 #define SEQ_CLI_LAST_CODE_H
 

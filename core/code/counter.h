@@ -32,12 +32,16 @@ const char *counter_in(const char *text, struct counter *counter);
 /* The characters that a mask allows at one place, in their order. */
 const char *counter_alphabet(char place);
 
-/* These two are for a counter with a mask. The first writes as many characters as that has, and no
- * NUL. */
+/*
+ * These two are for a counter with a mask. The first writes as many characters as that has, and no
+ * NUL.
+ */
 void counter_print(const struct counter *counter, int64_t number, char *characters);
 
-/* Returns -1 if they do not fit. `as_typed` takes lower case, and O for 0 and I or L for 1 where it
- * can. */
+/*
+ * Returns -1 if they do not fit. `as_typed` takes lower case, and O for 0 and I or L for 1 where it
+ * can.
+ */
 int64_t counter_read(const struct counter *counter, const char *characters, bool as_typed);
 
 #endif

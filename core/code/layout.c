@@ -5,8 +5,10 @@
 
 #include <string.h>
 
-/* Returns false where `text` starts with no field that may stand here. `prefix` is the whole, with
- * its scope. */
+/*
+ * Returns false where `text` starts with no field that may stand here. `prefix` is the whole, with
+ * its scope.
+ */
 static bool field_at(struct arena *arena, const char *prefix, const char *text, bool after_counter,
                      struct part *part)
 {

@@ -47,7 +47,8 @@ struct layout layout_of(struct arena *arena, const char *prefix);
 /* For a table that ignores case and accents: replaces each text as text_fold() does. */
 void layout_fold(struct arena *arena, struct layout *layout);
 
-/* Whether a field can print the first `length` bytes of a template, judging by their kinds alone.
+/*
+ * Whether a field can print the first `length` bytes of a template, judging by their kinds alone.
  */
 bool part_fits(const struct part *part, const char *template, size_t length, bool ignores_case);
 

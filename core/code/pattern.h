@@ -55,8 +55,10 @@ bool pattern_leaves_open(const struct pattern *pattern, const struct piece *piec
 /* Whether its rows have a prefix without {n}: just the text that the counter follows. */
 bool pattern_is_plain(const struct pattern *pattern);
 
-/* Returns the row's prefix, and the form of its codes, both in `arena`. A scrambled form depends on
- * the tenant's `scope`. */
+/*
+ * Returns the row's prefix, and the form of its codes, both in `arena`. A scrambled form depends on
+ * the tenant's `scope`.
+ */
 const char *pattern_render(struct arena *arena, const struct pattern *pattern,
                            const int date[DATE_PARTS], const char *const *values, const char *scope,
                            struct code_form *form);

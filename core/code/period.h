@@ -34,7 +34,8 @@ struct date_clue {
 bool period_find(const struct date_clue *clues, size_t count, int year_starts, const GDate *today,
                  GDate *first, GDate *last);
 
-/* A set of days is a text with a word for each month, such as "2026-05:0000001c " for May 3 to 5.
+/*
+ * A set of days is a text with a word for each month, such as "2026-05:0000001c " for May 3 to 5.
  */
 bool days_have(const char *days, const GDate *day);
 const char *days_add(struct arena *arena, const char *days, const GDate *first, const GDate *last);

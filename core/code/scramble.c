@@ -128,8 +128,10 @@ static EVP_CIPHER_CTX *cipher_for(const char *secret)
     return keys->ciphers[slot] = aes_new(SHA256((const uint8_t *)secret, strlen(secret), digest));
 }
 
-/* FF1 permutes all numbers of as many bits. Repeating it until the result is in range permutes the
- * range. */
+/*
+ * FF1 permutes all numbers of as many bits. Repeating it until the result is in range permutes the
+ * range.
+ */
 int64_t scramble(const char *secret, int64_t largest, int64_t number, bool undoes)
 {
     if (number < 1 || number > largest)

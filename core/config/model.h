@@ -78,8 +78,8 @@ struct config {
     const char *path;               /* NULL for the built-in configuration */
     struct backend_config *witness; /* where it is stored, or NULL if it is off */
     const char *witness_path;       /* if it is a file; else NULL */
-    const struct seq_driver
-        *file_driver;                /* of a witness that is a file; NULL if none is installed */
+    /* Of a witness that is a file; NULL if none is installed. */
+    const struct seq_driver *file_driver;
     struct backend_config *backends; /* at least one; the first is the default */
     size_t backend_count;
     struct frontend_config *frontends;

@@ -13,8 +13,10 @@ struct variable {
     const char *glob;
 };
 
-/* Whether a draw commits and rolls back with its caller, and how many callers may be undecided at
- * once. */
+/*
+ * Whether a draw commits and rolls back with its caller, and how many callers may be undecided at
+ * once.
+ */
 enum gapless {
     GAPLESS_NONE,
     GAPLESS_SERIAL,
@@ -54,8 +56,8 @@ struct series {
     int64_t max_past;   /* durations, or NEVER */
     int64_t max_future;
 
-    const char
-        *signature;   /* equal for two definitions that give the same rows for the same dates */
+    /* Equal for two definitions that give the same rows for the same dates. */
+    const char *signature;
     const char *flaw; /* a setting that cannot work as it reads, or NULL */
 };
 

@@ -1,5 +1,7 @@
-/* Mistakes in a series that show only beside its former definition, or beside the rules. Pure, but
- * for the clock. */
+/*
+ * Mistakes in a series that show only beside its former definition, or beside the rules. Pure, but
+ * for the clock.
+ */
 #ifndef SEQ_CONFIG_SERIES_EDIT_H
 #define SEQ_CONFIG_SERIES_EDIT_H
 

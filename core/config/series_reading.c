@@ -15,8 +15,8 @@ struct reader_state {
     enum reading_mode mode;
     struct reading *reading;
     int steps;
-    const int
-        *today; /* if set, the year of another era is read only at the length that it has then */
+    /* If set, the year of another era is read only at the length that it has then. */
+    const int *today;
 
     const char **values;
     struct date_clue *clues;

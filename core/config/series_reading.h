@@ -1,5 +1,7 @@
-/* From a prefix or a code back to the values, the date and the number that a series made it of.
- * Pure, but for the clock. */
+/*
+ * From a prefix or a code back to the values, the date and the number that a series made it of.
+ * Pure, but for the clock.
+ */
 #ifndef SEQ_CONFIG_SERIES_READING_H
 #define SEQ_CONFIG_SERIES_READING_H
 

@@ -29,8 +29,10 @@ static enum seq_outcome find_witness_files(struct engine *engine, GPtrArray *pat
     return SEQ_DONE;
 }
 
-/* Once the database has all of a file's marks, the shared witness gets them by copying the
- * database. */
+/*
+ * Once the database has all of a file's marks, the shared witness gets them by copying the
+ * database.
+ */
 static enum seq_outcome hand_over(struct engine *engine, const char *path)
 {
     struct arena arena = {0};

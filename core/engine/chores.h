@@ -17,8 +17,10 @@ enum seq_outcome engine_look(struct engine *engine);
 /* For a process that must not write: reads whether the database is held. */
 enum seq_outcome engine_ping(struct engine *engine);
 
-/* Commits something. That proves that the database takes writes, and lets a later restore be
- * noticed. */
+/*
+ * Commits something. That proves that the database takes writes, and lets a later restore be
+ * noticed.
+ */
 enum seq_outcome engine_prove(struct engine *engine);
 
 /* Removes some expired keys, and says whether there may be more. */

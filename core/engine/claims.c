@@ -7,8 +7,10 @@ enum {
     STRETCH = 1000
 };
 
-/* A JSON object: the `arrival` that was last dealt with, and the names of the file's `series` that
- * have claimed since. */
+/*
+ * A JSON object: the `arrival` that was last dealt with, and the names of the file's `series` that
+ * have claimed since.
+ */
 static struct meta_state *ask_record(struct txn *txn)
 {
     return txn_ask_meta(txn, META_DATABASE, "claims");

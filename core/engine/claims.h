@@ -8,8 +8,10 @@
 
 #include "engine/engine.h"
 
-/* Goes through all rows, unless that has been done for all of the file's series since such rows
- * last came. */
+/*
+ * Goes through all rows, unless that has been done for all of the file's series since such rows
+ * last came.
+ */
 enum seq_outcome claims_catch_up(struct engine *engine);
 
 #endif

@@ -72,8 +72,10 @@ enum seq_outcome engine_connect(struct engine *engine, enum open_mode mode)
     if (outcome != SEQ_MISSING)
         return outcome;
 
-    /* Another process may create it meanwhile and tell the witness, so it is opened again either
-     * way. */
+    /*
+     * Another process may create it meanwhile and tell the witness, so it is opened again either
+     * way.
+     */
     enum verdict verdict = VERDICT_MISSING;
     TRY(judge_absent(engine, mode, &verdict));
     outcome = connection_open(connection, verdict == VERDICT_NEW ? mode : MIN(mode, OPEN_MIGRATE));
@@ -133,8 +135,10 @@ static enum seq_outcome inspect(struct engine *engine, struct depth depth, bool 
     return txn_save(&txn); /* which has nothing to write, but reports a fault */
 }
 
-/* Only a write transaction notices that a file has been replaced, so the witness does not stay
- * open. */
+/*
+ * Only a write transaction notices that a file has been replaced, so the witness does not stay
+ * open.
+ */
 enum seq_outcome engine_inspect(struct engine *engine, struct depth depth, bool names_witnesses,
                                 struct seq_error *objection)
 {

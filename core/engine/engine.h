@@ -40,7 +40,8 @@ bool engine_may_have_existed(const struct config *config, size_t backend);
 void engine_interrupt(struct engine *engine);
 void engine_flush(struct engine *engine);
 
-/* The steps of a write transaction, which run afresh at each attempt. All but `decide` may be NULL.
+/*
+ * The steps of a write transaction, which run afresh at each attempt. All but `decide` may be NULL.
  */
 struct work {
     void (*ask)(struct txn *txn, void *context); /* for what the first search is to read */
@@ -56,7 +57,8 @@ struct work {
  */
 enum seq_outcome engine_try(struct engine *engine, const struct work *work, int64_t deadline);
 
-/* The same for work that has no queue to go back to: it syncs, and waits for locks, as it needs to.
+/*
+ * The same for work that has no queue to go back to: it syncs, and waits for locks, as it needs to.
  */
 enum seq_outcome engine_transact(struct engine *engine, const struct work *work);
 

@@ -1,5 +1,7 @@
-/* What a draw would get after the changes in a working copy, which is then of no further use. On
- * the thread of the transaction. */
+/*
+ * What a draw would get after the changes in a working copy, which is then of no further use. On
+ * the thread of the transaction.
+ */
 #ifndef SEQ_ENGINE_FORECAST_H
 #define SEQ_ENGINE_FORECAST_H
 

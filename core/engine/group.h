@@ -6,11 +6,14 @@
 
 struct group {
     struct jobs jobs;
-    /* Appends jobs that have come since, and may share the transaction, but need no probe. May be
-     * NULL. */
+    /*
+     * Appends jobs that have come since, and may share the transaction, but need no probe. May be
+     * NULL.
+     */
     void (*admit)(struct group *group);
 
-    /* Set by the engine. Unless the group was served, nothing was written and it must come again.
+    /*
+     * Set by the engine. Unless the group was served, nothing was written and it must come again.
      */
     enum {
         GROUP_SERVED,

@@ -11,7 +11,8 @@
 #include "txn/state.h"
 #include "txn/territory.h"
 
-/* Consecutive jobs that need the same things read. With one busy prefix, that is the whole group.
+/*
+ * Consecutive jobs that need the same things read. With one busy prefix, that is the whole group.
  */
 struct run {
     struct job *first;

@@ -144,8 +144,10 @@ enum seq_outcome engine_write(struct engine *engine, struct group *group, int64_
     enum seq_outcome outcome = SEQ_DONE;
     if (needs_probe(&group->jobs, engine->database->has_tickets))
         outcome = probe_run(&serving.probe, engine->database, &engine->connection, &group->jobs);
-    /* A conflict may mean that a ticket is not as the probe saw it, so the next try needs a new
-     * probe. */
+    /*
+     * A conflict may mean that a ticket is not as the probe saw it, so the next try needs a new
+     * probe.
+     */
     if (outcome == SEQ_DONE)
         outcome = engine_try(engine, &work, serving.probe.has_decided ? 0 : deadline);
     probe_clear(&serving.probe);

@@ -61,7 +61,8 @@ static void log_sync(struct txn *txn, const struct sync_result *pass, bool was_h
     }
 }
 
-/* A pass that changed something is followed by another, which lets the witness remember the roster.
+/*
+ * A pass that changed something is followed by another, which lets the witness remember the roster.
  */
 static void publish_sync(struct txn *txn, void *context)
 {

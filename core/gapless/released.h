@@ -12,8 +12,10 @@
 
 void released_ask(struct txn *txn, const char *prefix);
 
-/* The rest is pure, and for after the next search. The working copy owns the spans; save them after
- * a change. */
+/*
+ * The rest is pure, and for after the next search. The working copy owns the spans; save them after
+ * a change.
+ */
 GArray *released_of(struct txn *txn, const char *prefix);
 void released_save(struct txn *txn, const char *prefix);
 

@@ -25,8 +25,10 @@ static const struct sighting *sighting_of(const struct probe *probe,
                                                                                    : NULL;
 }
 
-/* The draws of some numbers of a row. Decided numbers mostly lie close together, and so share one
- * read. */
+/*
+ * The draws of some numbers of a row. Decided numbers mostly lie close together, and so share one
+ * read.
+ */
 struct nearby {
     guint end; /* the index of the first decided draw that it does not cover */
     GPtrArray *draws;
@@ -146,8 +148,10 @@ enum seq_outcome tickets_settle(struct txn *txn, const struct probe *probe)
         TRY(settle_draw(txn, &nearby, decided, i, has_committed));
         undecided_remove(txn, undecided);
     }
-    /* A wrong "rolled back" would repeat a code, so a release stands only if this transaction can
-     * insert the ticket. */
+    /*
+     * A wrong "rolled back" would repeat a code, so a release stands only if this transaction can
+     * insert the ticket.
+     */
     if (absent->len > 0)
         TRY(DRIVER_CALL(txn->connection, tickets_claim, (const void *)absent->pdata, absent->len));
     return committed->len > 0 ? DRIVER_CALL(txn->connection, tickets_remove,

@@ -9,8 +9,10 @@
 #include "gapless/probe.h"
 #include "txn/row.h"
 
-/* Settles the draws that the probe has found decided. The probe must last as long as the working
- * copy. */
+/*
+ * Settles the draws that the probe has found decided. The probe must last as long as the working
+ * copy.
+ */
 enum seq_outcome tickets_settle(struct txn *txn, const struct probe *probe);
 
 /* The rest is pure. */

@@ -13,11 +13,11 @@
 struct undecided {
     struct meta_state *meta;
     const char *ticket;
-    struct seq_key draw; /* as a key's receipt would describe it, but with the series' lineage or
-                            NULL as its scope */
-    int64_t drawn_at;    /* Unix time in microseconds */
-    bool is_doubted; /* a restore may have hidden that its numbers were released and used again */
-    int64_t session; /* of its transaction if that is known to be open; else 0 */
+    /* As a key's receipt would describe it, but with the series' lineage or NULL as its scope. */
+    struct seq_key draw;
+    int64_t drawn_at; /* Unix time in microseconds */
+    bool is_doubted;  /* a restore may have hidden that its numbers were released and used again */
+    int64_t session;  /* of its transaction if that is known to be open; else 0 */
 };
 
 /* Reads all of the backend's, once. The working copy owns the array. */
@@ -31,12 +31,16 @@ void undecided_add(struct txn *txn, const struct job *job, const struct row_stat
                    int64_t session);
 void undecided_remove(struct txn *txn, struct undecided *undecided);
 
-/* Reads the numbers of a row that are undecided or released, and so not lost. The working copy owns
- * the spans. */
+/*
+ * Reads the numbers of a row that are undecided or released, and so not lost. The working copy owns
+ * the spans.
+ */
 enum seq_outcome gapless_live_numbers(struct txn *txn, const char *prefix, GArray **spans);
 
-/* After a loss, any undecided or released number may have been used. This gives up the released
- * ones, and lets only its own commit account for an undecided one. */
+/*
+ * After a loss, any undecided or released number may have been used. This gives up the released
+ * ones, and lets only its own commit account for an undecided one.
+ */
 enum seq_outcome gapless_forget(struct txn *txn);
 
 /* Only the second of those, where no more than an application's last commits can have been lost. */

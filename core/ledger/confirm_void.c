@@ -103,8 +103,10 @@ static enum seq_outcome find_if_drew(struct txn *txn, const struct job *job,
     return SEQ_DONE;
 }
 
-/* A series may have printed the code under an earlier pattern. This then points the job at that
- * row. */
+/*
+ * A series may have printed the code under an earlier pattern. This then points the job at that
+ * row.
+ */
 static enum seq_outcome follow_series(struct txn *txn, struct job *job)
 {
     bool drew = false;
@@ -199,8 +201,10 @@ static const struct seq_entry *find_kind(const struct subject *subject, const ch
     return found;
 }
 
-/* A row's codes may differ in their dates, so each end of a part takes the form of the draw that it
- * is in. */
+/*
+ * A row's codes may differ in their dates, so each end of a part takes the form of the draw that it
+ * is in.
+ */
 static struct code_form form_at(struct txn *txn, const struct subject *subject, int64_t number)
 {
     if (number == subject->first || number == subject->last)

@@ -5,7 +5,8 @@
 #include "txn/details.h"
 #include "txn/entry.h"
 
-/* Reads the entries that share a number with this one: stored ones, and those yet to be appended.
+/*
+ * Reads the entries that share a number with this one: stored ones, and those yet to be appended.
  */
 static enum seq_outcome load_known(struct txn *txn, const struct seq_entry *entry,
                                    GPtrArray **known)

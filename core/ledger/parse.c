@@ -1,5 +1,7 @@
-/* `parse`: from a code, as it was scanned or typed, to its sequence and what became of it. It
- * visits each backend in turn. */
+/*
+ * `parse`: from a code, as it was scanned or typed, to its sequence and what became of it. It
+ * visits each backend in turn.
+ */
 #include "base/scope.h"
 #include "base/text.h"
 #include "config/series_reading.h"

@@ -45,8 +45,10 @@ static void follow(void *context, const struct seq_entry *entry)
     sealing_follow(&reading->sealing, entry);
 }
 
-/* It has the time of the entry before it, so that two copies of a ledger get the same seal and stay
- * one history. */
+/*
+ * It has the time of the entry before it, so that two copies of a ledger get the same seal and stay
+ * one history.
+ */
 enum seq_outcome ledger_seal(struct txn *txn, const char *prefix)
 {
     struct row_state *row = NULL;

@@ -1,5 +1,7 @@
-/* The audit of what a job names: one row, or all that a series has used in a period, in every
- * backend that has some. */
+/*
+ * The audit of what a job names: one row, or all that a series has used in a period, in every
+ * backend that has some.
+ */
 #include "base/scope.h"
 #include "ledger/actions.h"
 #include "ledger/audit.h"
@@ -29,8 +31,10 @@ static enum seq_outcome audit_rows(struct txn *txn, struct job *job, GArray *aud
     return SEQ_DONE;
 }
 
-/* Released numbers at the end of a row are below used ones too, if the series has gone on in
- * another. */
+/*
+ * Released numbers at the end of a row are below used ones too, if the series has gone on in
+ * another.
+ */
 static bool leaves_hole(const struct audit_view *audit, const struct audit_view *all, size_t count)
 {
     for (size_t i = 0; audit->counts[NUMBER_RELEASED] > 0 && i < count; i++)
@@ -40,8 +44,10 @@ static bool leaves_hole(const struct audit_view *audit, const struct audit_view 
     return false;
 }
 
-/* Of several rows, the one that the series draws from now lends its prefix, counter, ranges and
- * head. */
+/*
+ * Of several rows, the one that the series draws from now lends its prefix, counter, ranges and
+ * head.
+ */
 static struct audit_view sum_up(struct job *job, struct audit_view *all, size_t count)
 {
     struct audit_view sum = {.tenant = job->ask.tenant, .sequence = ABSENT, .since = ABSENT};

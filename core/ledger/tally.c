@@ -65,8 +65,10 @@ static void add_range(struct tally *tally, const struct holder *holder, int64_t 
     }
 }
 
-/* Whether the next number is live. It raises `first` to where the numbers below it stop being the
- * same. */
+/*
+ * Whether the next number is live. It raises `first` to where the numbers below it stop being the
+ * same.
+ */
 static bool is_live(const struct tally *tally, int64_t *first)
 {
     for (guint i = tally->live ? tally->live->len : 0; i-- > 0;) {

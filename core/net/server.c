@@ -18,8 +18,10 @@
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
-/* A thread that looks for the warnings of reloaded series, off the loop, once the one before it has
- * ended. */
+/*
+ * A thread that looks for the warnings of reloaded series, off the loop, once the one before it has
+ * ended.
+ */
 struct warner {
     pthread_t thread;
     struct config *config; /* held */

@@ -272,8 +272,10 @@ static int64_t way_out(struct txn *txn, const struct job *job, const struct sear
     return clear;
 }
 
-/* With masks, or between two check digits, the search may have to try every number, so a block is
- * kept short. */
+/*
+ * With masks, or between two check digits, the search may have to try every number, so a block is
+ * kept short.
+ */
 static void shorten_block(const struct search *search, const struct job *job, struct code_run *run)
 {
     const struct check_digit *check = NULL;

@@ -119,8 +119,10 @@ static void ask_for_prefix(const struct cutting *cutting)
     cutting->ask(cutting->context, low, strcmp(low, high) != 0 ? high : NULL);
 }
 
-/* Asks for each prefix of the shape that prints `rest`, which has `left` characters, from this part
- * on. */
+/*
+ * Asks for each prefix of the shape that prints `rest`, which has `left` characters, from this part
+ * on.
+ */
 static void cut(const struct cutting *cutting, size_t index, const char *rest, size_t left)
 {
     if (index == cutting->shape->count) {

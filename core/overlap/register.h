@@ -30,8 +30,10 @@ void shapes_keep_tenant(struct txn *txn, const char *scope);
 
 bool shapes_exist(struct txn *txn, const char *scope);
 
-/* Asks, without the scope, for each prefix of a known shape that could print a code of the
- * template. */
+/*
+ * Asks, without the scope, for each prefix of a known shape that could print a code of the
+ * template.
+ */
 void shapes_ask_rows(struct txn *txn, const char *scope, const char *template, overlap_ask_fn *ask,
                      void *context);
 

@@ -43,7 +43,8 @@ static bool check_forced(const struct row_state *row, struct job *job, const cha
                     row->row.prefix, row_reached(row), act);
 }
 
-/* In a held or fenced row, a jump may cover numbers that were given out, so no rewind may undo it.
+/*
+ * In a held or fenced row, a jump may cover numbers that were given out, so no rewind may undo it.
  */
 static void keep_numbers_used_elsewhere(struct txn *txn, struct row_state *row, int64_t sequence)
 {

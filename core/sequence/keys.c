@@ -71,8 +71,10 @@ static struct receipt *find(const struct txn *txn, const char *scope, const char
     return receipt && receipt->key.expires >= txn->now ? receipt : NULL;
 }
 
-/* Finds the receipt of the job's own series and values, or else prefix, and reads its row. It may
- * be NULL. */
+/*
+ * Finds the receipt of the job's own series and values, or else prefix, and reads its row. It may
+ * be NULL.
+ */
 static enum seq_outcome find_for(struct txn *txn, const struct job *job,
                                  const struct row_state *row, struct receipt **receipt)
 {

@@ -10,16 +10,20 @@
 /* A key's scope as it is stored for a tenant's. */
 const char *keys_stored_scope(struct arena *arena, const char *tenant_scope, const char *key_scope);
 
-/* The first asks for the receipt of a draw. After a search, the second reads any others that the
- * draws may replay. */
+/*
+ * The first asks for the receipt of a draw. After a search, the second reads any others that the
+ * draws may replay.
+ */
 void keys_ask(struct txn *txn, const struct job *job);
 enum seq_outcome keys_load(struct txn *txn, const struct jobs *jobs);
 
 /* If the job is a replay, reads the row that its numbers came from, and any voids of them. */
 enum seq_outcome keys_load_replay(struct txn *txn, struct job *job, const struct row_state *row);
 
-/* Sets `draw` to the key's ledger entry if the job's explicit date is in another period than that;
- * else to NULL. */
+/*
+ * Sets `draw` to the key's ledger entry if the job's explicit date is in another period than that;
+ * else to NULL.
+ */
 enum seq_outcome keys_find_other_period(struct txn *txn, const struct job *job,
                                         const struct seq_key *key, const struct seq_entry **draw);
 
@@ -42,8 +46,10 @@ enum seq_outcome keys_trace(struct txn *txn, const struct job *job, struct row_s
  */
 const char *keys_unquoted(struct arena *arena, const char *key);
 
-/* Files a receipt from elsewhere, unless it has expired or its key is taken. That must have been
- * read. */
+/*
+ * Files a receipt from elsewhere, unless it has expired or its key is taken. That must have been
+ * read.
+ */
 bool keys_adopt(struct txn *txn, const struct seq_key *key);
 
 #endif

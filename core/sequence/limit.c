@@ -150,8 +150,10 @@ static void decide_limit(struct txn *txn, struct job *job)
         close_period(txn, job, asked.closed);
 }
 
-/* For all values, the answer is the first row of the period, or else the one that a first draw
- * would make. */
+/*
+ * For all values, the answer is the first row of the period, or else the one that a first draw
+ * would make.
+ */
 static enum seq_outcome answer_limit(struct txn *txn, struct job *job)
 {
     if (job->ask.prefix)

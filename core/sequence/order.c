@@ -42,7 +42,8 @@ static void add_if_later(void *context, const struct seq_entry *entry)
         g_ptr_array_add(search->later, (void *)copy_entry(search->arena, entry));
 }
 
-/* Sets `latest` to the latest day after `day` of a draw in the window that counts, if there is one.
+/*
+ * Sets `latest` to the latest day after `day` of a draw in the window that counts, if there is one.
  */
 static enum seq_outcome find_later_day(struct txn *txn, const char *prefix, const char *day,
                                        struct seq_window window, const char **latest)

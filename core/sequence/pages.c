@@ -72,7 +72,8 @@ static enum seq_outcome sift_stretch(struct txn *txn, struct sieve *sieve,
 static enum seq_outcome sift(const struct txn *parent, struct sieve *sieve,
                              struct seq_row_filter filter)
 {
-    /* Each stretch that is found by prefix has to be sorted out of all matches, so those are long.
+    /*
+     * Each stretch that is found by prefix has to be sorted out of all matches, so those are long.
      */
     filter.by_prefix = sieve->series != NULL;
     filter.window = (struct seq_window){.ascending = true,

@@ -16,8 +16,10 @@ static const struct series *find_owner(struct arena *arena, const GPtrArray *all
     return NULL;
 }
 
-/* The prefix with the punctuation that the series has before its counter, if it gives that; else
- * NULL. */
+/*
+ * The prefix with the punctuation that the series has before its counter, if it gives that; else
+ * NULL.
+ */
 static const char *repunctuated(struct arena *arena, const struct series *series, const char *scope,
                                 const char *prefix)
 {

@@ -13,8 +13,10 @@ enum seq_outcome series_adopt(struct txn *txn, struct job *job);
 /* A prefix loses the white space at its ends, unless a series gives it so. This puts that back. */
 enum seq_outcome series_untrim(struct txn *txn, struct job *job);
 
-/* Has each series claim those of the working copy's rows that its pattern gives, and that it does
- * not own yet. */
+/*
+ * Has each series claim those of the working copy's rows that its pattern gives, and that it does
+ * not own yet.
+ */
 enum seq_outcome series_claim_rows(struct txn *txn);
 
 #endif

@@ -2,6 +2,7 @@
 #include "code/overlap.h"
 #include "series/closures.h"
 #include "series/lineage.h"
+#include "series/uses.h"
 #include "txn/state.h"
 
 /* Whether the row has to be compared with the lineage's others. */
@@ -24,8 +25,10 @@ static bool is_forerunner(const struct use *use, const struct job *job)
     return is_of_other_form(use, job) && days_in_period(use->days, &job->member->period).inside > 0;
 }
 
-/* A row that printed a part of the date without restarting at it has claimed its numbers for any
- * value of that part. */
+/*
+ * A row that printed a part of the date without restarting at it has claimed its numbers for any
+ * value of that part.
+ */
 static bool claims_codes(struct txn *txn, const struct use *use, const struct job *job)
 {
     if (!is_of_other_form(use, job))

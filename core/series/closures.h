@@ -29,7 +29,8 @@ void closures_set(struct txn *txn, const struct job *job, bool closed);
 /* Whether JSON from outside is as such a meta has it. */
 bool closures_are_well_formed(const json_t *closures);
 
-/* Adds the closings and openings of another database's meta, and says whether there was a new one.
+/*
+ * Adds the closings and openings of another database's meta, and says whether there was a new one.
  */
 bool closures_merge(struct txn *txn, const struct seq_meta *given);
 

@@ -1,5 +1,7 @@
-/* All the series that a tenant can use, for a job that does not say which. On the thread of the
- * transaction. */
+/*
+ * All the series that a tenant can use, for a job that does not say which. On the thread of the
+ * transaction.
+ */
 #ifndef SEQ_SERIES_KNOWN_H
 #define SEQ_SERIES_KNOWN_H
 

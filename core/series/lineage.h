@@ -1,9 +1,12 @@
-/* A lineage, as series/uses.h describes it, in the working copy. On the thread of the transaction.
+/*
+ * A lineage, as series/uses.h describes it, in the working copy. On the thread of the transaction.
  */
 #ifndef SEQ_SERIES_LINEAGE_H
 #define SEQ_SERIES_LINEAGE_H
 
-#include "series/uses.h"
+#include "txn/row.h"
+
+#define META_LINEAGE "lineage"
 
 struct lineage {
     struct meta_state *meta;

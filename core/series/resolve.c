@@ -101,8 +101,10 @@ static const char *code_of(const struct job *job)
                                      : NULL;
 }
 
-/* A code tells the values and the date that are not given. It may be of an earlier pattern, unless
- * it is to be advanced to. */
+/*
+ * A code tells the values and the date that are not given. It may be of an earlier pattern, unless
+ * it is to be advanced to.
+ */
 static bool read_code(const struct series *series, struct job *job, const char **values,
                       struct period *period)
 {

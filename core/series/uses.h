@@ -12,7 +12,6 @@
 #include "txn/row.h"
 
 #define META_USE "use"
-#define META_LINEAGE "lineage"
 
 struct use {
     struct meta_state *meta;
@@ -42,7 +41,8 @@ struct use *use_of_member(struct txn *txn, const struct member *member);
 /* Reads the uses of a series, or of one lineage, into an array that the working copy owns. */
 enum seq_outcome uses_list(struct txn *txn, const char *series_or_lineage, GPtrArray **uses);
 
-/* These are for a job with a member: the first asks, and the second reads the rest after a search.
+/*
+ * These are for a job with a member: the first asks, and the second reads the rest after a search.
  */
 void uses_ask(struct txn *txn, const struct job *job);
 enum seq_outcome uses_load(struct txn *txn, const struct job *job);
@@ -70,8 +70,10 @@ void uses_claim(struct txn *txn, const struct job *job, struct row_state *row, c
  */
 const char *uses_legacy_key_scope(struct txn *txn, const struct job *job, bool *is_sure);
 
-/* For a use from another database: the first asks, and the second says whether it added to it.
- * Pure. */
+/*
+ * For a use from another database: the first asks, and the second says whether it added to it.
+ * Pure.
+ */
 void uses_ask_to_merge(struct txn *txn, const char *name);
 bool uses_merge(struct txn *txn, const struct seq_meta *given);
 

@@ -13,7 +13,8 @@
 #include "txn/save.h"
 #include "txn/state.h"
 
-/* A key that release 1.0 stored with its quotes is filed without them as well. False for any other.
+/*
+ * A key that release 1.0 stored with its quotes is filed without them as well. False for any other.
  */
 static bool unquote(struct txn *txn, const struct seq_key *key, struct seq_key *unquoted)
 {
@@ -42,8 +43,10 @@ static enum seq_outcome read_batch(struct importer *importer, bool *ended)
     return SEQ_DONE;
 }
 
-/* Once all entries and keys are in: a ledger accounts for the rest of its counter, and keys lose
- * their quotes. */
+/*
+ * Once all entries and keys are in: a ledger accounts for the rest of its counter, and keys lose
+ * their quotes.
+ */
 static enum seq_outcome complete_batch(struct importer *importer)
 {
     struct txn *txn = &importer->txn;
@@ -78,8 +81,10 @@ static enum seq_outcome for_each_batch(struct importer *importer,
     for (bool ended = false; !ended;) {
         TRY(read_batch(importer, &ended));
         TRY(each(importer));
-        /* Only the import's own working copy may write the state, and a batch changes it only to
-         * drop caches. */
+        /*
+         * Only the import's own working copy may write the state, and a batch changes it only to
+         * drop caches.
+         */
         importer->drops_caches |= state_ask(&importer->txn)->changed;
         state_ask(&importer->txn)->changed = false;
         TRY(txn_save(&importer->txn));

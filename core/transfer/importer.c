@@ -97,8 +97,10 @@ static enum seq_outcome import_row(struct importer *importer, const struct recor
         log_write(LOG_WARN,
                   "line %" PRId64 ": %s keeps its codeLength of %" PRId64 ", not %" PRId64,
                   record->line, given->prefix, row->row.code_length, given->code_length);
-    /* The counter may be the end of a reserved block, which must then be neither used nor given
-     * back. */
+    /*
+     * The counter may be the end of a reserved block, which must then be neither used nor given
+     * back.
+     */
     if (given->sequence > 0 && may_be_cached(txn, given->prefix)) {
         importer->drops_caches = true;
         txn_change(txn, row);

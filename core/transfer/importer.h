@@ -2,7 +2,8 @@
 #ifndef SEQ_TRANSFER_IMPORTER_H
 #define SEQ_TRANSFER_IMPORTER_H
 
-#include "transfer/import.h"
+#include "engine/engine.h"
+#include "transfer/record.h"
 
 enum {
     IMPORT_BATCH = 500

@@ -70,7 +70,8 @@ static enum seq_outcome read_leftovers(struct txn *txn, struct party *party)
     return SEQ_DONE;
 }
 
-/* In the new backend. A prefix that it has taken over may since have been lowered there on purpose.
+/*
+ * In the new backend. A prefix that it has taken over may since have been lowered there on purpose.
  */
 static enum seq_outcome fence(struct txn *txn, struct party *party)
 {
@@ -153,8 +154,10 @@ static enum seq_outcome release(struct txn *txn, struct party *party)
     return SEQ_DONE;
 }
 
-/* Runs a step for the unsettled leftovers that each backend has, or else is to get, a stretch at a
- * time. */
+/*
+ * Runs a step for the unsettled leftovers that each backend has, or else is to get, a stretch at a
+ * time.
+ */
 static enum seq_outcome for_leftovers(struct round *round, struct party *parties,
                                       bool in_new_backend, party_step *step)
 {

@@ -7,8 +7,10 @@
 /* Finds the round's leftovers, and stops each in its new backend. */
 enum seq_outcome leftovers_fence(struct round *round, struct party *parties);
 
-/* Stops them in their old backends: all if the round `shuts`, else those that have been carried
- * over. */
+/*
+ * Stops them in their old backends: all if the round `shuts`, else those that have been carried
+ * over.
+ */
 enum seq_outcome leftovers_shut(struct round *round, struct party *parties);
 
 /* Frees each prefix whose new backend has caught up, and marks its leftovers as settled. */

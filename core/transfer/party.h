@@ -2,7 +2,7 @@
 #ifndef SEQ_TRANSFER_PARTY_H
 #define SEQ_TRANSFER_PARTY_H
 
-#include "transfer/routing.h"
+#include "transfer/round.h"
 
 /* What a round knows of one backend. */
 struct party {
@@ -32,8 +32,10 @@ typedef enum seq_outcome party_step(struct txn *txn, struct party *party);
 /* Gives the round the party's error, unless the outcome is SEQ_DONE. */
 enum seq_outcome party_blame(struct party *party, enum seq_outcome outcome);
 
-/* Runs a step in a transaction. It is SEQ_CONFLICT if the territory has changed since this round
- * ceded. */
+/*
+ * Runs a step in a transaction. It is SEQ_CONFLICT if the territory has changed since this round
+ * ceded.
+ */
 enum seq_outcome party_take_turn(struct party *party, party_step *step);
 
 #endif

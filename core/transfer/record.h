@@ -2,6 +2,8 @@
 #ifndef SEQ_TRANSFER_RECORD_H
 #define SEQ_TRANSFER_RECORD_H
 
+#include "base/arena.h"
+
 #include <micro-seq/driver.h>
 
 enum record_type {
@@ -28,6 +30,21 @@ struct record {
         struct seq_entry entry; /* `open` may be ABSENT */
         struct seq_meta meta;   /* of the other types */
     } as;
+};
+
+/* Checked records, which may have to be read more than once. */
+struct record_source {
+    void (*rewind)(void *context);
+    /* Puts the record's strings in `arena`. Returns SEQ_DONE also at the end, setting `ended`. */
+    enum seq_outcome (*next)(void *context, struct arena *arena, struct record *record, bool *ended,
+                             struct seq_error *error);
+    void *context;
+};
+
+struct import_tally {
+    int64_t added[RECORD_TYPES];
+    int64_t raised;
+    bool committed;
 };
 
 /* The prefix that a record belongs to, or a series' name. */

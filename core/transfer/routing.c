@@ -140,8 +140,10 @@ static bool check_identities(struct round *round)
     return true;
 }
 
-/* Where there is no proven territory yet, any backend that has ever been in use may have had a
- * share. */
+/*
+ * Where there is no proven territory yet, any backend that has ever been in use may have had a
+ * share.
+ */
 static bool check_parties(struct round *round, const struct party *parties)
 {
     bool is_proven = true;

@@ -40,12 +40,12 @@ struct action {
     bool needs_current; /* it only reads, but is refused if the database may have lost commits */
     bool makes_rows;    /* where they are missing, so a series checks the date that it is given */
     bool lists_rows;    /* so a series selects rows for it, rather than naming one */
-    bool spans_series;  /* a series selects its rows of a period, and names one too if all vars are
-                           given */
-    bool forecasts;     /* in a dry run, its record says what a draw would then get */
-    bool renames;       /* the row that its id names, to its prefix */
-    bool on_series;     /* it concerns stored series, and names no row */
-    bool by_cache;      /* its answer goes to the cache */
+    /* A series selects its rows of a period, and names one too if all vars are given. */
+    bool spans_series;
+    bool forecasts; /* in a dry run, its record says what a draw would then get */
+    bool renames;   /* the row that its id names, to its prefix */
+    bool on_series; /* it concerns stored series, and names no row */
+    bool by_cache;  /* its answer goes to the cache */
 
     /*
      * The steps, in this order, of which each may be NULL and each may fail the job. The rows that

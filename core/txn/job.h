@@ -181,9 +181,9 @@ struct answer {
     void *views; /* an array of the kind that the operation answers with */
     int64_t total;
     bool asks_next_backend; /* this one does not have the whole answer */
-    const char *waits_on;   /* the prefix whose turn it awaits, or NULL; the refusal stands only if
-                               that takes too long */
-    int64_t session;        /* then that of its own ticket, or 0 */
+    /* The prefix whose turn it awaits, or NULL; the refusal stands only if that takes too long. */
+    const char *waits_on;
+    int64_t session;           /* then that of its own ticket, or 0 */
     const char *former_prefix; /* of the row that an edit changed */
     int64_t former_sequence;
 };
@@ -253,7 +253,8 @@ static inline int64_t given_or(int64_t number, int64_t fallback)
 /* For a job that visits several backends: `gathered`, which is made for views of this size. */
 GArray *job_gathered(struct job *job, size_t size);
 
-/* The next backend after this one that may have a part of the job's answer, or 0 if there is none.
+/*
+ * The next backend after this one that may have a part of the job's answer, or 0 if there is none.
  */
 size_t job_next_backend(const struct job *job, size_t backend);
 

@@ -11,8 +11,10 @@
 void txn_ask_row(struct txn *txn, const char *low, const char *high);
 void txn_ask_id(struct txn *txn, int64_t id);
 
-/* These two spare a round trip where the prefix is known to be spelt as it is stored. They borrow
- * their texts, and the row must be asked for too. */
+/*
+ * These two spare a round trip where the prefix is known to be spelt as it is stored. They borrow
+ * their texts, and the row must be asked for too.
+ */
 void txn_ask_key(struct txn *txn, const char *scope, const char *key);
 void txn_ask_ledger_end(struct txn *txn, const char *prefix);
 

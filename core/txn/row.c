@@ -67,7 +67,8 @@ struct code_form row_form(struct arena *arena, const struct row_state *row, cons
     struct code_form form = job->terms.form;
     if (!form.counter && row->live)
         form.width = row->row.code_length;
-    /* A table that ignores case has one row for several spellings, which must all scramble alike.
+    /*
+     * A table that ignores case has one row for several spellings, which must all scramble alike.
      */
     if (form.counter && strcmp(form.counter->secret, row->row.prefix) != 0)
         form.counter = code_counter_of(arena, arena_strdup(arena, row->row.prefix));

@@ -1,5 +1,7 @@
-/* A set of numbers, as a sorted GArray of struct span that do not touch. The caller frees each new
- * one. Pure. */
+/*
+ * A set of numbers, as a sorted GArray of struct span that do not touch. The caller frees each new
+ * one. Pure.
+ */
 #ifndef SEQ_TXN_SPANS_H
 #define SEQ_TXN_SPANS_H
 

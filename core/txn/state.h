@@ -21,8 +21,8 @@ struct hold {
 struct database_state {
     const char *identity;    /* random; a copy has the same */
     const char *fingerprint; /* the driver's, from when the database was last known to be current */
-    const char
-        *anew_address; /* where `recover --forget` gave it its identity, and with which witness */
+    /* Where `recover --forget` gave it its identity, and with which witness. */
+    const char *anew_address;
     const char *anew_witness;
     const char *stamp; /* random; every process looks at the database afresh when it changes */
     const char *bulk_change; /* random; every witness copies the database anew when it changes */

@@ -5,8 +5,10 @@
 
 #define SHUT "\"shut\""
 
-/* A list of globs, each with whether it leads here. Those at the end that change nothing are left
- * out. */
+/*
+ * A list of globs, each with whether it leads here. Those at the end that change nothing are left
+ * out.
+ */
 static void trim(json_t *globs, bool fallback)
 {
     for (size_t size = json_array_size(globs);

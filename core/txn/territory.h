@@ -13,7 +13,8 @@
 #define META_ROUTING "routing"
 #define META_FENCE "fence"
 
-/* The rules and tenants of a configuration, as far as they say which prefixes go to this backend.
+/*
+ * The rules and tenants of a configuration, as far as they say which prefixes go to this backend.
  */
 json_t *territory_table(const struct config *config, size_t backend);
 
@@ -51,8 +52,10 @@ void territory_note_import(struct txn *txn, const char *prefix);
 /* For an edit or import that creates a row: fences it unless its prefix is in the territory. */
 void territory_admit(struct txn *txn, const char *prefix);
 
-/* Fails the job if the row is fenced, or would have to be created outside the territory, or beside
- * a sequence that the overlap guard cannot see yet. */
+/*
+ * Fails the job if the row is fenced, or would have to be created outside the territory, or beside
+ * a sequence that the overlap guard cannot see yet.
+ */
 bool territory_check(struct txn *txn, const struct row_state *row, struct job *job);
 
 #endif

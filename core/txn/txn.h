@@ -114,7 +114,8 @@ const char *txn_now_text(struct txn *txn);
 void txn_fault(struct txn *txn, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void txn_fault_damaged(struct txn *txn, const struct meta_state *state);
 
-/* The driver's callbacks, whose context is the working copy. What that has already stays as it is.
+/*
+ * The driver's callbacks, whose context is the working copy. What that has already stays as it is.
  */
 void txn_add_row(void *txn, const struct seq_row *row, const char *spelling);
 void txn_add_meta(void *txn, const struct seq_meta *meta);
@@ -153,8 +154,10 @@ static inline const char *meta_value(const struct meta_state *state)
     return state->meta.value && *state->meta.value ? state->meta.value : NULL;
 }
 
-/* A meta's value as a JSON object, or else NULL. It must not be changed, and lasts until the next
- * call. */
+/*
+ * A meta's value as a JSON object, or else NULL. It must not be changed, and lasts until the next
+ * call.
+ */
 static inline json_t *txn_json(struct txn *txn, const struct meta_state *state)
 {
     return json_memo_parse(&txn->connection->memo, meta_value(state));

@@ -17,6 +17,8 @@ struct forecast {
     const char *message;
 };
 
+typedef void forecast_fn(void *context, const char *prefix, const struct forecast *forecast);
+
 struct row_view {
     struct seq_row row;
     const char *backend;
@@ -60,8 +62,10 @@ struct range_view {
     const char *reason;
 };
 
-/* Where several entries hold a number, a void counts before a confirm, and that before the latest
- * of the others. */
+/*
+ * Where several entries hold a number, a void counts before a confirm, and that before the latest
+ * of the others.
+ */
 enum number_state {
     NUMBER_UNACCOUNTED,
     NUMBER_SKIPPED,

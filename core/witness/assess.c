@@ -56,7 +56,8 @@ struct facts assess_absent(struct txn *txn, const GPtrArray *watches)
     return facts;
 }
 
-/* Tables without an identity are a backup from before there was one, or what is left after a loss.
+/*
+ * Tables without an identity are a backup from before there was one, or what is left after a loss.
  */
 static const char *find_identity(struct txn *txn, const GPtrArray *watches, const char *address)
 {
@@ -87,8 +88,10 @@ static void find_own(struct txn *txn, struct witness *witness, const GPtrArray *
     }
 }
 
-/* All watches that were converted from one text file have its id, and a roster means its own by
- * that. */
+/*
+ * All watches that were converted from one text file have its id, and a roster means its own by
+ * that.
+ */
 static bool is_listed(const struct txn *txn, const GPtrArray *watches,
                       const struct assessment *found, const json_t *remembered,
                       const struct watch *watch)
@@ -116,7 +119,8 @@ static void find_kin(struct txn *txn, const GPtrArray *watches, struct assessmen
         if (!here && !is_listed(txn, watches, found, remembered, watch) &&
             (facts->known_here || !same(watch->identity, found->identity)))
             continue;
-        /* A hold that awaits a former database's witnesses lists them, though none has been here.
+        /*
+         * A hold that awaits a former database's witnesses lists them, though none has been here.
          */
         if (!facts->known_here && !same(watch->identity, found->identity) &&
             watch_count(txn, watch) < watch->progress.confirmed)
@@ -128,8 +132,10 @@ static void find_kin(struct txn *txn, const GPtrArray *watches, struct assessmen
     }
 }
 
-/* Whether a later database has been found to have all that this one had, or has replaced it on
- * purpose. */
+/*
+ * Whether a later database has been found to have all that this one had, or has replaced it on
+ * purpose.
+ */
 static bool is_superseded(const GPtrArray *watches, const struct watch *watch)
 {
     for (guint i = 0; i < watches->len; i++) {
@@ -143,8 +149,10 @@ static bool is_superseded(const GPtrArray *watches, const struct watch *watch)
     return false;
 }
 
-/* A database that the witness knows under this name is compared only with those of its line that
- * were used after it. */
+/*
+ * A database that the witness knows under this name is compared only with those of its line that
+ * were used after it.
+ */
 static bool precedes(struct txn *txn, const struct watch *watch, const struct watch *last_kin,
                      const char *line)
 {

@@ -8,7 +8,8 @@
 #include "witness/verdict.h"
 #include "witness/watch.h"
 
-/* How many counters are compared with their marks. Each commit compares those that it reads anyway.
+/*
+ * How many counters are compared with their marks. Each commit compares those that it reads anyway.
  */
 struct depth {
     enum {
@@ -42,8 +43,10 @@ enum seq_outcome assess(struct txn *txn, struct witness *witness, const GPtrArra
 /* The facts for a database that does not exist. */
 struct facts assess_absent(struct txn *txn, const GPtrArray *watches);
 
-/* False for a watch that has come into this witness by a copy or a restore, and so may be out of
- * date. */
+/*
+ * False for a watch that has come into this witness by a copy or a restore, and so may be out of
+ * date.
+ */
 bool watch_is_original(const struct witness *witness, const struct watch *watch);
 
 #endif

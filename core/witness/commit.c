@@ -120,7 +120,8 @@ static bool was_compared(const struct post *post, int64_t watch, const struct pr
     return false;
 }
 
-/* The holder's pending batch is dropped unless this database has it, so that its reply is stopped.
+/*
+ * The holder's pending batch is dropped unless this database has it, so that its reply is stopped.
  */
 static enum seq_outcome take_turn(struct txn *kept, struct passage *passage, struct progress *own)
 {
@@ -220,8 +221,10 @@ struct confirmation {
     bool stands;
 };
 
-/* Whoever changes a watch's marks changes its progress too, which this always writes if it is still
- * as it was prepared. */
+/*
+ * Whoever changes a watch's marks changes its progress too, which this always writes if it is still
+ * as it was prepared.
+ */
 static enum seq_outcome confirm(struct txn *kept, void *context)
 {
     struct confirmation *confirmation = context;

@@ -153,7 +153,8 @@ static void add_mark(GString *batch, const struct old_mark *old)
     arena_clear(&arena);
 }
 
-/* A mark that was written before a commit that the file does not confirm becomes the pending batch.
+/*
+ * A mark that was written before a commit that the file does not confirm becomes the pending batch.
  */
 static void add_intents(struct old_file *old, struct watch *watch)
 {
@@ -259,7 +260,8 @@ static enum seq_outcome convert(struct witness *witness, FILE *file, struct seq_
     return outcome;
 }
 
-/* The old file has a name of its own meanwhile, so that whoever finds that finishes the conversion.
+/*
+ * The old file has a name of its own meanwhile, so that whoever finds that finishes the conversion.
  */
 static enum seq_outcome open_or_convert(struct witness *witness, enum open_mode mode,
                                         struct seq_error *error)

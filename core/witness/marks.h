@@ -24,8 +24,10 @@ struct mark {
     bool is_remembered; /* by this process, whose witness has it too */
 };
 
-/* Whether the witness keeps metas of this kind. The others can be rebuilt, belong to a row's
- * mark, or must not outlast a loss. */
+/*
+ * Whether the witness keeps metas of this kind. The others can be rebuilt, belong to a row's mark,
+ * or must not outlast a loss.
+ */
 bool marks_keep_kind(const char *kind);
 
 /* Appends a mark to a batch. */
@@ -55,8 +57,10 @@ struct mark_reader {
 enum seq_outcome marks_read(struct witness *witness, struct mark_reader *reader,
                             struct seq_error *error);
 
-/* Asks the witness for the marks of every prefix that `txn` has searched for, and then reads them
- * all. */
+/*
+ * Asks the witness for the marks of every prefix that `txn` has searched for, and then reads them
+ * all.
+ */
 void marks_ask_searched(struct txn *kept, int64_t watch, const struct txn *txn);
 enum seq_outcome marks_read_searched(struct txn *kept, int64_t watch, const struct txn *txn,
                                      GArray *marks);
@@ -71,7 +75,8 @@ bool mark_from_recent(struct database *database, const char *prefix, struct mark
  */
 bool mark_is_outdated(struct txn *txn, const struct mark *mark);
 
-/* Counts the marks that the database's counters, as they were read, are below without such an edit.
+/*
+ * Counts the marks that the database's counters, as they were read, are below without such an edit.
  */
 enum seq_outcome marks_count_above(struct txn *txn, const GArray *marks, int64_t *count);
 

@@ -14,7 +14,8 @@ struct repair {
     bool has_changed;
 };
 
-/* Merges a watch's marks, with its pending batch; or for a NULL watch, this process's recent rows.
+/*
+ * Merges a watch's marks, with its pending batch; or for a NULL watch, this process's recent rows.
  */
 enum seq_outcome repair_from(struct txn *txn, struct witness *witness, const struct watch *watch,
                              struct repair *repair);

@@ -23,8 +23,8 @@ struct roster_member {
     const char *id;
     const char *name;
     int64_t commits; /* 0 unless it is on the roster */
-    int64_t
-        term; /* rises each time it is struck off or comes back, so it is odd while struck off */
+    /* Rises each time it is struck off or comes back, so it is odd while struck off. */
+    int64_t term;
     const char *added;      /* the last hold that it added its marks to, or NULL */
     enum coverage coverage; /* that it then had */
 };
@@ -44,7 +44,8 @@ const GPtrArray *roster_members(const struct txn *txn);
 struct roster_member *roster_find(const struct txn *txn, const char *id);
 struct roster_member *roster_add(struct txn *txn, const char *id, const char *name);
 
-/* Call after changing a member. If it differs from what is stored, the database gets a new stamp.
+/*
+ * Call after changing a member. If it differs from what is stored, the database gets a new stamp.
  */
 void member_save(struct txn *txn, const struct roster_member *member);
 

@@ -32,8 +32,10 @@ static enum seq_outcome read_fences(struct txn *txn, struct witness *witness,
     return outcome;
 }
 
-/* A row that the rules send elsewhere still counts until it has been shut, or nobody would know of
- * its codes. */
+/*
+ * A row that the rules send elsewhere still counts until it has been shut, or nobody would know of
+ * its codes.
+ */
 static bool is_inherited(const struct txn *txn, GHashTable *fences, const struct mark *mark)
 {
     if (strcmp(mark->kind, MARK_ROW) == 0)

@@ -1,5 +1,7 @@
-/* Going through all the marks that concern a database, a stretch at a time. On the thread of the
- * transaction. */
+/*
+ * Going through all the marks that concern a database, a stretch at a time. On the thread of the
+ * transaction.
+ */
 #ifndef SEQ_WITNESS_SCAN_H
 #define SEQ_WITNESS_SCAN_H
 
@@ -13,9 +15,9 @@ struct scan {
     scan_fn *each;
     void *context;
     bool includes_pending;
-    bool skips_moved; /* the rows that another database had shut, and that the rules send elsewhere
-                       */
-    bool stops_early; /* after the first stretch */
+    /* Leaves out the rows that another database had shut, and that the rules send elsewhere. */
+    bool skips_moved;
+    bool stops_early;   /* after the first stretch */
     const char *prefix; /* the only one to read, or NULL */
 };
 

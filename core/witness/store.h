@@ -37,8 +37,10 @@ static inline bool witness_is_open(const struct witness *witness)
  * again.
  */
 
-/* Opens it unless it is open. A missing witness that `mode` may not create stays closed, with
- * SEQ_DONE. */
+/*
+ * Opens it unless it is open. A missing witness that `mode` may not create stays closed, with
+ * SEQ_DONE.
+ */
 enum seq_outcome witness_open(struct witness *witness, enum open_mode mode,
                               struct seq_error *error);
 
@@ -64,8 +66,10 @@ enum seq_outcome witness_write(struct witness *witness, int64_t deadline, witnes
 enum seq_outcome witness_write_from(struct witness *witness, struct txn *kept, int64_t deadline,
                                     witness_work *work, void *context, struct seq_error *error);
 
-/* Puts a file's commits on the disk. If that fails, so does every use of the witness until it can
- * be flushed. */
+/*
+ * Puts a file's commits on the disk. If that fails, so does every use of the witness until it can
+ * be flushed.
+ */
 void witness_flush(struct witness *witness);
 
 #endif

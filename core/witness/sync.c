@@ -56,7 +56,8 @@ static enum seq_outcome keep_own_watch(struct txn *txn, struct witness *witness,
     struct watch *own = found->own;
     struct watch before = *own;
 
-    /* What a witness that was struck off knew is in the database, and so in a complete copy of it.
+    /*
+     * What a witness that was struck off knew is in the database, and so in a complete copy of it.
      */
     json_auto_t *memory = json_object_from(own->roster);
     roster_remember(txn, memory,
@@ -148,7 +149,8 @@ static bool has_added(struct txn *txn, const struct watch *own)
     return member && same(member->added, state_of(txn)->hold.name);
 }
 
-/* Holds the database if there is cause, and adds to a hold what this process and its witness know.
+/*
+ * Holds the database if there is cause, and adds to a hold what this process and its witness know.
  */
 static enum seq_outcome make_up_for_loss(struct txn *txn, struct witness *witness,
                                          const struct sync_order *order,
@@ -164,8 +166,10 @@ static enum seq_outcome make_up_for_loss(struct txn *txn, struct witness *witnes
         hold_begin(txn);
         TRY(gapless_doubt(txn));
     }
-    /* A released number can have been drawn again only in a commit that some witness saw, and that
-     * this database lacks. All those of a former database are such. */
+    /*
+     * A released number can have been drawn again only in a commit that some witness saw, and that
+     * this database lacks. All those of a former database are such.
+     */
     if (facts->has_former || (hold->name && (has_lost || facts->is_copy || order->awaits_margin)))
         TRY(gapless_forget(txn));
     if (order->recovers) {
@@ -189,7 +193,7 @@ static enum seq_outcome inherit(struct txn *txn, struct witness *witness,
                                 const struct assessment *found)
 {
     struct repair repair = {.keeps_columns = true};
-    for (guint i = 0; i < found->formers->len; i++)
+    for (guint i = 0; witness && i < found->formers->len; i++)
         TRY((found->has_unheard ? add_marks : repair_from)(txn, witness, found->formers->pdata[i],
                                                            &repair));
     if (repair.has_changed)

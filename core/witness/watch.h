@@ -38,10 +38,10 @@ struct watch {
     const char *identity; /* the database's */
     const char *address;
     const char *backend;
-    const char
-        *line; /* equal for all of a site's databases, until `recover --forget` starts another */
-    const char
-        *slot; /* the identity of the first in a succession of databases, whatever their names */
+    /* Equal for all of a site's databases, until `recover --forget` starts another. */
+    const char *line;
+    /* The identity of the first in a succession of databases, whatever their names. */
+    const char *slot;
     const char *fingerprint; /* the witness's own, when the watch began */
     const char *roster;      /* see roster_remember() */
     struct progress progress;

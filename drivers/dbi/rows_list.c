@@ -99,8 +99,10 @@ static void add_scope(struct seq_store *store, const char *scope)
     }
 }
 
-/* Every prefix without a tenant starts with a printable character, and so sorts after all that have
- * one. */
+/*
+ * Every prefix without a tenant starts with a printable character, and so sorts after all that have
+ * one.
+ */
 static void add_glob_start(struct seq_store *store, const char *glob)
 {
     g_autofree char *start = g_strndup(glob, strcspn(glob, "*?"));

@@ -127,7 +127,8 @@ static bool server_has_left(const struct seq_store *store)
     return store->socket >= 0 && poll(&watched, 1, 0) > 0;
 }
 
-/* Once COMMIT is on its way, a lost connection leaves the outcome open. So it is looked for first.
+/*
+ * Once COMMIT is on its way, a lost connection leaves the outcome open. So it is looked for first.
  */
 enum seq_outcome store_commit(struct seq_store *store, struct seq_error *error)
 {

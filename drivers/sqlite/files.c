@@ -45,8 +45,10 @@ static bool is_absent(const struct files *files, enum file_kind kind)
     return is_at(files, kind, (struct file_id){0});
 }
 
-/* A command that root runs in the service's folder must not leave a file that the service cannot
- * write. */
+/*
+ * A command that root runs in the service's folder must not leave a file that the service cannot
+ * write.
+ */
 static void give_to_owner_of_folder(int file, const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);

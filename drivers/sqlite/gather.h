@@ -2,8 +2,8 @@
  * Gathers the writes of a commit to the log. SQLite writes each page of it in two system calls, one
  * for the frame's header and one for the page, and a commit may have hundreds.
  *
- * All is written out with the frame that marks the commit, so SQLite learns of any failure before it
- * shows the commit to others. On its store's thread.
+ * All is written out with the frame that marks the commit, so SQLite learns of any failure before
+ * it shows the commit to others. On its store's thread.
  */
 #ifndef SEQ_DRIVERS_SQLITE_GATHER_H
 #define SEQ_DRIVERS_SQLITE_GATHER_H

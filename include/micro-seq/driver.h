@@ -106,8 +106,8 @@ struct seq_ticket {
         SEQ_TICKET_OPEN,   /* its transaction is open, or prepared */
         SEQ_TICKET_COMMITTED,
     } state;
-    int64_t
-        session; /* of an open one: the database's number for its session, or 0 if it has none */
+    /* Of an open one: the database's number for its session, or 0 if it has none. */
+    int64_t session;
 };
 
 typedef void seq_ticket_fn(void *context, const char *id);
@@ -187,14 +187,17 @@ struct seq_row_search {
     size_t meta_count;
     seq_meta_fn *meta_found;
 
-    /* Keys to find in the same round trip, as by `keys_find`. `key_found` gets that `context` too.
+    /*
+     * Keys to find in the same round trip, as by `keys_find`. `key_found` gets that `context` too.
      */
     const struct seq_key *keys;
     size_t key_count;
     seq_key_fn *key_found;
 
-    /* Prefixes whose ledgers' ends are written to `ends` in the same round trip, as by
-     * `ledger_ends`. */
+    /*
+     * Prefixes whose ledgers' ends are written to `ends` in the same round trip, as by
+     * `ledger_ends`.
+     */
     const char *const *end_prefixes;
     size_t end_count;
     struct seq_ledger_end *ends;

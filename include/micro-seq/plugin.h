@@ -103,8 +103,10 @@ struct seq_host {
 
     /* The next code, which lasts until the next call; NULL after the last. */
     const char *(*codes_next)(struct seq_codes *codes);
-    /* The bytes of them all. `first` lasts as a code does; the others differ only in digits and
-     * ASCII letters. */
+    /*
+     * The bytes of them all. `first` lasts as a code does; the others differ only in digits and
+     * ASCII letters.
+     */
     size_t (*codes_measure)(struct seq_codes *codes, const char **first);
     void (*codes_free)(struct seq_codes *codes);
 

@@ -4,8 +4,10 @@
 
 #include <dbi/dbi.h>
 
-/* `words` are the driver, port, database, user and password. One thread connects at a time; then
- * any one thread may use the connection. The caller closes it. */
+/*
+ * `words` are the driver, port, database, user and password. One thread connects at a time; then
+ * any one thread may use the connection. The caller closes it.
+ */
 dbi_conn connection_open(dbi_inst instance, char *const words[static 5]);
 
 /* The caller frees the result. */

@@ -343,7 +343,8 @@ TEST(each_form_goes_on_after_a_restore)
     }
 }
 
-/* Defines a series whose first code is this one, with a mask at the last place that can start one.
+/*
+ * Defines a series whose first code is this one, with a mask at the last place that can start one.
  */
 static void define_rival(const char *code, const char *tenant)
 {

@@ -92,9 +92,11 @@ static bool witnesses_know_all(const struct round *round, const struct restore *
     return plan->fate == WITNESS_KEPT && count_servers_of(round, NO_WITNESS) == 0;
 }
 
-/* A cache that outlived such a restore would go on with numbers that nothing else remembers. A
+/*
+ * A cache that outlived such a restore would go on with numbers that nothing else remembers. A
  * server that remembers a counter would raise it again at any later time, with another hold, once
- * the rewind or the forced edit that lowered it is lost. */
+ * the rewind or the forced edit that lowered it is lost.
+ */
 static bool must_stop_servers(const struct round *round, const struct restore *plan)
 {
     bool is_safe =

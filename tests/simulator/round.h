@@ -107,8 +107,8 @@ struct fault {
     int countdown;
     const struct fake *struck; /* the database or the witness; NULL until then */
     bool is_rivals_turn;
-    bool has_split_a_commit; /* rivals worked between its two halves, in the witness and the
-                                database */
+    /* Rivals worked between its two halves, in the witness and the database. */
+    bool has_split_a_commit;
 };
 
 /* How often each thing has happened, which shows that the rounds reach it. */
@@ -167,10 +167,10 @@ struct round {
     bool was_restored;        /* so ledger entries may be lost */
     bool has_lost_a_witness;  /* so `recover` may need a margin */
     bool has_copied_a_witness;
-    bool was_lowered;         /* a counter, by force or by a rewind */
-    bool had_cache;           /* which lowers counters as it gives numbers back */
-    bool rules_changed;       /* so a ledger may have been off for a while */
-    bool widths_are_vague;    /* the core may know other former widths than `former_widths` */
+    bool was_lowered;      /* a counter, by force or by a rewind */
+    bool had_cache;        /* which lowers counters as it gives numbers back */
+    bool rules_changed;    /* so a ledger may have been off for a while */
+    bool widths_are_vague; /* the core may know other former widths than `former_widths` */
 };
 
 /* history.c */
@@ -307,7 +307,8 @@ void step_define(struct round *round);
 void bills_open(struct round *round);
 /* An entry of `series` in the server's configuration. */
 const char *bills_series(const struct round *round, int server);
-/* Unless the witnesses can put back every counter as it was, the series goes on for a new tenant.
+/*
+ * Unless the witnesses can put back every counter as it was, the series goes on for a new tenant.
  */
 void bills_note_restore(struct round *round, bool is_repaired_exactly);
 void step_bills(struct round *round);
