@@ -9,13 +9,13 @@ bool job_needs_probe(const struct job *job, bool has_tickets)
     return job->action->params == PARAMS_SETTLE && has_tickets;
 }
 
-static struct sighting *add(struct probe *probe, GArray *tickets, const char *id)
+static struct sighting *add(struct probe *probe, GArray *tickets, const char *id, int64_t age)
 {
     struct sighting *sighting = g_hash_table_lookup(probe->sightings, id);
     if (sighting)
         return sighting;
     sighting = arena_new(&probe->arena, struct sighting, 1);
-    sighting->ticket.id = arena_strdup(&probe->arena, id);
+    sighting->ticket = (struct seq_ticket){.id = arena_strdup(&probe->arena, id), .age = age};
     g_hash_table_insert(probe->sightings, (void *)sighting->ticket.id, sighting);
     g_array_append_val(tickets, sighting->ticket);
     return sighting;
@@ -31,7 +31,8 @@ static enum seq_outcome add_undecided(struct probe *probe, GArray *tickets,
     TRY(undecided_load(&txn, &all));
     for (guint i = 0; i < all->len; i++) {
         const struct undecided *undecided = all->pdata[i];
-        struct sighting *sighting = add(probe, tickets, undecided->ticket);
+        struct sighting *sighting =
+            add(probe, tickets, undecided->ticket, g_get_real_time() - undecided->drawn_at);
         sighting->draw = arena_strdup(&probe->arena, undecided->meta->meta.value);
         sighting->prefix = arena_strdup(&probe->arena, undecided->draw.prefix);
         sighting->drawn_at = undecided->drawn_at;
@@ -53,7 +54,7 @@ enum seq_outcome probe_run(struct probe *probe, struct database *database,
     TRY(add_undecided(probe, tickets, database, connection));
     for (const struct job *job = jobs ? jobs->first : NULL; job; job = job->next)
         if (job->action->draws && job->ask.draw.ticket)
-            add(probe, tickets, job->ask.draw.ticket);
+            add(probe, tickets, job->ask.draw.ticket, 0);
     if (tickets->len == 0)
         return SEQ_DONE;
     database->has_tickets = true;

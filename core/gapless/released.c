@@ -1,6 +1,7 @@
 #include "gapless/released.h"
 
 #include "base/fields.h"
+#include "txn/details.h"
 #include "txn/spans.h"
 
 void released_ask(struct txn *txn, const char *prefix)
@@ -8,12 +9,9 @@ void released_ask(struct txn *txn, const char *prefix)
     txn_ask_meta(txn, META_RELEASED, prefix);
 }
 
-GArray *released_of(struct txn *txn, const char *prefix)
+static GArray *parse(struct txn *txn, const struct meta_state *meta)
 {
-    struct meta_state *meta = txn_meta(txn, META_RELEASED, prefix);
-    if (meta->parsed)
-        return meta->parsed;
-    GArray *spans = meta->parsed = txn_keep(txn, NULL, spans_new(), (GDestroyNotify)g_array_unref);
+    GArray *spans = txn_keep(txn, NULL, spans_new(), (GDestroyNotify)g_array_unref);
     struct field_reader reader = {.next = meta->meta.value ? meta->meta.value : "",
                                   .arena = &txn->arena};
     while (*reader.next && !reader.is_malformed) {
@@ -24,6 +22,17 @@ GArray *released_of(struct txn *txn, const char *prefix)
     if (reader.is_malformed)
         txn_fault_damaged(txn, meta);
     return spans;
+}
+
+GArray *released_of(struct txn *txn, const char *prefix)
+{
+    struct meta_state *meta = txn_meta(txn, META_RELEASED, prefix);
+    int64_t given_up = details_of(txn, prefix)->reuse_above;
+    if (!meta->parsed)
+        meta->parsed = parse(txn, meta);
+    if (given_up > 0)
+        spans_remove(meta->parsed, 1, MIN(given_up, INT64_MAX - 1));
+    return meta->parsed;
 }
 
 void released_save(struct txn *txn, const char *prefix)
@@ -44,6 +53,15 @@ void released_remove(struct txn *txn, const char *prefix, int64_t first, int64_t
         return;
     spans_remove(released_of(txn, prefix), first, last);
     released_save(txn, prefix);
+}
+
+void released_give_up(struct txn *txn, const char *prefix, int64_t last)
+{
+    struct details *details = details_of(txn, prefix);
+    if (!details->gapless || last <= details->reuse_above)
+        return;
+    details->reuse_above = last;
+    details_save(txn, prefix);
 }
 
 int64_t released_start(struct txn *txn, const char *prefix, int64_t reached, int64_t count)

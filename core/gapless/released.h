@@ -10,6 +10,7 @@
 
 #define META_RELEASED "released"
 
+/* The row's details must be read with it. */
 void released_ask(struct txn *txn, const char *prefix);
 
 /*
@@ -20,6 +21,13 @@ GArray *released_of(struct txn *txn, const char *prefix);
 void released_save(struct txn *txn, const char *prefix);
 
 void released_remove(struct txn *txn, const char *prefix, int64_t first, int64_t last);
+
+/*
+ * For when numbers up to `last` may have been used elsewhere, as an advance or an import says.
+ * Those that are released are lost, and so are those whose transactions roll back later. This needs
+ * only the row's details.
+ */
+void released_give_up(struct txn *txn, const char *prefix, int64_t last);
 
 /*
  * The number before the lowest `count` consecutive ones that a draw can take, where the counter

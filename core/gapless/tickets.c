@@ -130,6 +130,7 @@ enum seq_outcome tickets_settle(struct txn *txn, const struct probe *probe)
     for (guint i = 0; i < all->len; i++) {
         struct undecided *undecided = all->pdata[i];
         const struct sighting *sighting = sighting_of(probe, undecided);
+        undecided->is_doubted |= sighting && sighting->ticket.state == SEQ_TICKET_UNKNOWN;
         if (sighting && sighting->ticket.state != SEQ_TICKET_OPEN)
             g_ptr_array_add(decided, undecided);
         else if ((sighting = probe_find(probe, undecided->ticket)))
@@ -223,15 +224,17 @@ bool tickets_intercept(struct txn *txn, struct job *job, const struct row_state 
     const struct undecided *earlier =
         job->ask.draw.ticket ? find_undecided(txn, job->ask.draw.ticket) : NULL;
     const struct seq_key *draw = earlier ? &earlier->draw : NULL;
-    /* A series may have moved on to the next period's row since the first try. */
+    /* Since the first try, a series may have gone on to the next period or another pattern. */
     bool is_same_row =
-        draw &&
-        (strcmp(draw->prefix, row->row.prefix) == 0 ||
-         (job->member && !job->ask.date && g_strcmp0(draw->scope, job->member->lineage) == 0));
+        draw && (strcmp(draw->prefix, row->row.prefix) == 0 ||
+                 (job->member && g_strcmp0(draw->scope, undecided_scope(txn, job)) == 0));
     if (draw && (!is_same_row || earlier->is_doubted || draw->count != job->ask.draw.count ||
                  g_strcmp0(draw->by, job->caller.name) != 0))
         return !job_fail(job, SEQ_KEY_REUSED,
-                         "this ticket has served another draw; insert a ticket for each");
+                         "this ticket has served %s, which a commit would confirm; roll back, and "
+                         "insert a new ticket for each draw",
+                         earlier->is_doubted ? "a draw from before the backend was held"
+                                             : "another draw");
     if (!check_ticket(txn, job, rule))
         return true;
     if (!draw)

@@ -63,11 +63,17 @@ static void save(struct txn *txn, const struct undecided *undecided)
     txn_put_meta(txn, undecided->meta, arena_strdup(&txn->arena, fields->str));
 }
 
+const char *undecided_scope(struct txn *txn, const struct job *job)
+{
+    return job->member ? arena_concat(&txn->arena, job->member->lineage, " ", job->ask.date, NULL)
+                       : NULL;
+}
+
 void undecided_add(struct txn *txn, const struct job *job, const struct row_state *row,
                    int64_t session)
 {
     struct seq_key draw = receipt_of_draw(job, row);
-    draw.scope = job->member ? job->member->lineage : NULL;
+    draw.scope = undecided_scope(txn, job);
     struct meta_state *meta = txn_ask_meta(txn, META_TICKET, job->ask.draw.ticket);
     meta->loaded = true; /* as absent, if the listing did not have it */
     save(txn, &(struct undecided){.meta = meta, .drawn_at = g_get_real_time(), .draw = draw});
@@ -103,24 +109,18 @@ enum seq_outcome gapless_live_numbers(struct txn *txn, const char *prefix, GArra
     return SEQ_DONE;
 }
 
-/* For NULL, of every row. */
-static enum seq_outcome doubt(struct txn *txn, const char *prefix)
+enum seq_outcome gapless_doubt(struct txn *txn)
 {
     GPtrArray *all = NULL;
     TRY(undecided_load(txn, &all));
     for (guint i = 0; i < all->len; i++) {
         struct undecided *undecided = all->pdata[i];
-        if (undecided->is_doubted || (prefix && strcmp(prefix, undecided->draw.prefix) != 0))
+        if (undecided->is_doubted)
             continue;
         undecided->is_doubted = true;
         save(txn, undecided);
     }
     return SEQ_DONE;
-}
-
-enum seq_outcome gapless_doubt(struct txn *txn)
-{
-    return doubt(txn, NULL);
 }
 
 enum seq_outcome gapless_forget(struct txn *txn)
@@ -130,13 +130,5 @@ enum seq_outcome gapless_forget(struct txn *txn)
                        &released));
     for (guint i = 0; i < released->len; i++)
         txn_put_meta(txn, released->pdata[i], NULL);
-    return doubt(txn, NULL);
-}
-
-enum seq_outcome gapless_forget_row(struct txn *txn, const char *prefix)
-{
-    released_ask(txn, prefix);
-    TRY(txn_search(txn));
-    released_remove(txn, prefix, 1, INT64_MAX - 1);
-    return doubt(txn, prefix);
+    return gapless_doubt(txn);
 }

@@ -13,7 +13,7 @@
 struct undecided {
     struct meta_state *meta;
     const char *ticket;
-    /* As a key's receipt would describe it, but with the series' lineage or NULL as its scope. */
+    /* As a key's receipt would describe it, but with undecided_scope() as its scope. */
     struct seq_key draw;
     int64_t drawn_at; /* Unix time in microseconds */
     bool is_doubted;  /* a restore may have hidden that its numbers were released and used again */
@@ -25,6 +25,9 @@ enum seq_outcome undecided_load(struct txn *txn, GPtrArray **all);
 
 /* The rest is pure. This is that array, or NULL if it has not been read. */
 GPtrArray *undecided_all(const struct txn *txn);
+
+/* The series, values and date that a job names, as one text; or NULL if it names a prefix. */
+const char *undecided_scope(struct txn *txn, const struct job *job);
 
 /* Records the job's answer under its ticket. */
 void undecided_add(struct txn *txn, const struct job *job, const struct row_state *row,
@@ -45,8 +48,5 @@ enum seq_outcome gapless_forget(struct txn *txn);
 
 /* Only the second of those, where no more than an application's last commits can have been lost. */
 enum seq_outcome gapless_doubt(struct txn *txn);
-
-/* As gapless_forget() for one row, whose history goes on elsewhere, or comes from there. */
-enum seq_outcome gapless_forget_row(struct txn *txn, const char *prefix);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "gapless/released.h"
 #include "gapless/tickets.h"
+#include "gapless/undecided.h"
 #include "ledger/actions.h"
 #include "sequence/change.h"
 #include "sequence/keys.h"
@@ -24,17 +25,18 @@ bool ledger_check_kept(struct txn *txn, struct job *job, struct row_state *row)
 
 enum seq_outcome ledger_load_subject(struct txn *txn, struct job *job, struct subject subject)
 {
-    if (!territory_check(txn, subject.row, job) ||
-        !tickets_check_decided(txn, job, subject.row, subject.first, subject.last))
-        return SEQ_DONE;
     if (state_of(txn)->has_tickets) {
         released_ask(txn, subject.row->row.prefix);
         TRY(txn_search(txn));
+        TRY(undecided_load(txn, &(GPtrArray *){NULL}));
     }
+    if (!territory_check(txn, subject.row, job) ||
+        !tickets_check_decided(txn, job, subject.row, subject.first, subject.last))
+        return SEQ_DONE;
     TRY(txn_find_covering(txn, subject.row->row.prefix, subject.first,
                           MAX(subject.first, subject.last), NULL, &subject.covering));
-    for (guint i = 0; i < txn->entries->len;
-         i++) { /* what this transaction has settled for gapless draws */
+    /* This transaction may have settled some gapless draws. */
+    for (guint i = 0; i < txn->entries->len; i++) {
         struct seq_entry *pending = txn->entries->pdata[i];
         if (pending->prefix == subject.row->row.prefix && pending->first <= subject.last &&
             pending->last >= subject.first)

@@ -38,8 +38,7 @@ static enum seq_outcome audit_rows(struct txn *txn, struct job *job, GArray *aud
 static bool leaves_hole(const struct audit_view *audit, const struct audit_view *all, size_t count)
 {
     for (size_t i = 0; audit->counts[NUMBER_RELEASED] > 0 && i < count; i++)
-        if (all[i].since - 1 == audit->sequence && all[i].sequence > audit->sequence &&
-            g_strcmp0(all[i].values, audit->values) == 0)
+        if (all[i].sequence > audit->sequence && g_strcmp0(all[i].values, audit->values) == 0)
             return true;
     return false;
 }

@@ -101,8 +101,7 @@ static void count_down_to(struct tally *tally, int64_t floor)
             counted.state = NUMBER_LOST;
         tally->counts[counted.state] += tally->next - first + 1;
         tally->has_hole |= counted.state == NUMBER_RELEASED && tally->has_used;
-        tally->has_used |= counted.state == NUMBER_LOST || counted.state == NUMBER_OPEN ||
-                           counted.state == NUMBER_CONFIRMED;
+        tally->has_used |= counted.state != NUMBER_RELEASED;
         if (counted.state != NUMBER_OPEN && counted.state != NUMBER_CONFIRMED)
             add_range(tally, &counted, first, tally->next);
         tally->next = first - 1;

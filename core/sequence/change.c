@@ -1,6 +1,7 @@
 #include "sequence/change.h"
 
 #include "base/scope.h"
+#include "gapless/released.h"
 #include "overlap/register.h"
 #include "series/uses.h"
 #include "txn/entry.h"
@@ -49,6 +50,7 @@ static void catch_up_with_series(struct txn *txn, struct row_state *row, const s
 {
     row->row.sequence = row_details(txn, row)->kept = MIN(job->carried, txn->traits.max_sequence);
     details_save(txn, row->row.prefix);
+    released_give_up(txn, row->row.prefix, row->row.sequence);
     txn_change(txn, row);
     row_drop_blocks(txn, row, rule);
     if (rule->ledger)

@@ -73,12 +73,12 @@ static bool check_length(struct txn *txn, struct job *job, const struct code_run
                     code, length, job->ask.series, job->terms.max_length);
 }
 
-/* The number that the job's are to follow. */
+/* The number that the job's are to follow. A row that must catch up gives up what is released. */
 static int64_t start_of(struct txn *txn, const struct row_state *row, const struct job *job,
                         const struct rule *rule)
 {
     int64_t reached = row_last_number(row, job);
-    return rule->gapless && row->live
+    return rule->gapless && row->live && reached == row_reached(row)
                ? released_start(txn, row->row.prefix, reached, job->ask.draw.count)
                : reached;
 }

@@ -1,6 +1,7 @@
 /* Create, update, advance and delete. */
 #include "base/scope.h"
 #include "base/text.h"
+#include "gapless/released.h"
 #include "overlap/register.h"
 #include "sequence/actions.h"
 #include "sequence/change.h"
@@ -68,6 +69,8 @@ static void set_width(struct txn *txn, struct row_state *row, int64_t width, int
 static void set_gapless(struct txn *txn, struct row_state *row, const char *name, struct rule *rule)
 {
     struct details *details = row_details(txn, row);
+    if (strcmp(name, gapless_names[GAPLESS_NONE]) == 0)
+        released_give_up(txn, row->row.prefix, row_reached(row));
     for (details->gapless = 0; strcmp(gapless_names[details->gapless], name) != 0;)
         details->gapless++;
     rule->ledger |= details->ledger |= details->gapless != GAPLESS_NONE;
@@ -95,6 +98,9 @@ static void apply(struct txn *txn, struct row_state *row, struct job *job, int64
     row->row.sort = given_or(ask->edit.sort, row->row.sort);
     set_width(txn, row, given_or(ask->edit.code_length, row->row.code_length), sequence);
 
+    /* An update may merely repeat the counter that it has read. */
+    if (job->action != &action_update || sequence > row->row.sequence)
+        released_give_up(txn, row->row.prefix, ask->edit.sequence);
     if (ask->edit.gapless)
         set_gapless(txn, row, ask->edit.gapless, &rule);
     keep_numbers_used_elsewhere(txn, row, sequence);

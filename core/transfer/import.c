@@ -5,6 +5,7 @@
 #include "engine/chores.h"
 #include "engine/forecast.h"
 #include "engine/upgrade.h"
+#include "gapless/released.h"
 #include "ledger/seal.h"
 #include "sequence/keys.h"
 #include "transfer/importer.h"
@@ -44,8 +45,8 @@ static enum seq_outcome read_batch(struct importer *importer, bool *ended)
 }
 
 /*
- * Once all entries and keys are in: a ledger accounts for the rest of its counter, and keys lose
- * their quotes.
+ * Once all entries and keys are in: keys lose their quotes, no imported number is drawn again, and
+ * a ledger accounts for the rest of its counter.
  */
 static enum seq_outcome complete_batch(struct importer *importer)
 {
@@ -64,6 +65,12 @@ static enum seq_outcome complete_batch(struct importer *importer)
         keys_adopt(txn, &g_array_index(keys, struct seq_key, i));
 
     TRY(rows_load_details(txn));
+    for (const struct record *record = importer->batch; record < importer->batch + importer->count;
+         record++)
+        if (record->type == RECORD_SEQUENCE)
+            released_give_up(txn, txn_row(txn, record->as.row.prefix)->row.prefix,
+                             record->as.row.sequence);
+
     g_autoptr(GPtrArray) with_ledger = g_ptr_array_new();
     for (guint i = 0; i < txn->rows->len; i++)
         if (row_keeps_ledger(txn, txn->rows->pdata[i]))

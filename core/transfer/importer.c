@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/scope.h"
 #include "gapless/released.h"
-#include "gapless/undecided.h"
 #include "ledger/merge.h"
 #include "overlap/register.h"
 #include "sequence/keys.h"
@@ -31,8 +30,6 @@ static void ask_for(struct txn *txn, const struct record *record, GArray *keys)
     } else {
         merge_ask(txn, prefix);
     }
-    if (record->type == RECORD_ENTRY || (record->type == RECORD_SEQUENCE && record->is_typed))
-        released_ask(txn, prefix);
 }
 
 static enum seq_outcome load_batch(struct importer *importer)
@@ -91,8 +88,6 @@ static enum seq_outcome import_row(struct importer *importer, const struct recor
         return SEQ_DONE;
     }
     territory_note_import(txn, given->prefix);
-    if (record->is_typed && given->sequence > 0 && row_details(txn, row)->gapless)
-        released_remove(txn, given->prefix, 1, MIN(given->sequence, INT64_MAX - 1));
     if (given->code_length != row->row.code_length)
         log_write(LOG_WARN,
                   "line %" PRId64 ": %s keeps its codeLength of %" PRId64 ", not %" PRId64,
@@ -123,8 +118,8 @@ static enum seq_outcome import_entry(struct importer *importer, const struct rec
     TRY(ledger_merge(txn, importer->chains, *entry, added));
     if (*added && !entry->hash)
         g_hash_table_add(importer->unsealed, g_strdup(entry->prefix));
-    /* The history that comes in may have used what is released or undecided here. */
-    return *added ? gapless_forget_row(txn, entry->prefix) : SEQ_DONE;
+    released_give_up(txn, entry->prefix, entry->last);
+    return SEQ_DONE;
 }
 
 static enum seq_outcome import_details(struct importer *importer, const struct record *record,

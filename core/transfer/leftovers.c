@@ -3,7 +3,6 @@
 #include "base/scope.h"
 #include "base/text.h"
 #include "gapless/released.h"
-#include "gapless/undecided.h"
 #include "txn/row.h"
 #include "txn/state.h"
 #include "txn/territory.h"
@@ -97,8 +96,6 @@ static enum seq_outcome fence(struct txn *txn, struct party *party)
 /* In the old backend. */
 static enum seq_outcome shut(struct txn *txn, struct party *party)
 {
-    for (size_t i = 0; i < party->work_count; i++)
-        released_ask(txn, party->work[i]->prefix);
     TRY(read_leftovers(txn, party));
     for (size_t i = 0; i < party->work_count; i++) {
         struct leftover *leftover = party->work[i];
@@ -107,7 +104,7 @@ static enum seq_outcome shut(struct txn *txn, struct party *party)
             continue;
         leftover->is_fenced = true;
         territory_shut(txn, leftover->prefix);
-        TRY(gapless_forget_row(txn, leftover->prefix));
+        released_give_up(txn, leftover->prefix, leftover->sequence);
         state_drop_caches(txn);
     }
     return SEQ_DONE;

@@ -42,6 +42,7 @@ void details_cut(struct details *details, int64_t sequence)
 {
     details->start = MIN(details->start - 1, sequence) + 1;
     details->kept = MIN(details->kept, sequence);
+    details->reuse_above = MIN(details->reuse_above, sequence);
     for (size_t i = 0; i < details->width_count; i++)
         details->widths[i].reached = MIN(details->widths[i].reached, sequence);
 }
@@ -51,6 +52,7 @@ void details_merge(struct arena *arena, struct details *details, const struct de
     details->edits.known = MAX(details->edits.known, other->edits.known);
     details->start = MAX(details->start, other->start);
     details->kept = MAX(details->kept, other->kept);
+    details->reuse_above = MAX(details->reuse_above, other->reuse_above);
     details->cached |= other->cached;
     details->ledger |= other->ledger;
     details->refuse_overflow |= other->refuse_overflow;
@@ -90,7 +92,8 @@ json_t *details_to_json(const struct details *details)
 
     const struct limits *limits = &details->limits;
     /* clang-format off */
-    return json_pack("{so* so* so* so* so* so* so* so* ss* so* so* so* so* so* so* ss* so* ss*}",
+    return json_pack("{so* so* so* so* so* so* so* so* ss* so* so* so* so* so* so* ss* so* ss* "
+                     "so*}",
                      "edits", number_unless(details->edits.made, 0),
                      "knownEdits", number_unless(details->edits.known, details->edits.made),
                      "start", number_unless(details->start, 1),
@@ -108,7 +111,8 @@ json_t *details_to_json(const struct details *details)
                      "openedAt", number_unless(limits->opened_at, 0),
                      "gapless", details->gapless ? gapless_names[details->gapless] : NULL,
                      "maxLength", number_unless(details->max_length, 0),
-                     "latestDate", details->latest_day);
+                     "latestDate", details->latest_day,
+                     "reuseAbove", number_unless(details->reuse_above, 0));
     /* clang-format on */
 }
 
@@ -144,26 +148,28 @@ bool details_from_json(struct arena *arena, json_t *json, struct details *detail
                        struct seq_error *error)
 {
     json_int_t edits = 0, known = 0, start = 1, kept = 0, max = ABSENT, set_at = 0;
-    json_int_t opened_at = 0, max_length = 0;
+    json_int_t opened_at = 0, max_length = 0, reuse_above = 0;
     int ledger = 0, refuses = 0, cached = 0, closed = 0;
     const char *until = NULL, *latest = NULL, *gapless = gapless_names[GAPLESS_NONE];
     json_error_t problem;
     /* clang-format off */
     int failed = json_unpack_ex(json, &problem, JSON_STRICT,
                                 "{s?I s?I s?I s?I s?b s?b s?b s?I s?s s?b s?I s?[*] s?[*] s?[*] "
-                                "s?I s?s s?I s?s}",
+                                "s?I s?s s?I s?s s?I}",
                                 "edits", &edits, "knownEdits", &known, "start", &start,
                                 "kept", &kept, "ledger", &ledger,
                                 "refuseOverflow", &refuses, "cached", &cached,
                                 "max", &max, "validUntil", &until,
                                 "closed", &closed, "limitsSetAt", &set_at, "formerWidths",
                                 "keyScopes", "series", "openedAt", &opened_at, "gapless", &gapless,
-                                "maxLength", &max_length, "latestDate", &latest);
+                                "maxLength", &max_length, "latestDate", &latest,
+                                "reuseAbove", &reuse_above);
     /* clang-format on */
     *details =
         (struct details){.edits = {edits, MAX(edits, known), edits},
                          .start = MAX(start, 1),
                          .kept = kept,
+                         .reuse_above = reuse_above,
                          .ledger = ledger,
                          .refuse_overflow = refuses,
                          .cached = cached,

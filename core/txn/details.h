@@ -45,7 +45,8 @@ struct details {
     struct edit_counts edits; /* they outlast the row */
     int64_t start;            /* the first number of the row */
     int64_t kept; /* numbers up to here may have been used elsewhere, so no rewind goes below */
-    bool ledger;  /* these four were asked for by a series, or the third by a rule */
+    int64_t reuse_above; /* a gapless number up to here is never drawn again; see released.h */
+    bool ledger;         /* these four were asked for by a series, or the third by a rule */
     bool refuse_overflow;
     enum gapless gapless;
     int64_t max_length;

@@ -83,6 +83,8 @@
 /*
  * PostgreSQL shows no uncommitted row to others, so a lock shows that a ticket's transaction is
  * open. The table's OID is part of the lock's key, because advisory locks ignore schemas.
+ *
+ * A commit that a crash undoes looks like a rollback, so the ticket also makes its commit durable.
  */
 #define TICKET_TRIGGER                                                                           \
     "DO $$ BEGIN IF NOT EXISTS (SELECT FROM pg_trigger\n"                                        \
@@ -92,6 +94,9 @@
     "BEGIN\n"                                                                                    \
     "    PERFORM pg_catalog.pg_advisory_xact_lock(\n"                                            \
     "        pg_catalog.hashtextextended(NEW.id, TG_RELID::bigint));\n"                          \
+    "    IF pg_catalog.current_setting(''synchronous_commit'') = ''off'' THEN\n"                 \
+    "        PERFORM pg_catalog.set_config(''synchronous_commit'', ''on'', true);\n"             \
+    "    END IF;\n"                                                                              \
     "    RETURN NEW;\n"                                                                          \
     "END';\n"                                                                                    \
     "CREATE TRIGGER micro_seq_ticket_lock BEFORE INSERT ON micro_seq_ticket\n"                   \

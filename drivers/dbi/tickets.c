@@ -69,6 +69,31 @@ static enum seq_outcome probe(struct seq_store *store, struct column ids, GHashT
     return sql_run(store, take_committed, by_id, error);
 }
 
+/*
+ * MySQL has no fingerprint, but restoring a dump makes the table anew. The time of that is kept in
+ * whole seconds, so a draw that is younger than a second is not worth the question.
+ */
+static enum seq_outcome find_unknown(struct seq_store *store, struct seq_ticket *tickets,
+                                     size_t count, struct seq_error *error)
+{
+    int64_t table_age = -1;
+    for (struct seq_ticket *ticket = tickets; ticket < tickets + count; ticket++) {
+        if (ticket->state != SEQ_TICKET_ABSENT || ticket->age < G_USEC_PER_SEC)
+            continue;
+        if (table_age < 0) {
+            table_age = INT64_MAX;
+            sql_add(store, "SELECT CAST((UNIX_TIMESTAMP(NOW(6)) - UNIX_TIMESTAMP(create_time))"
+                           " * 1000000 AS SIGNED) FROM information_schema.tables"
+                           " WHERE table_schema = DATABASE() AND table_name = 'micro_seq_ticket'"
+                           " AND create_time IS NOT NULL");
+            TRY(sql_number(store, &table_age, error));
+        }
+        if (table_age < ticket->age)
+            ticket->state = SEQ_TICKET_UNKNOWN;
+    }
+    return SEQ_DONE;
+}
+
 enum seq_outcome store_tickets_probe(struct seq_store *store, struct seq_ticket *tickets,
                                      size_t count, struct seq_error *error)
 {
@@ -77,7 +102,7 @@ enum seq_outcome store_tickets_probe(struct seq_store *store, struct seq_ticket 
     };
     g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < count; i++) {
-        tickets[i] = (struct seq_ticket){tickets[i].id, SEQ_TICKET_ABSENT, 0};
+        tickets[i] = (struct seq_ticket){.id = tickets[i].id, .age = tickets[i].age};
         g_hash_table_insert(by_id, (char *)tickets[i].id, &tickets[i]);
     }
     enum seq_outcome outcome = SEQ_DONE;
@@ -89,7 +114,8 @@ enum seq_outcome store_tickets_probe(struct seq_store *store, struct seq_ticket 
         TRY(sql_do(store, "ROLLBACK", &(struct seq_error){0}));
     for (size_t i = 0; i < count; i++) /* for an id that is given twice */
         tickets[i] = *(struct seq_ticket *)g_hash_table_lookup(by_id, tickets[i].id);
-    return outcome;
+    return outcome == SEQ_DONE && !is_pgsql(store) ? find_unknown(store, tickets, count, error)
+                                                   : outcome;
 }
 
 struct lister {

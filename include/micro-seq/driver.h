@@ -105,9 +105,13 @@ struct seq_ticket {
         SEQ_TICKET_ABSENT, /* it was never inserted, or that was rolled back */
         SEQ_TICKET_OPEN,   /* its transaction is open, or prepared */
         SEQ_TICKET_COMMITTED,
+        /* Absent, but from a table that is younger than its draw, so a commit may be lost. */
+        SEQ_TICKET_UNKNOWN,
     } state;
     /* Of an open one: the database's number for its session, or 0 if it has none. */
     int64_t session;
+    /* Given to a probe: the microseconds since its draw, or 0. */
+    int64_t age;
 };
 
 typedef void seq_ticket_fn(void *context, const char *id);
@@ -379,7 +383,8 @@ struct seq_driver {
     /*
      * Tickets. These four are NULL for a database that applications cannot share. The first two are
      * called outside a transaction, and wait for no application. A ticket that commits during the
-     * probe is open or committed, never absent.
+     * probe is open or committed, never absent. None need be unknown if the fingerprint tells a
+     * restored table.
      */
     enum seq_outcome (*tickets_probe)(struct seq_store *store, struct seq_ticket *tickets,
                                       size_t count, struct seq_error *error);

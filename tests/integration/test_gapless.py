@@ -249,8 +249,10 @@ def test_a_year_that_ends_on_a_released_number_is_incomplete_until_a_void(start,
     assert draw(server, kept, series="receipt", date="2026-01-01") == "R-2026-001"
     wait_states(server, "R-2025-", confirmed=1, released=2)
     assert not audit(server, "R-2025-")["complete"]
+    assert server.call("ledger/void", prefix="R-2025-", code="R-2025-002", reason="cancelled").data
+    assert not audit(server, "R-2025-")["complete"]
     assert server.call("ledger/void", prefix="R-2025-", code="R-2025-001", reason="year end").data
-    assert states(server, "R-2025-") == {"confirmed": 1, "voided": 1, "released": 1}
+    assert states(server, "R-2025-") == {"voided": 2, "released": 1}
     assert audit(server, "R-2025-")["complete"]
     assert draw(server, kept, series="receipt", date="2025-12-31") == "R-2025-003"
 

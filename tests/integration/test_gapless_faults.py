@@ -1,10 +1,11 @@
 """Gapless numbers when a server, a database or a backup comes between a draw and its commit."""
 
 import contextlib
+import time
 
 import pytest
 
-from backups import back_up, command, entries
+from backups import back_up, command, entries, shared
 from faults import LONG, RETRYABLE, SHORT, Transfer, codes, networked, outcome
 from harness import Mysql, Postgres, wait_until
 from harness.application import Application
@@ -65,6 +66,18 @@ def test_a_crash_of_the_database_releases_only_what_was_open(start, database, co
     wait_states(server, "P", released=1, confirmed=1)
     application = connect(database)
     assert [insist(server, application, "P") for _ in range(2)] == ["P0001", "P0003"]
+
+
+@pytest.mark.parametrize("database", ["pgsql"], indirect=True)
+def test_a_ticket_makes_its_commit_durable_and_no_other(start, database, connect):
+    start()
+    application = connect(database)
+    application.sql("SET synchronous_commit = off")
+    application.commit()
+    application.ticket()
+    assert application.sql("SHOW synchronous_commit").fetchall() == [("on",)]
+    application.commit()
+    assert application.sql("SHOW synchronous_commit").fetchall() == [("off",)]
 
 
 def test_a_failover_releases_only_what_was_open(serve, connect):
@@ -142,6 +155,33 @@ def test_a_number_that_was_used_after_the_backup_is_lost(start, database, connec
     assert not audit(server, "S")["complete"]
     assert server.call("ledger/confirm", prefix="S", code="S0041").data
     assert audit(server, "S")["complete"]
+
+
+@networked
+def test_a_commit_that_no_server_saw_and_a_dump_lacks_is_no_rollback(serve, database, new_database,
+                                                                     connect):
+    server = ready(serve(database.backend(timeout=LONG), rules=RULES,
+                         witness=shared(new_database("pgsql"))))
+    assert draw(server, application := connect(database), "S") == "S0001"
+    drawn = time.monotonic()
+    restore = back_up(database, server)
+    server.kill()
+    application.commit()
+    wait_until(lambda: time.monotonic() > drawn + 1.1, "a later second for MySQL's new tables")
+    restore()
+    server.start()
+    assert insist(server, application, "S") == "S0002"
+    application.commit()
+    wait_states(server, "S", lost=1, confirmed=1)
+
+
+@networked
+def test_an_open_number_cannot_be_voided_during_a_hold(start, database, connect):
+    server, absent, application = start(), start(), connect(database)
+    assert draw(absent, application, "S") == "S0001"
+    absent.stop()
+    command(server, "recover", status=1)
+    assert "still open" in server.ask("VOID S S0001 reason=torn")
 
 
 @networked
@@ -237,16 +277,6 @@ def test_a_rollback_after_two_moves_does_not_release_a_number_that_was_confirmed
     assert insist(server, application, "P") == "P0002"
     application.commit()
     wait_states(server, "P", confirmed=2)
-
-
-@networked
-def test_a_released_number_is_not_drawn_once_a_sheet_says_that_it_is_used(start, database, connect):
-    server, application = start(), connect(database)
-    assert draw(server, application, "P") == "P0001"
-    application.rollback()
-    wait_states(server, "P", released=1)
-    command(server, "import", "--csv", input="prefix,sequence\nP,10\n")
-    assert draw(server, application, "P") == "P0011"
 
 
 @networked
