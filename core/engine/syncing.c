@@ -104,7 +104,8 @@ static void publish_sync(struct txn *txn, void *context)
 enum seq_outcome engine_sync(struct engine *engine, const struct sync_order *order,
                              struct sync_result *result)
 {
-    const int passes_max = 20;
+    /* At the very first start, each other backend's new watch may cost a pass. */
+    const size_t passes_max = 20 + engine->database->config->backend_count;
     struct sync_result unused;
     struct syncing syncing = {.engine = engine,
                               .order = order ? *order : (struct sync_order){.recovers = false},
@@ -113,7 +114,7 @@ enum seq_outcome engine_sync(struct engine *engine, const struct sync_order *ord
         .ask = ask_territory, .decide = decide_sync, .publish = publish_sync, .context = &syncing};
     *syncing.result = (struct sync_result){0};
     engine->is_synced = false;
-    for (int tries = 0; !engine->is_synced; tries++) {
+    for (size_t tries = 0; !engine->is_synced; tries++) {
         if (tries == passes_max)
             return engine_fail_unsettled(engine);
         TRY(engine_open_witness(engine, syncing.order.dry_run ? OPEN_READ : OPEN_CREATE));

@@ -102,7 +102,7 @@ enum seq_outcome known_series(struct txn *txn, const struct config *file, const 
 {
     GArray *stored = NULL;
     TRY(stored_candidates(txn, scope, &stored));
-    *series = txn_keep(txn, NULL, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    *series = txn_new_array(txn);
     for (guint i = 0; i < stored->len; i++) {
         struct candidate *candidate = &g_array_index(stored, struct candidate, i);
         if (may_concern(candidate->name, candidate->lead, text) &&

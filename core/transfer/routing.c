@@ -111,20 +111,34 @@ static enum seq_outcome gain(struct txn *txn, struct party *party)
     return SEQ_DONE;
 }
 
-static bool check_peer(struct round *round, const char *identity, const char *name)
+/*
+ * Whether a backend's database has taken the place of the one with this identity. It has not if it
+ * knows that one as a peer, and nobody can tell if its witness has never seen that one.
+ */
+static bool has_replaced(const struct party *party, const char *identity)
+{
+    const struct post *post = &party->round->engines[party->index]->post;
+    json_auto_t *territory = json_object_from(party->territory);
+    return !json_object_get(json_object_get(territory, "peers"), identity) &&
+           (!post->witness || post_has_watched(post, identity));
+}
+
+static bool check_peer(struct round *round, const struct party *parties, const char *identity,
+                       const char *name)
 {
     for (size_t i = 0; i < round->config->backend_count; i++)
         if (round->engines[i] && strcmp(round->engines[i]->identity, identity) == 0)
             return true;
     size_t index = 0;
-    if (config_find_backend(round->config, name, &index))
-        return round->engines[index] ||
-               error_set(&round->error, "backend %s is down or held", name);
-    return round->abandons ||
-           error_set(&round->error,
-                     "backend %s has had sequences, but is not in the configuration; add it, or if "
-                     "it is gone for good, run micro-seq recover --margin 0",
-                     name);
+    bool has_name = config_find_backend(round->config, name, &index);
+    if (has_name && !round->engines[index])
+        return error_set(&round->error, "backend %s is down or held", name);
+    return (has_name && has_replaced(&parties[index], identity)) || round->abandons ||
+           error_set(
+               &round->error,
+               "%sbackend %s has had sequences, but is not in the configuration; add it, or if "
+               "it is gone for good, run micro-seq recover --margin 0",
+               has_name ? "another database that was " : "", name);
 }
 
 /* Territories know their peers by identity, so they would take one of two equal ones for both. */
@@ -153,7 +167,7 @@ static bool check_parties(struct round *round, const struct party *parties)
         json_t *name = NULL;
         is_proven &= !round->engines[i] || json_flag_at(territory, "proven");
         json_object_foreach (json_object_get(territory, "peers"), identity, name)
-            if (!check_peer(round, identity, json_string_value(name)))
+            if (!check_peer(round, parties, identity, json_string_value(name)))
                 return false;
     }
     for (size_t i = 0; !is_proven && i < round->config->backend_count; i++)

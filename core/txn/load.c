@@ -33,8 +33,7 @@ void txn_ask_ledger_end(struct txn *txn, const char *prefix)
 {
     const struct row_state *row = txn_find_row(txn, prefix);
     if (!txn->ledger_ends)
-        txn->ledger_ends =
-            txn_keep(txn, NULL, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+        txn->ledger_ends = txn_new_array(txn);
     if (!row || !row->ledger_loaded)
         g_ptr_array_add(txn->ledger_ends, (void *)prefix);
 }
@@ -106,7 +105,7 @@ struct listing {
 
 static struct listing new_listing(struct txn *txn, GPtrArray **items)
 {
-    *items = txn_keep(txn, NULL, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    *items = txn_new_array(txn);
     return (struct listing){txn, *items};
 }
 

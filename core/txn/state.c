@@ -112,8 +112,9 @@ void state_explain_foreign(const struct txn *txn, struct seq_error *error)
 {
     error_set(
         error,
-        "the database of backend %s is a copy at a new address, or is behind the one that had its "
-        "name before. Run micro-seq recover to go on above that one's codes, recover --forget if "
+        "the database of backend %s is a copy at a new address, or is behind one that had its "
+        "sequences before. Run micro-seq recover to go on above that one's codes, recover --forget "
+        "if "
         "this one is to stand alone, or bring the sequences over with move or import",
         txn_backend_name(txn));
 }

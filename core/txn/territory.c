@@ -78,9 +78,10 @@ bool territory_agrees(struct txn *txn)
            json_equal(tables, json_object_get(territory, "tables"));
 }
 
-bool territory_has_peer(struct txn *txn, const char *identity)
+const char *territory_peer_name(struct txn *txn, const char *identity)
 {
-    return json_object_get(json_object_get(territory_of(txn), "peers"), identity) != NULL;
+    return json_string_value(
+        json_object_get(json_object_get(territory_of(txn), "peers"), identity));
 }
 
 /* Where no server has ever had a second backend, there is nothing to read. */

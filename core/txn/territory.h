@@ -28,8 +28,8 @@ struct meta_state *territory_meta(struct txn *txn);
 /* Whether the territory is proven, and is just what this process's configuration says. */
 bool territory_agrees(struct txn *txn);
 
-/* Whether the database with this identity has been a backend beside this one. */
-bool territory_has_peer(struct txn *txn, const char *identity);
+/* The name under which a database has been a backend beside this one, or NULL. */
+const char *territory_peer_name(struct txn *txn, const char *identity);
 
 /* A prefix up to the brace of its first field, without the digits before that or at its end. */
 char *territory_lead(struct arena *arena, const char *prefix);

@@ -108,6 +108,12 @@ void txn_clear(struct txn *txn);
 void *txn_scratch(const struct txn *txn, const void *owner);
 void *txn_keep(struct txn *txn, const void *owner, void *state, GDestroyNotify release);
 
+/* An empty array that the working copy owns. */
+static inline GPtrArray *txn_new_array(struct txn *txn)
+{
+    return txn_keep(txn, NULL, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+}
+
 /* `now` as RFC 3339 has it. */
 const char *txn_now_text(struct txn *txn);
 

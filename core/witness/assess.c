@@ -2,7 +2,6 @@
 
 #include "txn/state.h"
 #include "txn/territory.h"
-#include "witness/scan.h"
 
 static bool same(const char *one, const char *other)
 {
@@ -18,41 +17,15 @@ bool watch_is_original(const struct witness *witness, const struct watch *watch)
 static bool has_begun(const struct txn *txn, const struct watch *watch)
 {
     const struct progress *progress = &watch->progress;
-    return progress->used_at > 0 ||
+    return progress->usage != USED_NEVER ||
            (progress->batch && watch_count(txn, watch) == progress->prepared);
-}
-
-static bool is_later(const struct watch *watch, const struct watch *other)
-{
-    return !other || watch->progress.used_at > other->progress.used_at;
-}
-
-/* The configured backend that has the watch's address, or else their count. */
-static size_t backend_at(struct txn *txn, const struct watch *watch)
-{
-    const struct config *config = txn->config;
-    size_t i = 0;
-    while (i < config->backend_count &&
-           !same(watch->address, config_address(&config->backends[i], &txn->arena)))
-        i++;
-    return i;
-}
-
-/* Whether the watch is of a database that this backend has had, rather than one of the others. */
-static bool was_this_backend(struct txn *txn, const struct watch *watch, bool or_a_removed_one)
-{
-    const struct config *config = txn->config;
-    size_t index = backend_at(txn, watch);
-    return index < config->backend_count || config_find_backend(config, watch->backend, &index)
-               ? index == txn->backend
-               : or_a_removed_one;
 }
 
 struct facts assess_absent(struct txn *txn, const GPtrArray *watches)
 {
     struct facts facts = {.is_absent = true};
     for (guint i = 0; i < watches->len; i++)
-        facts.has_former |= was_this_backend(txn, watches->pdata[i], false);
+        facts.has_former |= watch_was_this_backend(txn, watches->pdata[i]);
     return facts;
 }
 
@@ -64,7 +37,7 @@ static const char *find_identity(struct txn *txn, const GPtrArray *watches, cons
     const struct watch *last = NULL;
     for (guint i = 0; i < watches->len; i++) {
         const struct watch *watch = watches->pdata[i];
-        if (same(watch->address, address) && is_later(watch, last))
+        if (same(watch->address, address) && watch_is_later(watch, last))
             last = watch;
     }
     return state_of(txn)->identity || !last ? state_of(txn)->identity : last->identity;
@@ -132,43 +105,6 @@ static void find_kin(struct txn *txn, const GPtrArray *watches, struct assessmen
     }
 }
 
-/*
- * Whether a later database has been found to have all that this one had, or has replaced it on
- * purpose.
- */
-static bool is_superseded(const GPtrArray *watches, const struct watch *watch)
-{
-    for (guint i = 0; i < watches->len; i++) {
-        const struct watch *other = watches->pdata[i];
-        if (is_later(other, watch) && other->progress.coverage == COVERS_ALL &&
-            (same(other->address, watch->address) ||
-             (same(other->line, watch->line) &&
-              (same(other->backend, watch->backend) || same(other->slot, watch->slot)))))
-            return true;
-    }
-    return false;
-}
-
-/*
- * A database that the witness knows under this name is compared only with those of its line that
- * were used after it.
- */
-static bool precedes(struct txn *txn, const struct watch *watch, const struct watch *last_kin,
-                     const char *line)
-{
-    if (last_kin && !same(last_kin->backend, txn_backend_name(txn)) &&
-        was_this_backend(txn, watch, false))
-        return true;
-    if ((last_kin && is_later(last_kin, watch)) || (line && !same(watch->line, line)))
-        return false;
-    /* Whatever took over this database's name or place has gone on from it. */
-    bool took_over =
-        last_kin &&
-        (same(watch->backend, last_kin->backend) || same(watch->slot, last_kin->slot)) &&
-        !territory_has_peer(txn, watch->identity);
-    return took_over || was_this_backend(txn, watch, !last_kin);
-}
-
 static bool has_watch(const GPtrArray *watches, const char *id)
 {
     for (guint i = 0; i < watches->len; i++)
@@ -189,97 +125,94 @@ static bool had_other_witness(const GPtrArray *watches, const struct watch *watc
     return false;
 }
 
-/* Two databases that serve side by side are no succession, whatever they once were. */
-static const char *find_slot(struct txn *txn, const GPtrArray *watches, const struct watch *last)
+static const struct watch *last_to_begin(const struct txn *txn, const GPtrArray *watches)
 {
-    for (guint i = 0; last && i < watches->len; i++) {
-        const struct watch *watch = watches->pdata[i];
-        size_t index = backend_at(txn, watch);
-        if (same(watch->slot, last->slot) && index < txn->config->backend_count &&
-            index != txn->backend)
-            return NULL;
-    }
-    return last ? last->slot : NULL;
+    const struct watch *last = NULL;
+    for (guint i = 0; i < watches->len; i++)
+        if (has_begun(txn, watches->pdata[i]) && watch_is_later(watches->pdata[i], last))
+            last = watches->pdata[i];
+    return last;
 }
 
-/*
- * Whatever was last at a database's address is a former one. `recover --forget` excuses that only
- * at the address where it was run, and other addresses only for the witness that it was run with.
- */
-static void find_formers(struct txn *txn, const struct witness *witness, const GPtrArray *watches,
-                         struct assessment *found)
+struct source assess_source(const struct assessment *found, const struct watch *watch)
 {
-    const struct database_state *state = state_of(txn);
-    const struct watch *last_kin = NULL;
-    for (guint i = 0; i < found->kin->len; i++)
-        if (has_begun(txn, found->kin->pdata[i]) && is_later(found->kin->pdata[i], last_kin))
-            last_kin = found->kin->pdata[i];
-    bool is_anew_here = same(state->anew_address, found->address);
-    bool starts_line = is_anew_here && witness && same(state->anew_witness, witness->name);
-    const char *line = last_kin ? last_kin->line : starts_line ? found->identity : NULL;
+    bool is_other = !same(watch->identity, found->identity);
+    bool is_own_history = !is_other && g_ptr_array_find(found->kin, watch, NULL);
+    return (struct source){.watch = watch,
+                           .has_other_identity = is_other,
+                           .is_shared_out = is_other && !same(watch->address, found->address),
+                           .successors = is_own_history ? NULL : found->relations.related};
+}
 
+struct comparison {
+    int64_t rows;
+    int64_t above;
+};
+
+static enum seq_outcome compare(struct txn *stretch, const GArray *marks, void *context)
+{
+    struct comparison *comparison = context;
+    for (guint i = 0; i < marks->len; i++)
+        comparison->rows += strcmp(g_array_index(marks, struct mark, i).kind, MARK_ROW) == 0;
+    return marks_count_above(stretch, marks, &comparison->above);
+}
+
+/* A database goes on from each former one whose marks bind it, and from its backend's last. */
+static enum seq_outcome compare_formers(struct txn *txn, struct witness *witness,
+                                        const GPtrArray *watches, struct depth depth,
+                                        struct assessment *found)
+{
+    const GPtrArray *formers = found->relations.formers;
+    const struct watch *last_kin = last_to_begin(txn, found->kin);
     const struct watch *last = last_kin;
-    const struct watch *last_former = NULL;
-    for (guint i = 0; i < watches->len; i++) {
-        struct watch *watch = watches->pdata[i];
-        bool is_former = same(watch->address, found->address)
-                             ? !is_anew_here || (last_kin && is_later(watch, last_kin))
-                             : precedes(txn, watch, last_kin, line);
-        if (!is_former || g_ptr_array_find(found->kin, watch, NULL) ||
-            is_superseded(watches, watch))
+    if (found->own && same(found->own->compared, found->relations.digest) && !depth.all_formers)
+        return SEQ_DONE;
+    for (guint i = 0; i < formers->len; i++)
+        if (watch_was_this_backend(txn, formers->pdata[i]) &&
+            watch_is_later(formers->pdata[i], last))
+            last = formers->pdata[i];
+
+    for (guint i = 0; i < formers->len; i++) {
+        struct watch *former = formers->pdata[i];
+        struct source source = assess_source(found, former);
+        struct comparison comparison = {0};
+        /* Only a former database itself can tell whether its pending batch was committed. */
+        TRY(scan_watch(txn, witness, &source,
+                       &(struct scan){.each = compare,
+                                      .context = &comparison,
+                                      .includes_pending = true,
+                                      .prefix = depth.prefix}));
+        if (comparison.rows == 0 && former != last)
             continue;
-        g_ptr_array_add(found->formers, watch);
-        found->has_unheard |= watch_count(txn, watch) < watch->progress.confirmed &&
-                              had_other_witness(watches, watch);
-        last = is_later(watch, last) ? watch : last;
-        last_former = is_later(watch, last_former) ? watch : last_former;
+        g_ptr_array_insert(found->formers, comparison.above > 0 ? -1 : 0, former);
+        found->facts.behind_former |= comparison.above > 0;
+        found->facts.has_former |= watch_is_later(former, last_kin);
+        found->has_unheard |= watch_count(txn, former) < former->progress.confirmed &&
+                              had_other_witness(watches, former);
     }
-    found->facts.has_former = found->formers->len > 0;
-    found->slot = find_slot(txn, watches, last_former ? last_former : last_kin);
-    found->line = line ? line : last ? last->line : is_anew_here ? found->identity : "";
+    return SEQ_DONE;
 }
 
-static enum seq_outcome count_above(struct txn *stretch, const GArray *marks, void *count)
+static enum seq_outcome compare_kin(struct txn *txn, struct witness *witness, struct depth depth,
+                                    struct assessment *found)
 {
-    return marks_count_above(stretch, marks, count);
-}
-
-static enum seq_outcome compare_counters(struct txn *txn, struct witness *witness,
-                                         struct depth depth, struct assessment *found)
-{
-    int64_t above = 0;
-    /* Only a former database itself can tell whether its pending batch was committed. */
-    struct scan scan = {.each = count_above,
-                        .context = &above,
-                        .includes_pending = true,
-                        .skips_moved = true,
-                        .prefix = depth.prefix};
-    for (guint i = 0; i < found->formers->len; i++) {
-        const struct watch *former = found->formers->pdata[i];
-        TRY(scan_watch(txn, witness, former, !same(former->identity, found->identity), &scan));
-    }
-    found->facts.behind_former = above > 0;
-
     /* A watch that is about to begin would copy a counter that its kin know to be too low. */
     bool begins = witness && (!found->own || !has_begun(txn, found->own));
     if (depth.extent == DEPTH_NONE && !begins)
         return SEQ_DONE;
-    above = 0;
-    scan.includes_pending = false;
-    scan.stops_early = depth.extent == DEPTH_FIRST_STRETCH && !begins;
+    struct comparison comparison = {0};
+    struct scan scan = {.each = compare,
+                        .context = &comparison,
+                        .stops_early = depth.extent == DEPTH_FIRST_STRETCH && !begins,
+                        .prefix = depth.prefix};
     for (guint i = 0; i < found->kin->len; i++) {
-        const struct watch *watch = found->kin->pdata[i];
-        if (watch == found->own || begins)
-            TRY(scan_watch(txn, witness, watch, !same(watch->identity, found->identity), &scan));
+        struct source source = assess_source(found, found->kin->pdata[i]);
+        if (source.watch == found->own || begins)
+            TRY(scan_watch(txn, witness, &source, &scan));
     }
     TRY(scan_recent(txn, &scan));
-    found->facts.below_mark = above > 0;
+    found->facts.below_mark = comparison.above > 0;
     return SEQ_DONE;
-}
-
-static GPtrArray *new_array(struct txn *txn)
-{
-    return txn_keep(txn, NULL, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
 }
 
 enum seq_outcome assess(struct txn *txn, struct witness *witness, const GPtrArray *watches,
@@ -296,11 +229,18 @@ enum seq_outcome assess(struct txn *txn, struct witness *witness, const GPtrArra
                                                  !same(state->fingerprint, fingerprint),
                                       .is_held = state->hold.name != NULL},
                             .address = config_address(database_backend(txn->database), &txn->arena),
-                            .kin = new_array(txn),
-                            .formers = new_array(txn)};
+                            .kin = txn_new_array(txn),
+                            .formers = txn_new_array(txn)};
     found->identity = find_identity(txn, watches, found->address);
     find_own(txn, witness, watches, found);
     find_kin(txn, watches, found);
-    find_formers(txn, witness, watches, found);
-    return compare_counters(txn, witness, depth, found);
+    found->relations =
+        relations_find(txn, witness, watches,
+                       &(struct database_at_hand){.address = found->address,
+                                                  .identity = found->identity,
+                                                  .kin = found->kin,
+                                                  .last_kin = last_to_begin(txn, found->kin),
+                                                  .abandons = depth.abandons});
+    TRY(compare_formers(txn, witness, watches, depth, found));
+    return compare_kin(txn, witness, depth, found);
 }

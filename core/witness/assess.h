@@ -5,8 +5,8 @@
 #ifndef SEQ_WITNESS_ASSESS_H
 #define SEQ_WITNESS_ASSESS_H
 
+#include "witness/formers.h"
 #include "witness/verdict.h"
-#include "witness/watch.h"
 
 /*
  * How many counters are compared with their marks. Each commit compares those that it reads anyway.
@@ -18,6 +18,8 @@ struct depth {
         DEPTH_ALL,
     } extent;
     const char *prefix; /* the only one to compare, or NULL */
+    bool all_formers;   /* also those that it has been compared with already */
+    bool abandons;      /* the backends that have left the configuration count as former ones */
 };
 
 /* The working copy owns all of it. */
@@ -25,12 +27,11 @@ struct assessment {
     struct facts facts;
     const char *address;
     const char *identity; /* the database's; if it has none, that of the last one here, or NULL */
-    const char *line;     /* that a new watch would have */
-    const char *slot;     /* the same; NULL if it is the database's own identity */
     struct watch *own;    /* or NULL */
     GPtrArray *kin;       /* the watches whose marks are this database's, `own` among them */
-    GPtrArray *formers;   /* those of databases that it would take the place of */
-    bool has_unheard;     /* one of those had other witnesses too, which may know of later codes */
+    struct relations relations;
+    GPtrArray *formers; /* those that it has yet to go on from; any that it is behind come last */
+    bool has_unheard;   /* one of those had other witnesses too, which may know of later codes */
 };
 
 /*
@@ -39,6 +40,9 @@ struct assessment {
  */
 enum seq_outcome assess(struct txn *txn, struct witness *witness, const GPtrArray *watches,
                         struct depth depth, struct assessment *found);
+
+/* Which marks apply, of a watch among the kin or the formers. */
+struct source assess_source(const struct assessment *found, const struct watch *watch);
 
 /* The facts for a database that does not exist. */
 struct facts assess_absent(struct txn *txn, const GPtrArray *watches);

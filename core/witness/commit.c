@@ -1,11 +1,8 @@
 #include "witness/commit.h"
 
 #include "base/error.h"
-#include "base/text.h"
 #include "txn/state.h"
 #include "witness/marks.h"
-
-#define META_TURN "turn"
 
 struct standing {
     int64_t watch;
@@ -19,30 +16,54 @@ static void note_cursor(struct post *post, const struct progress *progress)
     post->cursor = g_strdup(progress->cursor);
 }
 
-void post_take(struct post *post, const struct watch *watch, const GPtrArray *watches)
+static struct standing standing_of(int64_t watch, const struct progress *progress)
+{
+    return (struct standing){watch, progress->prepared, progress->confirmed};
+}
+
+static int64_t last_number(const struct progress *progress)
+{
+    return MAX(progress->prepared, progress->confirmed);
+}
+
+void post_take(struct post *post, const struct watch *watch, const GPtrArray *rivals,
+               const GPtrArray *watches)
 {
     post_clear(post);
     post->number = watch->number;
     post->id = g_strdup(watch->progress.id);
-    post->slot = g_strdup(watch->slot);
-    post->compared = g_array_new(FALSE, FALSE, sizeof(struct standing));
+    note_cursor(post, &watch->progress);
+
+    post->rivals = g_array_new(FALSE, FALSE, sizeof(struct standing));
+    for (guint i = 0; i < rivals->len; i++) {
+        const struct watch *rival = rivals->pdata[i];
+        struct standing standing = standing_of(rival->number, &rival->progress);
+        if (rival != watch)
+            g_array_append_val(post->rivals, standing);
+    }
+    post->identities = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < watches->len; i++) {
         const struct watch *each = watches->pdata[i];
-        struct standing standing = {each->number, each->progress.prepared,
-                                    each->progress.confirmed};
-        g_array_append_val(post->compared, standing);
+        g_ptr_array_add(post->identities, g_strdup(each->identity));
+        post->last_commit = MAX(post->last_commit, last_number(&each->progress));
     }
-    note_cursor(post, &watch->progress);
+    post->next_watch = MAX(watches_next_number(watches), watch->number + 1);
+}
+
+bool post_has_watched(const struct post *post, const char *identity)
+{
+    return post->identities &&
+           g_ptr_array_find_with_equal_func(post->identities, identity, g_str_equal, NULL);
 }
 
 void post_clear(struct post *post)
 {
     g_clear_pointer(&post->id, g_free);
     g_clear_pointer(&post->cursor, g_free);
-    g_clear_pointer(&post->slot, g_free);
-    g_clear_pointer(&post->compared, g_array_unref);
+    g_clear_pointer(&post->rivals, g_array_unref);
+    g_clear_pointer(&post->identities, g_ptr_array_unref);
     txn_clear(&post->kept);
-    post->number = 0;
+    post->number = post->last_commit = 0;
 }
 
 void commit_ask(const struct post *post, struct txn *txn)
@@ -63,7 +84,7 @@ static enum seq_outcome settle(struct txn *kept, int64_t watch, struct progress 
         return SEQ_DONE;
     }
     progress->confirmed = count;
-    progress->used_at = MAX(g_get_real_time(), progress->used_at + 1);
+    progress->usage = USED_SINCE;
     if (progress->cursor && !progress->next_cursor)
         progress->coverage = COVERS_ALL;
     progress->cursor = progress->next_cursor;
@@ -110,50 +131,50 @@ static enum seq_outcome check(struct txn *kept, struct passage *passage,
     return SEQ_DONE;
 }
 
-static bool was_compared(const struct post *post, int64_t watch, const struct progress *progress)
+static bool is_stopped(const struct passage *passage)
 {
-    for (guint i = 0; i < post->compared->len; i++) {
-        const struct standing *then = &g_array_index(post->compared, struct standing, i);
-        if (then->watch == watch)
-            return then->prepared == progress->prepared && then->confirmed == progress->confirmed;
-    }
-    return false;
+    return passage->commit->finding != FOUND_NOTHING || passage->of_database != SEQ_DONE;
 }
 
-/*
- * The holder's pending batch is dropped unless this database has it, so that its reply is stopped.
- */
-static enum seq_outcome take_turn(struct txn *kept, struct passage *passage, struct progress *own)
+/* A rival's pending batch is dropped unless this database has it, so that its reply is stopped. */
+static enum seq_outcome check_rival(struct txn *kept, struct passage *passage,
+                                    struct standing *compared)
 {
-    const struct post *post = passage->post;
-    struct meta_state *turn = txn_meta(kept, META_TURN, post->slot);
-    int64_t holder = 0;
-    if (turn->meta.value && text_to_integer(turn->meta.value, &holder) && holder == post->number)
-        return SEQ_DONE;
-    txn_put_meta(kept, turn, arena_strdup(&kept->arena, text_of_integer(post->number).text));
-    progress_ask(kept, holder);
-    TRY(txn_search(kept));
-    struct progress theirs = progress_of(kept, holder, &kept->arena);
-    if (!theirs.id)
+    struct progress theirs = progress_of(kept, compared->watch, &kept->arena);
+    bool has_moved =
+        theirs.prepared != compared->prepared || theirs.confirmed != compared->confirmed;
+    if (!theirs.id || (!has_moved && !theirs.batch))
         return SEQ_DONE;
 
     const struct meta_state *count = txn_ask_meta(passage->txn, META_WITNESS, theirs.id);
     if ((passage->of_database = txn_search(passage->txn)) != SEQ_DONE)
         return SEQ_DONE;
-    if (count->meta.read_version < theirs.prepared && !was_compared(post, holder, &theirs)) {
+    if (has_moved && count->meta.read_version < theirs.prepared) {
         passage->commit->finding = FOUND_OTHER_COUNT;
         return SEQ_DONE;
     }
-    TRY(settle(kept, holder, &theirs, count->meta.read_version));
-    progress_save(kept, holder, &theirs);
-    if (own->used_at > 0) /* the holder's machine may have a clock that is ahead */
-        own->used_at = MAX(own->used_at, theirs.used_at);
+    TRY(settle(kept, compared->watch, &theirs, count->meta.read_version));
+    progress_save(kept, compared->watch, &theirs);
+    *compared = standing_of(compared->watch, &theirs);
+    passage->post->last_commit = MAX(passage->post->last_commit, last_number(&theirs));
     return SEQ_DONE;
 }
 
-static bool is_stopped(const struct passage *passage)
+static void ask_rivals(struct txn *kept, const struct post *post)
 {
-    return passage->commit->finding != FOUND_NOTHING || passage->of_database != SEQ_DONE;
+    progress_ask(kept, post->next_watch);
+    for (guint i = 0; i < post->rivals->len; i++)
+        progress_ask(kept, g_array_index(post->rivals, struct standing, i).watch);
+}
+
+static enum seq_outcome check_rivals(struct txn *kept, struct passage *passage)
+{
+    const struct post *post = passage->post;
+    if (progress_of(kept, post->next_watch, &kept->arena).id)
+        passage->commit->finding = FOUND_OTHER_COUNT;
+    for (guint i = 0; i < post->rivals->len && !is_stopped(passage); i++)
+        TRY(check_rival(kept, passage, &g_array_index(post->rivals, struct standing, i)));
+    return SEQ_DONE;
 }
 
 static enum seq_outcome prepare(struct txn *kept, void *context)
@@ -163,7 +184,7 @@ static enum seq_outcome prepare(struct txn *kept, void *context)
     struct commit *commit = passage->commit;
     int64_t count = txn_meta(passage->txn, META_WITNESS, post->id)->meta.read_version;
     progress_ask(kept, post->number);
-    txn_ask_meta(kept, META_TURN, post->slot);
+    ask_rivals(kept, post);
     marks_ask_searched(kept, post->number, passage->txn);
     TRY(txn_search(kept));
     struct progress progress = progress_of(kept, post->number, &kept->arena);
@@ -176,7 +197,7 @@ static enum seq_outcome prepare(struct txn *kept, void *context)
     if (!commit->repairs)
         TRY(check(kept, passage, &progress, count));
     if (passage->batch && !is_stopped(passage))
-        TRY(take_turn(kept, passage, &progress));
+        TRY(check_rivals(kept, passage));
     /* The pending batch stays as it was, for the repair to count. */
     kept->discarded = is_stopped(passage);
     if (kept->discarded)
@@ -186,7 +207,7 @@ static enum seq_outcome prepare(struct txn *kept, void *context)
     const char *cursor = progress.cursor;
     follow_database(&progress, state_of(passage->txn), count);
     if (passage->batch) {
-        commit->number = progress.prepared = MAX(progress.prepared, progress.confirmed) + 1;
+        commit->number = progress.prepared = MAX(last_number(&progress), post->last_commit) + 1;
         progress.batch = passage->batch;
         progress.next_cursor = copy_goes_on && g_strcmp0(progress.cursor, cursor) == 0
                                    ? commit->next_cursor

@@ -8,9 +8,9 @@
  *
  * A batch that a crash leaves pending is settled by the next commit, so it causes no gap.
  *
- * The databases of one slot, such as an old and a new one, do not share that lock. So
- * the witness records whose *turn* it is. Another watch takes the turn only if its database has the
- * holder's last commit, or has been compared with it. On the thread of the transaction.
+ * A *rival*, such as the old database beside a new one, does not share that lock. So a commit is
+ * prepared only if the database has each rival's last commit, or has been compared with it. On the
+ * thread of the transaction.
  */
 #ifndef SEQ_WITNESS_COMMIT_H
 #define SEQ_WITNESS_COMMIT_H
@@ -22,15 +22,24 @@ struct post {
     struct witness *witness;
     int64_t number; /* 0 until there is one */
     char *id;
-    char *cursor;     /* as in its progress, when that was last read */
-    char *slot;       /* the watch's, which names the meta that says whose turn it is */
-    GArray *compared; /* how far each watch had got when the database was last assessed */
-    struct txn kept;  /* the witness's working copy, from preparing to confirming */
+    char *cursor; /* as in its progress, when that was last read */
+
+    /* Of the other watches, when the database was last assessed. */
+    GArray *rivals;
+    GPtrArray *identities;
+    int64_t last_commit; /* of any */
+    int64_t next_watch;  /* the number that a new one would get */
+
+    struct txn kept; /* the witness's working copy, from preparing to confirming */
 };
 
-/* `watches` are all that the database has just been assessed against. */
-void post_take(struct post *post, const struct watch *watch, const GPtrArray *watches);
+/* `watches` are all that the database has just been assessed against, and include the `rivals`. */
+void post_take(struct post *post, const struct watch *watch, const GPtrArray *rivals,
+               const GPtrArray *watches);
 void post_clear(struct post *post);
+
+/* Whether the witness had a watch of that database, and so has compared this one with it. */
+bool post_has_watched(const struct post *post, const char *identity);
 
 /* One commit on its way. Starts zeroed. */
 struct commit {
@@ -41,7 +50,7 @@ struct commit {
     int64_t number;
     enum {
         FOUND_NOTHING,
-        FOUND_OTHER_COUNT, /* the database lacks a commit or the turn, or the witness the watch */
+        FOUND_OTHER_COUNT, /* the database lacks a commit, or the watches have changed */
         FOUND_LOW_COUNTER,
     } finding;
 };

@@ -62,7 +62,6 @@ static void take_database(struct old_file *old, const char *text)
                             .identity = json_text_at(arena, json, "identity"),
                             .address = json_text_at(arena, json, "address"),
                             .backend = json_text_at(arena, json, "backend"),
-                            .line = "",
                             .roster = json_take_text(arena, roster),
                             .progress.confirmed = json_number_at(json, "commits")};
     if (watch->number <= 0 || !watch->identity || !watch->address || !watch->backend)
@@ -182,6 +181,18 @@ static const char *id_for(struct txn *kept, const struct old_file *old, guint in
     return arena_strdup(&kept->arena, old->id);
 }
 
+/* The old file compared only databases that had the same backend name. */
+static struct span line_for(const struct old_file *old, const struct watch *watch)
+{
+    int64_t line = watch->number;
+    for (guint i = 0; i < old->watches->len; i++) {
+        const struct watch *other = old->watches->pdata[i];
+        if (strcmp(other->backend, watch->backend) == 0)
+            line = MIN(line, other->number);
+    }
+    return (struct span){line, line};
+}
+
 static enum seq_outcome store_all(struct txn *kept, void *context)
 {
     struct old_file *old = context;
@@ -203,7 +214,8 @@ static enum seq_outcome store_all(struct txn *kept, void *context)
         }
         watch->fingerprint = kept->traits.fingerprint;
         watch->progress.id = id_for(kept, old, i);
-        watch->progress.used_at = USED_BEFORE_CONVERSION;
+        watch->lines = line_for(old, watch);
+        watch->progress.usage = USED_BEFORE_CONVERSION;
         watch->progress.coverage = COVERS_ALL;
         watch->progress.cursor = watch->progress.next_cursor = CURSOR_START;
         add_intents(old, watch);

@@ -42,8 +42,8 @@ static void encode(GString *fields, const struct mark *mark)
         fields_add_number(fields, mark->version);
         return;
     }
-    const int64_t numbers[] = {mark->edits,      row->deleted, row->sequence,
-                               row->code_length, row->version, row->sort};
+    const int64_t numbers[] = {mark->edits,      mark->is_leftover, row->deleted, row->sequence,
+                               row->code_length, row->version,      row->sort};
     const char *const texts[] = {row->seq_name, row->remark, row->create_time, row->create_by,
                                  row->update_by};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
@@ -64,6 +64,7 @@ static bool decode(const char *text, struct arena *arena, struct mark *mark)
     }
     row->prefix = mark->name;
     mark->edits = fields_take_number(&reader);
+    mark->is_leftover = fields_take_number(&reader);
     row->deleted = fields_take_number(&reader);
     int64_t *const numbers[] = {&row->sequence, &row->code_length, &row->version, &row->sort};
     const char **const texts[] = {&row->seq_name, &row->remark, &row->create_time, &row->create_by,
@@ -89,10 +90,13 @@ static void add_row(GString *batch, struct txn *txn, const struct seq_row *row)
     /* Only another program can have stored such a prefix, and no request can name it. */
     if (!*row->prefix || !g_utf8_validate(row->prefix, -1, NULL))
         return;
+    bool is_leftover = txn->config->backend_count > 1 &&
+                       config_rule(txn->config, row->prefix).backend != txn->backend;
     batch_add(batch, &(struct mark){.kind = MARK_ROW,
                                     .name = row->prefix,
                                     .value = txn_meta(txn, META_DETAILS, row->prefix)->meta.value,
                                     .row = *row,
+                                    .is_leftover = is_leftover,
                                     .edits = details_of(txn, row->prefix)->edits.known});
 }
 
@@ -241,6 +245,50 @@ enum seq_outcome marks_read_searched(struct txn *kept, int64_t watch, const stru
     }
     collect(kept, kind, &kept->arena, marks);
     return SEQ_DONE;
+}
+
+struct contest {
+    const GArray *others;
+    GArray *marks;
+};
+
+static bool is_superseded(struct txn *kept, const char *kind, const struct mark *mark)
+{
+    const struct seq_meta *meta = &txn_meta(kept, kind, mark->name)->meta;
+    struct mark other = {.kind = MARK_ROW, .name = mark->name};
+    return meta->value && meta->version > mark->commit &&
+           decode(meta->value, &kept->arena, &other) && !other.is_leftover &&
+           (other.row.sequence >= mark->row.sequence || other.edits > mark->edits);
+}
+
+static bool may_be_superseded(const struct mark *mark)
+{
+    return is_of_row(mark) && mark->commit > 0;
+}
+
+static enum seq_outcome remove_superseded(struct txn *kept, void *context)
+{
+    const struct contest *contest = context;
+    GArray *marks = contest->marks;
+    const struct mark *first = (const void *)marks->data;
+    for (guint other = 0; other < contest->others->len; other++) {
+        const char *kind =
+            kept_kind(&kept->arena, g_array_index(contest->others, int64_t, other), MARK_ROW);
+        for (guint i = 0; i < marks->len; i++)
+            if (may_be_superseded(&first[i]))
+                txn_ask_meta(kept, kind, first[i].name);
+        TRY(txn_search(kept));
+        for (guint i = marks->len; i-- > 0;)
+            if (may_be_superseded(&first[i]) && is_superseded(kept, kind, &first[i]))
+                g_array_remove_index_fast(marks, i);
+    }
+    return SEQ_DONE;
+}
+
+enum seq_outcome marks_remove_superseded(struct witness *witness, const GArray *others,
+                                         GArray *marks, struct seq_error *error)
+{
+    return witness_read(witness, remove_superseded, &(struct contest){others, marks}, error);
 }
 
 bool mark_from_recent(struct database *database, const char *prefix, struct mark *mark)

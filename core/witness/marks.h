@@ -20,6 +20,7 @@ struct mark {
     struct seq_row row; /* `deleted` if the prefix has been given up */
     int64_t edits;      /* how many were known; see struct edit_counts */
     int64_t commit;     /* the number of the watch's that made it; 0 for a pending one */
+    bool is_leftover;   /* the rules sent its prefix to another backend */
     bool is_missed;     /* the database does not descend from that commit */
     bool is_remembered; /* by this process, whose witness has it too */
 };
@@ -64,6 +65,13 @@ enum seq_outcome marks_read(struct witness *witness, struct mark_reader *reader,
 void marks_ask_searched(struct txn *kept, int64_t watch, const struct txn *txn);
 enum seq_outcome marks_read_searched(struct txn *kept, int64_t watch, const struct txn *txn,
                                      GArray *marks);
+
+/*
+ * Removes the marks of sequences that one of the `others`, an array of watch numbers, has taken
+ * over: it has a later mark that is as high, or that an edit has lowered.
+ */
+enum seq_outcome marks_remove_superseded(struct witness *witness, const GArray *others,
+                                         GArray *marks, struct seq_error *error);
 
 /* What this process last committed to a prefix, as a mark. False if it does not remember. */
 bool mark_from_recent(struct database *database, const char *prefix, struct mark *mark);

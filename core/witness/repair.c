@@ -7,7 +7,6 @@
 #include "txn/entry.h"
 #include "txn/save.h"
 #include "txn/state.h"
-#include "witness/scan.h"
 
 #include <inttypes.h>
 
@@ -113,14 +112,12 @@ static enum seq_outcome merge_stretch(struct txn *txn, const GArray *marks, void
     return SEQ_DONE;
 }
 
-enum seq_outcome repair_from(struct txn *txn, struct witness *witness, const struct watch *watch,
+enum seq_outcome repair_from(struct txn *txn, struct witness *witness, const struct source *source,
                              struct repair *repair)
 {
     struct scan scan = {
         .each = merge_stretch, .context = repair, .includes_pending = !repair->keeps_columns};
-    return watch ? scan_watch(txn, witness, watch,
-                              strcmp(watch->identity, state_of(txn)->identity) != 0, &scan)
-                 : scan_recent(txn, &scan);
+    return source ? scan_watch(txn, witness, source, &scan) : scan_recent(txn, &scan);
 }
 
 static enum seq_outcome add_margin_to_stretch(struct txn *txn, struct seq_window *window,

@@ -5,7 +5,7 @@
 #ifndef SEQ_WITNESS_REPAIR_H
 #define SEQ_WITNESS_REPAIR_H
 
-#include "witness/watch.h"
+#include "witness/scan.h"
 
 struct repair {
     bool is_quiet;      /* it logs nothing */
@@ -15,9 +15,9 @@ struct repair {
 };
 
 /*
- * Merges a watch's marks, with its pending batch; or for a NULL watch, this process's recent rows.
+ * Merges a watch's marks, with its pending batch; or for a NULL source, this process's recent rows.
  */
-enum seq_outcome repair_from(struct txn *txn, struct witness *witness, const struct watch *watch,
+enum seq_outcome repair_from(struct txn *txn, struct witness *witness, const struct source *source,
                              struct repair *repair);
 
 /* Adds `margin` to every counter, and counts them. */

@@ -1,5 +1,7 @@
 #include "witness/scan.h"
 
+#include "series/stored.h"
+#include "series/uses.h"
 #include "txn/save.h"
 #include "txn/territory.h"
 
@@ -13,43 +15,28 @@ static enum seq_outcome scan_stretch(struct txn *txn, const GArray *marks, const
     return txn_save(&stretch);
 }
 
-static enum seq_outcome read_fences(struct txn *txn, struct witness *witness,
-                                    const struct watch *watch, GHashTable *fences)
+/* As an import would share them out. */
+static bool is_sent_here(struct txn *txn, const struct mark *mark)
 {
-    g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
-    struct mark_reader reader = {.watch = watch->number, .marks = marks};
-    enum seq_outcome outcome = SEQ_DONE;
-    while (outcome == SEQ_DONE && !reader.has_ended) {
-        connection_progress(txn->connection);
-        outcome = marks_read(witness, &reader, &txn->connection->error);
-        for (guint i = 0; outcome == SEQ_DONE && i < marks->len; i++) {
-            const struct mark *mark = &g_array_index(marks, struct mark, i);
-            if (strcmp(mark->kind, META_FENCE) == 0 && mark->value && *mark->value)
-                g_hash_table_add(fences, g_strdup(mark->name));
-        }
-    }
-    arena_clear(&reader.arena);
-    return outcome;
+    const char *prefix = strcmp(mark->kind, MARK_ROW) == 0   ? mark->name
+                         : strcmp(mark->kind, META_USE) == 0 ? use_prefix(&txn->arena, mark->name)
+                                                             : NULL;
+    return prefix ? config_rule(txn->config, prefix).backend == txn->backend
+                  : txn->backend == 0 || strcmp(mark->kind, META_SERIES) != 0;
 }
 
-/*
- * A row that the rules send elsewhere still counts until it has been shut, or nobody would know of
- * its codes.
- */
-static bool is_inherited(const struct txn *txn, GHashTable *fences, const struct mark *mark)
+static bool applies(struct txn *txn, const struct source *source, const struct mark *mark)
 {
-    if (strcmp(mark->kind, MARK_ROW) == 0)
-        return !g_hash_table_contains(fences, mark->name) ||
-               config_rule(txn->config, mark->name).backend == txn->backend;
-    return strcmp(mark->kind, META_ROUTING) != 0 && strcmp(mark->kind, META_FENCE) != 0;
+    if (source->has_other_identity &&
+        (strcmp(mark->kind, META_ROUTING) == 0 || strcmp(mark->kind, META_FENCE) == 0))
+        return false;
+    return !source->is_shared_out || is_sent_here(txn, mark);
 }
 
-enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const struct watch *watch,
-                            bool has_other_identity, const struct scan *scan)
+enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const struct source *source,
+                            const struct scan *scan)
 {
-    g_autoptr(GHashTable) fences = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (has_other_identity && scan->skips_moved && txn->config->backend_count > 1)
-        TRY(read_fences(txn, witness, watch, fences));
+    const struct watch *watch = source->watch;
     g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
     struct mark_reader reader = {.watch = watch->number, .only = scan->prefix, .marks = marks};
     if (scan->includes_pending && watch->progress.batch)
@@ -63,13 +50,17 @@ enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const stru
             struct mark *mark = &g_array_index(marks, struct mark, i);
             /* Without the database's lock, a mark may be newer than the count that was read. */
             mark->is_missed = count < (mark->commit > 0 ? MIN(mark->commit, confirmed) : confirmed);
-            if (has_other_identity && !is_inherited(txn, fences, mark))
+            if (!applies(txn, source, mark))
                 g_array_remove_index_fast(marks, i);
         }
-        if (marks->len > 0)
+        if (source->successors)
+            outcome = marks_remove_superseded(witness, source->successors, marks,
+                                              &txn->connection->error);
+        if (outcome == SEQ_DONE && marks->len > 0)
             outcome = scan_stretch(txn, marks, scan);
         if (outcome != SEQ_DONE || reader.has_ended || (has_read && scan->stops_early))
             break;
+        connection_progress(txn->connection);
         outcome = marks_read(witness, &reader, &txn->connection->error);
     }
     arena_clear(&reader.arena);

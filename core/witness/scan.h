@@ -15,15 +15,20 @@ struct scan {
     scan_fn *each;
     void *context;
     bool includes_pending;
-    /* Leaves out the rows that another database had shut, and that the rules send elsewhere. */
-    bool skips_moved;
     bool stops_early;   /* after the first stretch */
     const char *prefix; /* the only one to read, or NULL */
 };
 
-/* From a database with another identity, it leaves out the territory and the fences. */
-enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const struct watch *watch,
-                            bool has_other_identity, const struct scan *scan);
+/* Which of a watch's marks apply to the database at hand. */
+struct source {
+    const struct watch *watch;
+    bool has_other_identity;  /* then its territory and fences do not */
+    bool is_shared_out;       /* then only those do that the rules send to this backend */
+    const GArray *successors; /* the numbers of the watches that may supersede them; or NULL */
+};
+
+enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const struct source *source,
+                            const struct scan *scan);
 
 /* The same for what this process remembers of its own commits. */
 enum seq_outcome scan_recent(struct txn *txn, const struct scan *scan);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "gapless/undecided.h"
 #include "txn/state.h"
+#include "txn/territory.h"
 #include "witness/repair.h"
 
 static bool same(const char *one, const char *other)
@@ -24,13 +25,11 @@ static struct watch *new_watch(struct txn *txn, const struct witness *witness,
                                const GPtrArray *watches, const struct assessment *found)
 {
     struct watch *watch = arena_new(&txn->arena, struct watch, 1);
-    *watch = (struct watch){.identity = state_of(txn)->identity,
+    *watch = (struct watch){.number = watches_next_number(watches),
+                            .identity = state_of(txn)->identity,
                             .address = found->address,
                             .fingerprint = witness->connection.traits.fingerprint,
                             .progress = {.id = txn_random_name(txn), .cursor = CURSOR_START}};
-    for (guint i = 0; i < watches->len; i++)
-        watch->number = MAX(watch->number, ((const struct watch *)watches->pdata[i])->number);
-    watch->number++;
     return watch;
 }
 
@@ -65,10 +64,11 @@ static enum seq_outcome keep_own_watch(struct txn *txn, struct witness *witness,
                         same(own->progress.bulk_change, state_of(txn)->bulk_change));
     own->roster = json_take_text(&txn->arena, json_incref(memory));
     own->backend = txn_backend_name(txn);
-    own->line = found->line;
-    own->slot = found->slot ? found->slot : own->identity;
+    own->share = found->relations.share;
+    own->lines = found->relations.lines;
     if (dry_run || (same(own->roster, before.roster) && same(own->backend, before.backend) &&
-                    same(own->line, before.line) && same(own->slot, before.slot)))
+                    same(own->share, before.share) &&
+                    memcmp(&own->lines, &before.lines, sizeof own->lines) == 0))
         return SEQ_DONE;
     return witness_write(witness, 0, save_watch, &(struct keeping){own, is_new},
                          &txn->connection->error);
@@ -97,15 +97,16 @@ static enum coverage coverage_of(const struct txn *txn, const struct watch *watc
     if (has_pending && progress->cursor && !progress->next_cursor)
         return COVERS_ALL;
     /* A text file had no marks for what was drawn before it was first used. */
-    return progress->used_at == USED_BEFORE_CONVERSION && count == 0 ? COVERS_OWN
-                                                                     : progress->coverage;
+    return progress->usage == USED_BEFORE_CONVERSION && count == 0 ? COVERS_OWN
+                                                                   : progress->coverage;
 }
 
 /* Merges a watch's marks, and has the roster say so. */
 static enum seq_outcome add_marks(struct txn *txn, struct witness *witness,
-                                  const struct watch *watch, struct repair *repair)
+                                  const struct source *source, struct repair *repair)
 {
-    TRY(repair_from(txn, witness, watch, repair));
+    const struct watch *watch = source->watch;
+    TRY(repair_from(txn, witness, source, repair));
     enum coverage coverage = coverage_of(txn, watch);
     json_auto_t *memory = json_object_from(watch->roster);
     struct roster_member *member = roster_add(txn, watch->progress.id, witness->name);
@@ -122,8 +123,10 @@ static enum seq_outcome add_marks(struct txn *txn, struct witness *witness,
 static enum seq_outcome add_all_marks(struct txn *txn, struct witness *witness,
                                       const struct assessment *found, struct repair *repair)
 {
-    for (guint i = 0; witness && i < found->kin->len; i++)
-        TRY(add_marks(txn, witness, found->kin->pdata[i], repair));
+    for (guint i = 0; witness && i < found->kin->len; i++) {
+        struct source source = assess_source(found, found->kin->pdata[i]);
+        TRY(add_marks(txn, witness, &source, repair));
+    }
     TRY(repair_from(txn, NULL, NULL, repair));
     if (repair->has_changed)
         state_note_bulk_change(txn);
@@ -193,12 +196,25 @@ static enum seq_outcome inherit(struct txn *txn, struct witness *witness,
                                 const struct assessment *found)
 {
     struct repair repair = {.keeps_columns = true};
-    for (guint i = 0; witness && i < found->formers->len; i++)
-        TRY((found->has_unheard ? add_marks : repair_from)(txn, witness, found->formers->pdata[i],
-                                                           &repair));
+    for (guint i = 0; witness && i < found->formers->len; i++) {
+        struct source source = assess_source(found, found->formers->pdata[i]);
+        TRY((found->has_unheard ? add_marks : repair_from)(txn, witness, &source, &repair));
+    }
     if (repair.has_changed)
         state_note_bulk_change(txn);
     return SEQ_DONE;
+}
+
+/* Spares the next comparison with the formers. Until its commit, a repair may yet be lost. */
+static enum seq_outcome note_comparison(struct txn *txn, struct witness *witness,
+                                        const struct sync_order *order,
+                                        const struct assessment *found)
+{
+    if (txn->dirty || order->dry_run || same(found->own->compared, found->relations.digest))
+        return SEQ_DONE;
+    found->own->compared = found->relations.digest;
+    return witness_write(witness, 0, save_watch, &(struct keeping){found->own, false},
+                         &txn->connection->error);
 }
 
 static const char *other_address(const struct assessment *found)
@@ -218,7 +234,10 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
     struct assessment found;
     post_clear(post);
     TRY(watches_read(txn, witness, &watches));
-    TRY(assess(txn, witness, watches, order->depth, &found));
+    struct depth depth = order->depth;
+    depth.all_formers = order->recovers;
+    depth.abandons = order->recovers && order->awaits_margin;
+    TRY(assess(txn, witness, watches, depth, &found));
     *result = (struct sync_result){.facts = found.facts, .verdict = verdict_of(&found.facts)};
     error_set(&result->other_address, "%s", other_address(&found));
     if ((result->verdict == VERDICT_FOREIGN && !order->recovers) ||
@@ -240,8 +259,10 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
         hold_review(txn);
     if (witness && order->retires && !state_of(txn)->hold.name)
         enlist(txn, witness, found.own, true);
-    if (witness)
-        post_take(post, found.own, watches);
+    if (witness) {
+        TRY(note_comparison(txn, witness, order, &found));
+        post_take(post, found.own, found.relations.rivals, watches);
+    }
     const struct hold *hold = &state_of(txn)->hold;
     result->hold.stays = hold->name != NULL;
     error_set(&result->hold.awaited, "%s", hold->awaited ? hold->awaited : "");
@@ -250,8 +271,12 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
 
 enum seq_outcome sync_start_anew(struct txn *txn, const struct witness *witness)
 {
+    struct meta_state *territory = territory_meta(txn);
+    TRY(txn_search(txn));
     TRY(roster_load(txn));
     TRY(gapless_forget(txn));
+    if (territory->meta.value)
+        txn_put_meta(txn, territory, NULL);
     roster_clear(txn);
     struct database_state *state = state_of(txn);
     *state = (struct database_state){

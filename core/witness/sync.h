@@ -33,7 +33,7 @@ struct sync_result {
 enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct sync_order *order,
                                struct commit *commit, struct sync_result *result);
 
-/* Makes the database one of its own: with a new identity, no witnesses and no hold. */
+/* Makes the database one of its own: with a new identity, and no witnesses, peers or hold. */
 enum seq_outcome sync_start_anew(struct txn *txn, const struct witness *witness);
 
 #endif

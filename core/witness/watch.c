@@ -19,12 +19,12 @@ struct progress progress_of(struct txn *kept, int64_t number, struct arena *aren
     if (!value)
         return progress;
     struct field_reader reader = {.next = value, .arena = arena};
-    int64_t *const numbers[] = {&progress.confirmed, &progress.prepared, &progress.dropped,
-                                &progress.used_at};
+    int64_t *const numbers[] = {&progress.confirmed, &progress.prepared, &progress.dropped};
     const char **const texts[] = {&progress.id,          &progress.cursor, &progress.next_cursor,
                                   &progress.bulk_change, &progress.hold,   &progress.batch};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         *numbers[i] = fields_take_number(&reader);
+    progress.usage = (enum usage)fields_take_number(&reader);
     progress.coverage = (enum coverage)fields_take_number(&reader);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = fields_take(&reader);
@@ -36,7 +36,7 @@ struct progress progress_of(struct txn *kept, int64_t number, struct arena *aren
 void progress_save(struct txn *kept, int64_t number, const struct progress *progress)
 {
     const int64_t numbers[] = {progress->confirmed, progress->prepared, progress->dropped,
-                               progress->used_at, progress->coverage};
+                               progress->usage, progress->coverage};
     const char *const texts[] = {progress->id,          progress->cursor, progress->next_cursor,
                                  progress->bulk_change, progress->hold,   progress->batch};
     g_autoptr(GString) fields = g_string_sized_new(500);
@@ -62,12 +62,13 @@ static struct watch *parse_watch(struct txn *kept, const struct seq_meta *meta, 
     watch->identity = json_text_at(arena, json, "identity");
     watch->address = json_text_at(arena, json, "address");
     watch->backend = json_text_at(arena, json, "backend");
-    watch->line = json_text_at(arena, json, "line");
-    watch->slot = json_text_at(arena, json, "slot");
-    watch->slot = watch->slot ? watch->slot : watch->identity;
+    watch->share = json_text_at(arena, json, "share");
+    watch->lines =
+        (struct span){json_number_at(json, "firstLine"), json_number_at(json, "lastLine")};
+    watch->compared = json_text_at(arena, json, "compared");
     watch->fingerprint = json_text_at(arena, json, "fingerprint");
     watch->roster = json_text_at(arena, json, "roster");
-    if (!watch->identity || !watch->address || !watch->backend || !watch->line)
+    if (!watch->identity || !watch->address || !watch->backend)
         txn_fault(kept, "its record of a database is damaged");
     return watch;
 }
@@ -95,7 +96,7 @@ static enum seq_outcome read_all(struct txn *kept, void *context)
 
 enum seq_outcome watches_read(struct txn *txn, struct witness *witness, GPtrArray **watches)
 {
-    *watches = txn_keep(txn, NULL, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    *watches = txn_new_array(txn);
     if (!witness || !witness_is_open(witness))
         return SEQ_DONE;
     return witness_read(witness, read_all, &(struct reading){&txn->arena, *watches},
@@ -112,12 +113,14 @@ enum seq_outcome watch_save(struct txn *kept, const struct watch *watch, bool is
         return SEQ_CONFLICT;
     }
     /* clang-format off */
-    json_t *json = json_pack("{ss ss ss ss ss* ss* ss*}",
+    json_t *json = json_pack("{ss ss ss ss* sI sI ss* ss* ss*}",
                              "identity", watch->identity,
                              "address", watch->address,
                              "backend", watch->backend,
-                             "line", watch->line,
-                             "slot", watch->slot,
+                             "share", watch->share,
+                             "firstLine", (json_int_t)watch->lines.first,
+                             "lastLine", (json_int_t)watch->lines.last,
+                             "compared", watch->compared,
                              "fingerprint", watch->fingerprint,
                              "roster", watch->roster);
     /* clang-format on */
@@ -131,4 +134,12 @@ int64_t watch_count(const struct txn *txn, const struct watch *watch)
 {
     const struct roster_member *member = roster_find(txn, watch->progress.id);
     return member ? member->meta->meta.read_version : 0;
+}
+
+int64_t watches_next_number(const GPtrArray *watches)
+{
+    int64_t last = 0;
+    for (guint i = 0; i < watches->len; i++)
+        last = MAX(last, ((const struct watch *)watches->pdata[i])->number);
+    return last + 1;
 }

@@ -7,28 +7,30 @@
 #ifndef SEQ_WITNESS_WATCH_H
 #define SEQ_WITNESS_WATCH_H
 
+#include "txn/views.h"
 #include "witness/roster.h"
 #include "witness/store.h"
 
 struct progress {
     const char *id; /* the watch's */
 
-    /* Commits are numbered, and no number is used twice. */
+    /* Commits are numbered. A number is above all that the watch had seen, of any other too. */
     int64_t confirmed; /* the last that is known to have happened */
     int64_t prepared;  /* the last that was about to */
     int64_t dropped;   /* the last that is known not to have */
     const char *batch; /* the marks of `prepared` until it is one or the other; else NULL */
-    int64_t used_at;   /* Unix time of `confirmed` in microseconds, or 0 */
 
+    enum usage {
+        USED_NEVER = 0,
+        USED_BEFORE_CONVERSION = 1, /* from a text file, and not since */
+        USED_SINCE = 2,
+    } usage; /* the numbers are stored */
     enum coverage coverage;
     const char *cursor; /* where the copying of the database goes on, or NULL if it is complete */
     const char *next_cursor; /* the same once `prepared` has happened */
     const char *bulk_change; /* the database's, when the copying began */
     const char *hold;        /* the last that the watch has seen, or NULL */
 };
-
-/* The `used_at` of a watch that has made no commit since it was converted from a text file. */
-#define USED_BEFORE_CONVERSION 1
 
 /* Where the copying of a database begins. */
 #define CURSOR_START ""
@@ -38,10 +40,9 @@ struct watch {
     const char *identity; /* the database's */
     const char *address;
     const char *backend;
-    /* Equal for all of a site's databases, until `recover --forget` starts another. */
-    const char *line;
-    /* The identity of the first in a succession of databases, whatever their names. */
-    const char *slot;
+    const char *share;       /* its territory_table(), as text; or NULL */
+    struct span lines;       /* see formers.h */
+    const char *compared;    /* the `digest` of the formers that it has caught up with, or NULL */
     const char *fingerprint; /* the witness's own, when the watch began */
     const char *roster;      /* see roster_remember() */
     struct progress progress;
@@ -54,6 +55,14 @@ void progress_save(struct txn *kept, int64_t number, const struct progress *prog
 
 /* How many of a watch's commits the database has. Its roster must have been read. */
 int64_t watch_count(const struct txn *txn, const struct watch *watch);
+
+static inline bool watch_is_later(const struct watch *watch, const struct watch *other)
+{
+    return !other || watch->progress.confirmed > other->progress.confirmed;
+}
+
+/* The number for a watch that is added to these. */
+int64_t watches_next_number(const GPtrArray *watches);
 
 /* Reads every watch into a new array that `txn` owns. A closed or NULL witness has none. */
 enum seq_outcome watches_read(struct txn *txn, struct witness *witness, GPtrArray **watches);

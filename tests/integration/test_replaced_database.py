@@ -4,50 +4,9 @@ import shutil
 
 import pytest
 
-from harness import cli
-from harness.server import write_config
+from sites import put_over, site_fixture, to  # noqa: F401
 
 pytestmark = pytest.mark.disk
-
-
-class Site:
-    """A configuration of SQLite backends, used through the shell."""
-
-    def __init__(self, path, witness):
-        self.path, self.witness = path, witness
-
-    def use(self, rules=(), **files):
-        backends = [{"name": name, "driver": "sqlite", "path": str(self.path.with_name(file))}
-                    for name, file in files.items()]
-        write_config(self.path, {"backends": backends, "rules": list(rules),
-                                 "witness": self.witness})
-        return self
-
-    def __call__(self, *words, **options):
-        done = cli(*words, "-c", self.path, **options)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout.strip()
-
-    def refusal(self, *words):
-        done = cli(*words, "-c", self.path)
-        assert done.returncode != 0, done.stdout
-        return done.stderr
-
-
-@pytest.fixture
-def site(tmp_path):
-    """site(name, witness) makes a Site. Without a witness it has the common one."""
-    return lambda name, witness="common.witness": Site(tmp_path / f"{name}.yaml", witness)
-
-
-def put_over(folder, source, target):
-    for file in folder.glob(f"{target}*"):
-        file.unlink()
-    shutil.copy(folder / source, folder / target)
-
-
-def to(backend):
-    return [{"match": "Q*", "backend": backend}]
 
 
 @pytest.mark.parametrize("edited", [

@@ -304,6 +304,11 @@ void callers_expect_recover(struct round *round)
     round->callers->was_restored = true;
 }
 
+void callers_expect_import(struct round *round)
+{
+    round->callers->was_restored = true;
+}
+
 void callers_finish(struct round *round)
 {
     FOR_EACH_CALLER (caller, round)

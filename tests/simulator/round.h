@@ -324,6 +324,8 @@ void callers_interfere(struct round *round);
 void callers_note_restore(struct round *round, bool witnesses_know_all);
 /* `recover` gives up the released numbers, but must still heed the open transactions. */
 void callers_expect_recover(struct round *round);
+/* The numbers that an export covers are not drawn again once it has been imported. */
+void callers_expect_import(struct round *round);
 void step_callers(struct round *round);
 /* Ends every transaction, and demands that no number is missing and no ticket left. */
 void callers_finish(struct round *round);

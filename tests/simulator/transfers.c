@@ -46,6 +46,7 @@ static void import_the_export(struct round *round)
 {
     g_autoptr(GArray) before = rows_read(round);
     tell(round, "the export is imported");
+    callers_expect_import(round);
     import(round, random_server(round), round->export);
     g_clear_pointer(&round->export, g_free);
     if (!round->was_lowered && !round->was_restored && !round->had_cache)

@@ -1,0 +1,120 @@
+"""Backends are merged, split, retired and added, and each prefix goes on from its latest code."""
+
+import pytest
+
+from harness.clock import Clock
+from sites import site_fixture, to  # noqa: F401
+
+pytestmark = pytest.mark.disk
+
+ONE = {"main": "one.db"}
+TWO = {"rules": to("billing"), "main": "main.db", "billing": "billing.db"}
+
+
+def draw_both(site):
+    return site("next", "Q"), site("next", "Z")
+
+
+def carry(site, **configuration):
+    """Goes over to that configuration by export and import."""
+    exported = site("export") + "\n"
+    site.use(**configuration)("import", input=exported)
+
+
+@pytest.mark.parametrize("before, after", [(TWO, ONE), (ONE, TWO)], ids=["merge", "split"])
+@pytest.mark.parametrize("prefix", ["Q", "Z"])
+def test_the_former_databases_go_on_only_above_the_new_ones(site, before, after, prefix):
+    live = site("live").use(**before)
+    assert draw_both(live) == ("Q0001", "Z0001")
+    carry(live, **after)
+    assert live("next", prefix) == f"{prefix}0002"
+    assert "would_repeat" in live.use(**before).refusal("next", prefix)
+    live("recover")
+    assert live("next", prefix) == f"{prefix}0003"
+
+
+def test_a_backend_that_is_gone_for_good_leaves_its_marks(site):
+    live = site("live").use(**TWO)
+    draw_both(live)
+    exported = live("export") + "\n"
+    assert (live("next", "Q"), live("next", "Q-")) == ("Q0002", "Q-0001")
+    live.use(main="main.db")("import", input=exported)
+    live("recover", "--margin", "0")
+    assert (live("next", "Q"), live("next", "Q-")) == ("Q0003", "Q-0002")
+
+
+@pytest.mark.parametrize("witness", ["common.witness", "stale.witness", "off"])
+def test_a_stale_file_does_not_reopen_a_database_whose_name_has_passed_on(site, witness):
+    live, stale = site("live").use(main="old.db"), site("stale", witness).use(main="old.db")
+    assert [each("next", "Q") for each in (live, stale)] == ["Q0001", "Q0002"]
+    live.use(main="new.db", old="old.db")("move")
+    assert "another database that was backend main" in stale.refusal("move")
+    for prefix in "Q", "Z":
+        assert "would_repeat" in stale.refusal("next", prefix)
+    assert draw_both(live) == ("Q0003", "Z0001")
+
+
+def test_a_new_server_with_a_wrong_path_does_not_start_that_backend_again(site):
+    live = site("live").use(**TWO)
+    draw_both(live)
+    assert "would_repeat" in site("new", "new.witness").use(
+        **{**TWO, "billing": "biling.db"}).refusal("next", "Q")
+    assert draw_both(live) == ("Q0002", "Z0002")
+
+
+def test_a_clock_that_was_ahead_does_not_make_a_database_the_later_one(site, tmp_path):
+    live = site("live").use(main="old.db")
+    live("next", "Q", env=Clock(tmp_path, "2037-01-01T00:00:00+00:00").env)
+    carry(live, main="new.db")
+    assert live("next", "Q") == "Q0002"
+    assert "would_repeat" in live.use(main="old.db").refusal("next", "Q")
+
+
+def test_a_successor_stops_its_predecessor_in_a_witness_that_two_sites_share(site):
+    shop, depot = site("shop").use(main="shop.db"), site("depot").use(main="depot.db")
+    shop("next", "Q")
+    depot("recover", "--forget")
+    assert depot("next", "Q") == "Q0001"
+    carry(shop, main="new.db")
+    assert shop("next", "Q") == "Q0002"
+    assert "would_repeat" in shop.use(main="shop.db").refusal("next", "Q")
+    depot("recover", "--forget")
+    assert (depot("next", "Q"), shop.use(main="new.db")("next", "Q")) == ("Q0002", "Q0003")
+
+
+def test_what_was_forgotten_in_place_does_not_hold_up_a_successor(site, tmp_path):
+    live = site("live").use(main="old.db")
+    live("next", "Q", "size=5")
+    for file in tmp_path.glob("old.db*"):
+        file.unlink()
+    live("recover", "--forget")
+    assert live("next", "Q") == "Q0001"
+    carry(live, main="new.db")
+    assert live("next", "Q") == "Q0002"
+
+
+@pytest.mark.parametrize("way", ["move", "import"])
+def test_a_retired_database_stops_no_later_change(site, way):
+    ledger = [{"match": "Q*", "ledger": True}]
+    live = site("live").use(ledger, retired="retired.db")
+    draw_both(live)
+    if way == "move":
+        live.use(ledger, main="main.db", retired="retired.db")("move")
+    else:
+        carry(live, rules=ledger, main="main.db")
+    live.use(ledger, main="main.db")("delete", "Z", "force=true")
+    assert live("next", "Q") == "Q0002"
+    live.use([{**ledger[0], "backend": "billing"}], retired="main.db", billing="billing.db")("move")
+    assert draw_both(live) == ("Q0003", "Z0001")
+    assert '"open":3' in live("audit", "Q", "--json")
+
+
+def test_deleting_what_a_move_left_behind_cancels_no_mark(site):
+    live = site("live").use(main="main.db")
+    live("next", "Q")
+    live.use(**TWO)("move")
+    exported = live("export", "--backend", "billing") + "\n"
+    assert live("next", "Q") == "Q0002"
+    live("delete", "id=1", "backend=main", "force=true")
+    live.use(**{**TWO, "billing": "older.db"})("import", input=exported)
+    assert "would_repeat" in live.refusal("next", "Q")
