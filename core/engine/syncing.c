@@ -12,6 +12,7 @@ struct syncing {
     struct sync_result pass; /* of the last transaction */
     struct sync_result *result;
     int passes;
+    bool has_fenced;
 };
 
 static void ask_territory(struct txn *txn, void *context G_GNUC_UNUSED)
@@ -95,7 +96,8 @@ static void publish_sync(struct txn *txn, void *context)
     engine->stamp = g_strdup(state->stamp);
     engine->identity = g_strdup(state->identity);
     engine->has_territory = territory_meta(txn)->meta.value != NULL;
-    engine->agrees_on_routing = territory_agrees(txn);
+    syncing->has_fenced |= syncing->pass.fenced > 0;
+    engine->agrees_on_routing = territory_agrees(txn) && !syncing->has_fenced;
     engine->depth = (struct depth){0};
     engine->is_synced = !txn->dirty;
     syncing->order.recovers = false;

@@ -99,6 +99,10 @@ static void find_kin(struct txn *txn, const GPtrArray *watches, struct assessmen
             watch_count(txn, watch) < watch->progress.confirmed)
             continue;
         g_ptr_array_add(found->kin, watch);
+        /* A database that this one was recovered from may since have become another backend. */
+        if (!here && !same(watch->identity, found->identity) &&
+            watch_is_other_backend(txn, watches, watch))
+            continue;
         facts->known_elsewhere |= !here && has_begun(txn, watch);
         if (watch_count(txn, watch) < watch->progress.confirmed)
             *(here ? &facts->lacks_commit : &facts->lacks_commit_elsewhere) = true;
@@ -141,7 +145,7 @@ struct source assess_source(const struct assessment *found, const struct watch *
     return (struct source){.watch = watch,
                            .has_other_identity = is_other,
                            .is_shared_out = is_other && !same(watch->address, found->address),
-                           .successors = is_own_history ? NULL : found->relations.related};
+                           .others = is_own_history ? NULL : found->relations.related};
 }
 
 struct comparison {
@@ -157,21 +161,40 @@ static enum seq_outcome compare(struct txn *stretch, const GArray *marks, void *
     return marks_count_above(stretch, marks, &comparison->above);
 }
 
-/* A database goes on from each former one whose marks bind it, and from its backend's last. */
+/*
+ * Whether a former database has an heir already: a later one of the same backend, or else one that
+ * has had its whole share, as none has after a split. One whose rules have changed may have had it.
+ */
+static bool has_heir(struct txn *txn, const GPtrArray *related, const struct watch *former)
+{
+    bool is_of_this_backend = watch_was_this_backend(txn, former);
+    for (guint i = 0; i < related->len; i++) {
+        const struct watch *other = related->pdata[i];
+        if (watch_is_later(other, former) &&
+            (is_of_this_backend ? watch_was_this_backend(txn, other)
+                                : same(other->share, former->share) || other->reshares > 0))
+            return true;
+    }
+    return false;
+}
+
+/* Even a former database without a mark that binds may have had series, or other witnesses. */
+static bool is_heir_to(struct txn *txn, const struct assessment *found, const struct watch *former)
+{
+    const struct relations *relations = &found->relations;
+    return roster_find(txn, former->progress.id) ||
+           (watch_is_later(former, last_to_begin(txn, found->kin)) &&
+            (watch_was_this_backend(txn, former) ||
+             g_ptr_array_find(relations->rivals, former, NULL)) &&
+            !has_heir(txn, relations->related, former));
+}
+
 static enum seq_outcome compare_formers(struct txn *txn, struct witness *witness,
                                         const GPtrArray *watches, struct depth depth,
                                         struct assessment *found)
 {
     const GPtrArray *formers = found->relations.formers;
     const struct watch *last_kin = last_to_begin(txn, found->kin);
-    const struct watch *last = last_kin;
-    if (found->own && same(found->own->compared, found->relations.digest) && !depth.all_formers)
-        return SEQ_DONE;
-    for (guint i = 0; i < formers->len; i++)
-        if (watch_was_this_backend(txn, formers->pdata[i]) &&
-            watch_is_later(formers->pdata[i], last))
-            last = formers->pdata[i];
-
     for (guint i = 0; i < formers->len; i++) {
         struct watch *former = formers->pdata[i];
         struct source source = assess_source(found, former);
@@ -182,7 +205,7 @@ static enum seq_outcome compare_formers(struct txn *txn, struct witness *witness
                                       .context = &comparison,
                                       .includes_pending = true,
                                       .prefix = depth.prefix}));
-        if (comparison.rows == 0 && former != last)
+        if (comparison.rows == 0 && !is_heir_to(txn, found, former))
             continue;
         g_ptr_array_insert(found->formers, comparison.above > 0 ? -1 : 0, former);
         found->facts.behind_former |= comparison.above > 0;
@@ -241,6 +264,8 @@ enum seq_outcome assess(struct txn *txn, struct witness *witness, const GPtrArra
                                                   .kin = found->kin,
                                                   .last_kin = last_to_begin(txn, found->kin),
                                                   .abandons = depth.abandons});
-    TRY(compare_formers(txn, witness, watches, depth, found));
+    found->is_compared = found->own && same(found->own->compared, found->relations.digest);
+    if (!found->is_compared || depth.all_formers)
+        TRY(compare_formers(txn, witness, watches, depth, found));
     return compare_kin(txn, witness, depth, found);
 }

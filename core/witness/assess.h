@@ -30,6 +30,7 @@ struct assessment {
     struct watch *own;    /* or NULL */
     GPtrArray *kin;       /* the watches whose marks are this database's, `own` among them */
     struct relations relations;
+    bool is_compared;   /* with those as they now are, by an earlier assessment */
     GPtrArray *formers; /* those that it has yet to go on from; any that it is behind come last */
     bool has_unheard;   /* one of those had other witnesses too, which may know of later codes */
 };
@@ -41,7 +42,7 @@ struct assessment {
 enum seq_outcome assess(struct txn *txn, struct witness *witness, const GPtrArray *watches,
                         struct depth depth, struct assessment *found);
 
-/* Which marks apply, of a watch among the kin or the formers. */
+/* Which marks apply, of a watch among the kin, the formers or the peers. */
 struct source assess_source(const struct assessment *found, const struct watch *watch);
 
 /* The facts for a database that does not exist. */

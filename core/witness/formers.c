@@ -41,30 +41,37 @@ static bool has_left_configuration(struct txn *txn, const struct watch *watch)
     return name && !config_find_backend(txn->config, name, &(size_t){0});
 }
 
-/* A peer may have several addresses. */
-static bool is_peer(struct txn *txn, const GPtrArray *watches,
-                    const struct database_at_hand *at_hand, const struct watch *watch)
+/* A database may have several addresses. */
+bool watch_is_other_backend(struct txn *txn, const GPtrArray *watches, const struct watch *watch)
 {
-    if (same(watch->address, at_hand->address) || same(watch->identity, at_hand->identity))
-        return is_at_other_backend(txn, watch);
     for (guint i = 0; i < watches->len; i++) {
         const struct watch *other = watches->pdata[i];
         if (same(other->identity, watch->identity) && is_at_other_backend(txn, other))
             return true;
     }
-    return !at_hand->abandons && has_left_configuration(txn, watch);
+    return false;
 }
 
-/* A later database at its address has either gone on from it, or been told to forget it. */
-static bool is_replaced_in_place(const GPtrArray *watches, const struct watch *watch)
+static bool is_peer(struct txn *txn, const GPtrArray *watches,
+                    const struct database_at_hand *at_hand, const struct watch *watch)
 {
+    if (same(watch->address, at_hand->address) || same(watch->identity, at_hand->identity))
+        return is_at_other_backend(txn, watch);
+    return watch_is_other_backend(txn, watches, watch) ||
+           (!at_hand->abandons && has_left_configuration(txn, watch));
+}
+
+/* A later database at its address, which has gone on from it or been told to forget it; or NULL. */
+static const struct watch *successor_in_place(const GPtrArray *watches, const struct watch *watch)
+{
+    const struct watch *found = NULL;
     for (guint i = 0; i < watches->len; i++) {
         const struct watch *other = watches->pdata[i];
-        if (same(other->address, watch->address) && watch_is_later(other, watch) &&
-            other->progress.coverage == COVERS_ALL)
-            return true;
+        if (same(other->address, watch->address) && other->progress.coverage == COVERS_ALL &&
+            watch_is_later(other, found ? found : watch))
+            found = other;
     }
-    return false;
+    return found;
 }
 
 static void widen(struct span *lines, const struct watch *watch)
@@ -93,7 +100,7 @@ static struct span find_lines(struct txn *txn, const struct witness *witness,
         has_peer |= is_at_other_backend(txn, watches->pdata[i]);
     for (guint i = 0; i < watches->len; i++) {
         const struct watch *watch = watches->pdata[i];
-        if (!is_replaced_in_place(watches, watch) &&
+        if (!successor_in_place(watches, watch) &&
             (!has_peer || is_at_other_backend(txn, watch) || watch_was_this_backend(txn, watch)))
             widen(&lines, watch);
     }
@@ -113,13 +120,18 @@ static const char *share_of(struct txn *txn, size_t backend)
     return json_take_text(&txn->arena, territory_table(txn->config, backend));
 }
 
-/* Such as the database that a peer has replaced, which can draw only that peer's prefixes. */
-static bool has_other_share(struct txn *txn, const struct watch *watch)
+/* Routing keeps out a database that the territory lists, and one that has a peer's share. */
+static bool is_rival(struct txn *txn, const struct database_at_hand *at_hand,
+                     const struct watch *watch)
 {
+    if (same(watch->identity, at_hand->identity))
+        return true;
+    if (territory_peer_name(txn, watch->identity))
+        return false;
     for (size_t i = 0; i < txn->config->backend_count; i++)
         if (same(watch->share, share_of(txn, i)))
-            return i != txn->backend;
-    return false;
+            return i == txn->backend;
+    return true;
 }
 
 struct relations relations_find(struct txn *txn, const struct witness *witness,
@@ -127,31 +139,33 @@ struct relations relations_find(struct txn *txn, const struct witness *witness,
 {
     struct relations found = {.lines = find_lines(txn, witness, watches, at_hand),
                               .share = share_of(txn, txn->backend),
+                              .related = txn_new_array(txn),
+                              .peers = txn_new_array(txn),
                               .formers = txn_new_array(txn),
-                              .rivals = txn_new_array(txn),
-                              .related =
-                                  txn_keep(txn, NULL, g_array_new(FALSE, FALSE, sizeof(int64_t)),
-                                           (GDestroyNotify)g_array_unref)};
+                              .rivals = txn_new_array(txn)};
     g_autoptr(GString) standings = g_string_new(found.share);
     for (guint i = 0; i < watches->len; i++) {
         struct watch *watch = watches->pdata[i];
-        if ((watch->lines.last < found.lines.first || watch->lines.first > found.lines.last) &&
-            !same(watch->address, at_hand->address) && !has_left_configuration(txn, watch))
+        const struct watch *successor = successor_in_place(watches, watch);
+        bool is_kin = g_ptr_array_find(at_hand->kin, watch, NULL);
+        bool is_in_line =
+            lines_meet(watch->lines, found.lines) || has_left_configuration(txn, watch);
+        if (!is_in_line && !same(watch->address, at_hand->address))
             continue;
-        g_array_append_val(found.related, watch->number);
-        if (is_peer(txn, watches, at_hand, watch))
-            continue;
-        bool is_rival = same(watch->identity, at_hand->identity) || !has_other_share(txn, watch);
-        if (is_rival)
+        if (is_kin || !successor || lines_meet(successor->lines, watch->lines))
+            g_ptr_array_add(found.related, watch);
+
+        bool as_peer = is_peer(txn, watches, at_hand, watch);
+        bool as_rival = !as_peer && is_rival(txn, at_hand, watch);
+        if (as_rival)
             g_ptr_array_add(found.rivals, watch);
-        if (g_ptr_array_find(at_hand->kin, watch, NULL) || is_forgotten(txn, at_hand, watch) ||
-            is_replaced_in_place(watches, watch))
+        if (successor || (!as_peer && (is_kin || is_forgotten(txn, at_hand, watch))))
             continue;
-        g_ptr_array_add(found.formers, watch);
-        g_string_append_printf(standings, " %" PRId64 ":%" PRId64, watch->number,
-                               is_rival ? watch->progress.prepared : 0);
+        g_ptr_array_add(as_peer ? found.peers : found.formers, watch);
+        g_string_append_printf(standings, " %" PRId64 ":%d:%" PRId64 ":%" PRId64, watch->number,
+                               as_peer, watch->reshares, as_rival ? watch->progress.prepared : 0);
     }
-    if (found.formers->len > 0)
+    if (found.formers->len + found.peers->len > 0)
         found.digest =
             txn_keep(txn, NULL,
                      g_compute_checksum_for_string(G_CHECKSUM_SHA256, standings->str, -1), g_free);

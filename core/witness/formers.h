@@ -3,9 +3,10 @@
  * transaction.
  *
  * The databases of one site make a *line*, and `recover --forget` starts another. Within a line,
- * the latest mark of a prefix binds whichever database the rules now send it to. The exception is a
- * *peer*, which is another backend beside this one: transfer/routing.h keeps those two apart. Every
- * other database of the line is a *former* one, whatever its name was.
+ * the latest mark of a prefix binds whichever database the rules now send it to. The mark of a
+ * *peer*, which is another backend beside this one, stops only that prefix, until `move` has
+ * brought it over. Every other database of the line is a *former* one, whatever its name was, and
+ * its marks stop the whole backend.
  */
 #ifndef SEQ_WITNESS_FORMERS_H
 #define SEQ_WITNESS_FORMERS_H
@@ -24,14 +25,18 @@ struct database_at_hand {
 struct relations {
     struct span lines; /* a database that cannot tell which line it goes on from is in several */
     const char *share;
+    GPtrArray *related; /* the watches in the line or at the address, unless they are forgotten */
+    GPtrArray *peers;
     GPtrArray *formers;
     GPtrArray *rivals;  /* those formers and kin that could draw a prefix which is sent here */
-    GArray *related;    /* the numbers of all watches in the line or at the address */
-    const char *digest; /* changes when the formers must be compared again; NULL without any */
+    const char *digest; /* changes when the marks must be compared again; NULL if there are none */
 };
 
 struct relations relations_find(struct txn *txn, const struct witness *witness,
                                 const GPtrArray *watches, const struct database_at_hand *at_hand);
+
+/* Whether the watch's database is now another backend of the configuration. */
+bool watch_is_other_backend(struct txn *txn, const GPtrArray *watches, const struct watch *watch);
 
 /* Whether the watch is of a database that this backend has had, rather than one of the others. */
 bool watch_was_this_backend(struct txn *txn, const struct watch *watch);

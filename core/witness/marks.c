@@ -248,7 +248,7 @@ enum seq_outcome marks_read_searched(struct txn *kept, int64_t watch, const stru
 }
 
 struct contest {
-    const GArray *others;
+    int64_t other;
     GArray *marks;
 };
 
@@ -271,24 +271,21 @@ static enum seq_outcome remove_superseded(struct txn *kept, void *context)
     const struct contest *contest = context;
     GArray *marks = contest->marks;
     const struct mark *first = (const void *)marks->data;
-    for (guint other = 0; other < contest->others->len; other++) {
-        const char *kind =
-            kept_kind(&kept->arena, g_array_index(contest->others, int64_t, other), MARK_ROW);
-        for (guint i = 0; i < marks->len; i++)
-            if (may_be_superseded(&first[i]))
-                txn_ask_meta(kept, kind, first[i].name);
-        TRY(txn_search(kept));
-        for (guint i = marks->len; i-- > 0;)
-            if (may_be_superseded(&first[i]) && is_superseded(kept, kind, &first[i]))
-                g_array_remove_index_fast(marks, i);
-    }
+    const char *kind = kept_kind(&kept->arena, contest->other, MARK_ROW);
+    for (guint i = 0; i < marks->len; i++)
+        if (may_be_superseded(&first[i]))
+            txn_ask_meta(kept, kind, first[i].name);
+    TRY(txn_search(kept));
+    for (guint i = marks->len; i-- > 0;)
+        if (may_be_superseded(&first[i]) && is_superseded(kept, kind, &first[i]))
+            g_array_remove_index_fast(marks, i);
     return SEQ_DONE;
 }
 
-enum seq_outcome marks_remove_superseded(struct witness *witness, const GArray *others,
-                                         GArray *marks, struct seq_error *error)
+enum seq_outcome marks_remove_superseded(struct witness *witness, int64_t other, GArray *marks,
+                                         struct seq_error *error)
 {
-    return witness_read(witness, remove_superseded, &(struct contest){others, marks}, error);
+    return witness_read(witness, remove_superseded, &(struct contest){other, marks}, error);
 }
 
 bool mark_from_recent(struct database *database, const char *prefix, struct mark *mark)
@@ -328,6 +325,11 @@ static bool may_be_above(const struct txn *txn, const struct mark *mark)
            row->stored.sequence < MIN(mark->row.sequence, txn->traits.max_sequence);
 }
 
+bool mark_is_above(struct txn *txn, const struct mark *mark)
+{
+    return may_be_above(txn, mark) && !mark_is_outdated(txn, mark);
+}
+
 enum seq_outcome marks_count_above(struct txn *txn, const GArray *marks, int64_t *count)
 {
     const struct mark *first = (const void *)marks->data;
@@ -339,6 +341,6 @@ enum seq_outcome marks_count_above(struct txn *txn, const GArray *marks, int64_t
     }
     TRY(txn_search(txn));
     for (guint i = 0; i < marks->len; i++)
-        *count += may_be_above(txn, &first[i]) && !mark_is_outdated(txn, &first[i]);
+        *count += mark_is_above(txn, &first[i]);
     return SEQ_DONE;
 }

@@ -67,11 +67,11 @@ enum seq_outcome marks_read_searched(struct txn *kept, int64_t watch, const stru
                                      GArray *marks);
 
 /*
- * Removes the marks of sequences that one of the `others`, an array of watch numbers, has taken
- * over: it has a later mark that is as high, or that an edit has lowered.
+ * Removes the marks of sequences that another watch has taken over: it has a later mark that is as
+ * high, or that an edit has lowered.
  */
-enum seq_outcome marks_remove_superseded(struct witness *witness, const GArray *others,
-                                         GArray *marks, struct seq_error *error);
+enum seq_outcome marks_remove_superseded(struct witness *witness, int64_t other, GArray *marks,
+                                         struct seq_error *error);
 
 /* What this process last committed to a prefix, as a mark. False if it does not remember. */
 bool mark_from_recent(struct database *database, const char *prefix, struct mark *mark);
@@ -83,9 +83,10 @@ bool mark_from_recent(struct database *database, const char *prefix, struct mark
  */
 bool mark_is_outdated(struct txn *txn, const struct mark *mark);
 
-/*
- * Counts the marks that the database's counters, as they were read, are below without such an edit.
- */
+/* Whether the counter, as it was read, is below the mark without such an edit. */
+bool mark_is_above(struct txn *txn, const struct mark *mark);
+
+/* Reads what that needs, and counts the marks that are. */
 enum seq_outcome marks_count_above(struct txn *txn, const GArray *marks, int64_t *count);
 
 #endif

@@ -7,6 +7,7 @@
 #include "txn/entry.h"
 #include "txn/save.h"
 #include "txn/state.h"
+#include "txn/territory.h"
 
 #include <inttypes.h>
 
@@ -118,6 +119,30 @@ enum seq_outcome repair_from(struct txn *txn, struct witness *witness, const str
     struct scan scan = {
         .each = merge_stretch, .context = repair, .includes_pending = !repair->keeps_columns};
     return source ? scan_watch(txn, witness, source, &scan) : scan_recent(txn, &scan);
+}
+
+static enum seq_outcome fence_stretch(struct txn *txn, const GArray *marks, void *count)
+{
+    const struct mark *first = (const void *)marks->data;
+    for (const struct mark *mark = first; mark < first + marks->len; mark++)
+        if (strcmp(mark->kind, MARK_ROW) == 0)
+            territory_ask(txn, mark->name);
+    TRY(marks_count_above(txn, marks, &(int64_t){0}));
+    for (const struct mark *mark = first; mark < first + marks->len; mark++) {
+        if (mark_is_above(txn, mark) && !territory_has_fence(txn, mark->name)) {
+            territory_set_fence(txn, mark->name, true);
+            ++*(int64_t *)count;
+        }
+    }
+    return SEQ_DONE;
+}
+
+enum seq_outcome repair_fence(struct txn *txn, struct witness *witness, const struct source *peer,
+                              int64_t *count)
+{
+    return scan_watch(
+        txn, witness, peer,
+        &(struct scan){.each = fence_stretch, .context = count, .includes_pending = true});
 }
 
 static enum seq_outcome add_margin_to_stretch(struct txn *txn, struct seq_window *window,

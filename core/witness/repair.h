@@ -20,6 +20,10 @@ struct repair {
 enum seq_outcome repair_from(struct txn *txn, struct witness *witness, const struct source *source,
                              struct repair *repair);
 
+/* Fences each prefix whose counter is below a peer's mark, and adds their number to `count`. */
+enum seq_outcome repair_fence(struct txn *txn, struct witness *witness, const struct source *peer,
+                              int64_t *count);
+
 /* Adds `margin` to every counter, and counts them. */
 enum seq_outcome repair_add_margin(struct txn *txn, int64_t margin, int64_t *count);
 

@@ -33,6 +33,17 @@ static bool applies(struct txn *txn, const struct source *source, const struct m
     return !source->is_shared_out || is_sent_here(txn, mark);
 }
 
+static enum seq_outcome remove_superseded(struct txn *txn, struct witness *witness,
+                                          const struct source *source, GArray *marks)
+{
+    for (guint i = 0; source->others && i < source->others->len && marks->len > 0; i++) {
+        const struct watch *other = source->others->pdata[i];
+        if (other != source->watch && lines_meet(other->lines, source->watch->lines))
+            TRY(marks_remove_superseded(witness, other->number, marks, &txn->connection->error));
+    }
+    return SEQ_DONE;
+}
+
 enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const struct source *source,
                             const struct scan *scan)
 {
@@ -53,9 +64,7 @@ enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const stru
             if (!applies(txn, source, mark))
                 g_array_remove_index_fast(marks, i);
         }
-        if (source->successors)
-            outcome = marks_remove_superseded(witness, source->successors, marks,
-                                              &txn->connection->error);
+        outcome = remove_superseded(txn, witness, source, marks);
         if (outcome == SEQ_DONE && marks->len > 0)
             outcome = scan_stretch(txn, marks, scan);
         if (outcome != SEQ_DONE || reader.has_ended || (has_read && scan->stops_early))

@@ -22,9 +22,9 @@ struct scan {
 /* Which of a watch's marks apply to the database at hand. */
 struct source {
     const struct watch *watch;
-    bool has_other_identity;  /* then its territory and fences do not */
-    bool is_shared_out;       /* then only those do that the rules send to this backend */
-    const GArray *successors; /* the numbers of the watches that may supersede them; or NULL */
+    bool has_other_identity; /* then its territory and fences do not */
+    bool is_shared_out;      /* then only those do that the rules send to this backend */
+    const GPtrArray *others; /* the watches whose marks may supersede them; or NULL */
 };
 
 enum seq_outcome scan_watch(struct txn *txn, struct witness *witness, const struct source *source,

@@ -64,6 +64,7 @@ static enum seq_outcome keep_own_watch(struct txn *txn, struct witness *witness,
                         same(own->progress.bulk_change, state_of(txn)->bulk_change));
     own->roster = json_take_text(&txn->arena, json_incref(memory));
     own->backend = txn_backend_name(txn);
+    own->reshares += own->share && !same(own->share, found->relations.share);
     own->share = found->relations.share;
     own->lines = found->relations.lines;
     if (dry_run || (same(own->roster, before.roster) && same(own->backend, before.backend) &&
@@ -205,12 +206,25 @@ static enum seq_outcome inherit(struct txn *txn, struct witness *witness,
     return SEQ_DONE;
 }
 
-/* Spares the next comparison with the formers. Until its commit, a repair may yet be lost. */
+static enum seq_outcome yield_to_peers(struct txn *txn, struct witness *witness,
+                                       const struct assessment *found, struct sync_result *result)
+{
+    for (guint i = 0; !found->is_compared && i < found->relations.peers->len; i++) {
+        struct source source = assess_source(found, found->relations.peers->pdata[i]);
+        source.is_shared_out = true;
+        TRY(repair_fence(txn, witness, &source, &result->fenced));
+    }
+    if (result->fenced > 0)
+        state_note_bulk_change(txn);
+    return SEQ_DONE;
+}
+
+/* Spares the next comparison. Until its commit, a repair may yet be lost. */
 static enum seq_outcome note_comparison(struct txn *txn, struct witness *witness,
                                         const struct sync_order *order,
                                         const struct assessment *found)
 {
-    if (txn->dirty || order->dry_run || same(found->own->compared, found->relations.digest))
+    if (txn->dirty || order->dry_run || found->is_compared)
         return SEQ_DONE;
     found->own->compared = found->relations.digest;
     return witness_write(witness, 0, save_watch, &(struct keeping){found->own, false},
@@ -252,6 +266,7 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
     TRY(make_up_for_loss(txn, witness, order, &found, commit, result));
     if (!order->recovers)
         TRY(inherit(txn, witness, &found));
+    TRY(yield_to_peers(txn, witness, &found, result));
 
     if (witness && !order->retires)
         enlist(txn, witness, found.own, false);

@@ -23,6 +23,7 @@ struct sync_result {
     struct seq_error other_address; /* of the database beside which it is foreign */
     bool began_hold;
     int64_t raised; /* how many counters */
+    int64_t fenced; /* how many prefixes, which a round of routing is to look at */
     struct {
         bool stays;
         struct seq_error awaited; /* as in struct hold, but empty for NULL */

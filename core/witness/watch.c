@@ -63,6 +63,7 @@ static struct watch *parse_watch(struct txn *kept, const struct seq_meta *meta, 
     watch->address = json_text_at(arena, json, "address");
     watch->backend = json_text_at(arena, json, "backend");
     watch->share = json_text_at(arena, json, "share");
+    watch->reshares = json_number_at(json, "reshares");
     watch->lines =
         (struct span){json_number_at(json, "firstLine"), json_number_at(json, "lastLine")};
     watch->compared = json_text_at(arena, json, "compared");
@@ -113,11 +114,12 @@ enum seq_outcome watch_save(struct txn *kept, const struct watch *watch, bool is
         return SEQ_CONFLICT;
     }
     /* clang-format off */
-    json_t *json = json_pack("{ss ss ss ss* sI sI ss* ss* ss*}",
+    json_t *json = json_pack("{ss ss ss ss* sI sI sI ss* ss* ss*}",
                              "identity", watch->identity,
                              "address", watch->address,
                              "backend", watch->backend,
                              "share", watch->share,
+                             "reshares", (json_int_t)watch->reshares,
                              "firstLine", (json_int_t)watch->lines.first,
                              "lastLine", (json_int_t)watch->lines.last,
                              "compared", watch->compared,

@@ -40,9 +40,10 @@ struct watch {
     const char *identity; /* the database's */
     const char *address;
     const char *backend;
-    const char *share;       /* its territory_table(), as text; or NULL */
-    struct span lines;       /* see formers.h */
-    const char *compared;    /* the `digest` of the formers that it has caught up with, or NULL */
+    const char *share;    /* its territory_table(), as text; or NULL */
+    int64_t reshares;     /* how often that has changed */
+    struct span lines;    /* see formers.h */
+    const char *compared; /* the `digest` of the watches that it was last compared with, or NULL */
     const char *fingerprint; /* the witness's own, when the watch began */
     const char *roster;      /* see roster_remember() */
     struct progress progress;
@@ -59,6 +60,11 @@ int64_t watch_count(const struct txn *txn, const struct watch *watch);
 static inline bool watch_is_later(const struct watch *watch, const struct watch *other)
 {
     return !other || watch->progress.confirmed > other->progress.confirmed;
+}
+
+static inline bool lines_meet(struct span one, struct span other)
+{
+    return one.first <= other.last && other.first <= one.last;
 }
 
 /* The number for a watch that is added to these. */

@@ -1,5 +1,7 @@
 """Backends are merged, split, retired and added, and each prefix goes on from its latest code."""
 
+import shutil
+
 import pytest
 
 from harness.clock import Clock
@@ -118,3 +120,55 @@ def test_deleting_what_a_move_left_behind_cancels_no_mark(site):
     live("delete", "id=1", "backend=main", "force=true")
     live.use(**{**TWO, "billing": "older.db"})("import", input=exported)
     assert "would_repeat" in live.refusal("next", "Q")
+
+
+@pytest.mark.parametrize("export", ["latest", "older"])
+def test_an_old_database_that_returns_beside_its_successor_waits_for_a_move(site, export):
+    live = site("live").use(**TWO)
+    draw_both(live)
+    exported = live("export") + "\n"
+    if export == "older":
+        live("next", "Q")
+    live.use(**ONE)("import", input=exported)
+    if export == "older":
+        live("recover")
+    last = int(live("next", "Q")[1:])
+    assert "move" in live.use(**{**TWO, "main": "absent.db"}, one="one.db").refusal("next", "Q")
+    live.use(**{**TWO, **ONE})("move")
+    assert draw_both(live) == (f"Q{last + 1:04}", "Z0002")
+
+
+def test_an_edit_in_a_forgotten_clone_cancels_no_mark_of_its_original(site, tmp_path):
+    live, clone = site("live").use(main="old.db"), site("clone").use(main="clone.db")
+    live("next", "Q")
+    shutil.copy(tmp_path / "old.db", tmp_path / "clone.db")
+    clone("recover", "--forget")
+    exported = live("export") + "\n"
+    assert live("next", "Q") == "Q0002"
+    clone("delete", "Q", "force=true")
+    live.use(main="new.db")("import", input=exported)
+    live("recover")
+    assert live("next", "Q") == "Q0003"
+
+
+def test_a_clone_that_is_imported_and_then_forgotten_takes_no_mark_with_it(site):
+    live, clone = site("live").use(main="old.db"), site("clone").use(main="clone.db")
+    live("next", "Q")
+    carry(live, main="new.db")
+    assert live("next", "Q") == "Q0002"
+    clone("import", input=live("export") + "\n")
+    clone("recover", "--forget")
+    live.use(main="old.db")("recover")
+    assert live("next", "Q") == "Q0003"
+
+
+def test_each_part_of_a_split_awaits_the_other_witnesses(site):
+    first, second = (site(name, f"{name}.witness").use(**ONE) for name in ("first", "second"))
+    assert [first("next", "Z"), second("next", "Q"), first("next", "Z")][1] == "Q0001"
+    exported = first("export") + "\n"
+    assert second("next", "Q") == "Q0002"
+    first.use(**TWO)("import", input=exported)
+    second.use(**TWO)("next", "Z")
+    assert "would_repeat" in first.refusal("next", "Q")
+    second("recover", "--backend", "billing", "--margin", "0")
+    assert first("next", "Q") == "Q0003"
