@@ -2,6 +2,7 @@
 
 #include "base/scope.h"
 #include "base/text.h"
+#include "txn/state.h"
 
 #define SHUT "\"shut\""
 
@@ -74,7 +75,9 @@ bool territory_agrees(struct txn *txn)
 {
     const json_t *territory = territory_of(txn);
     json_auto_t *tables = json_pack("[o]", territory_table(txn->config, txn->backend));
+    const char *name = territory_peer_name(txn, state_of(txn)->identity);
     return json_flag_at(territory, "proven") &&
+           (!name || strcmp(name, txn_backend_name(txn)) == 0) &&
            json_equal(tables, json_object_get(territory, "tables"));
 }
 

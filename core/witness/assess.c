@@ -99,12 +99,10 @@ static void find_kin(struct txn *txn, const GPtrArray *watches, struct assessmen
             watch_count(txn, watch) < watch->progress.confirmed)
             continue;
         g_ptr_array_add(found->kin, watch);
-        /* A database that this one was recovered from may since have become another backend. */
-        if (!here && !same(watch->identity, found->identity) &&
-            watch_is_other_backend(txn, watches, watch))
-            continue;
         facts->known_elsewhere |= !here && has_begun(txn, watch);
-        if (watch_count(txn, watch) < watch->progress.confirmed)
+        /* A database that this one was recovered from is judged by its marks if it goes on. */
+        if (same(watch->identity, found->identity) &&
+            watch_count(txn, watch) < watch->progress.confirmed)
             *(here ? &facts->lacks_commit : &facts->lacks_commit_elsewhere) = true;
     }
 }

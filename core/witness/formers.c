@@ -42,7 +42,7 @@ static bool has_left_configuration(struct txn *txn, const struct watch *watch)
 }
 
 /* A database may have several addresses. */
-bool watch_is_other_backend(struct txn *txn, const GPtrArray *watches, const struct watch *watch)
+static bool is_other_backend(struct txn *txn, const GPtrArray *watches, const struct watch *watch)
 {
     for (guint i = 0; i < watches->len; i++) {
         const struct watch *other = watches->pdata[i];
@@ -57,7 +57,7 @@ static bool is_peer(struct txn *txn, const GPtrArray *watches,
 {
     if (same(watch->address, at_hand->address) || same(watch->identity, at_hand->identity))
         return is_at_other_backend(txn, watch);
-    return watch_is_other_backend(txn, watches, watch) ||
+    return is_other_backend(txn, watches, watch) ||
            (!at_hand->abandons && has_left_configuration(txn, watch));
 }
 
@@ -159,7 +159,9 @@ struct relations relations_find(struct txn *txn, const struct witness *witness,
         bool as_rival = !as_peer && is_rival(txn, at_hand, watch);
         if (as_rival)
             g_ptr_array_add(found.rivals, watch);
-        if (successor || (!as_peer && (is_kin || is_forgotten(txn, at_hand, watch))))
+        bool is_absorbed = is_kin && (same(watch->identity, at_hand->identity) ||
+                                      watch_count(txn, watch) >= watch->progress.confirmed);
+        if (successor || (!as_peer && (is_absorbed || is_forgotten(txn, at_hand, watch))))
             continue;
         g_ptr_array_add(as_peer ? found.peers : found.formers, watch);
         g_string_append_printf(standings, " %" PRId64 ":%d:%" PRId64 ":%" PRId64, watch->number,

@@ -35,9 +35,6 @@ struct relations {
 struct relations relations_find(struct txn *txn, const struct witness *witness,
                                 const GPtrArray *watches, const struct database_at_hand *at_hand);
 
-/* Whether the watch's database is now another backend of the configuration. */
-bool watch_is_other_backend(struct txn *txn, const GPtrArray *watches, const struct watch *watch);
-
 /* Whether the watch is of a database that this backend has had, rather than one of the others. */
 bool watch_was_this_backend(struct txn *txn, const struct watch *watch);
 

@@ -257,8 +257,9 @@ static bool is_superseded(struct txn *kept, const char *kind, const struct mark 
     const struct seq_meta *meta = &txn_meta(kept, kind, mark->name)->meta;
     struct mark other = {.kind = MARK_ROW, .name = mark->name};
     return meta->value && meta->version > mark->commit &&
-           decode(meta->value, &kept->arena, &other) && !other.is_leftover &&
-           (other.row.sequence >= mark->row.sequence || other.edits > mark->edits);
+           decode(meta->value, &kept->arena, &other) &&
+           (other.row.sequence >= mark->row.sequence ||
+            (other.edits > mark->edits && !other.is_leftover));
 }
 
 static bool may_be_superseded(const struct mark *mark)

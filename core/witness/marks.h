@@ -68,7 +68,7 @@ enum seq_outcome marks_read_searched(struct txn *kept, int64_t watch, const stru
 
 /*
  * Removes the marks of sequences that another watch has taken over: it has a later mark that is as
- * high, or that an edit has lowered.
+ * high, or that an edit has lowered. Deleting a leftover is no such edit.
  */
 enum seq_outcome marks_remove_superseded(struct witness *witness, int64_t other, GArray *marks,
                                          struct seq_error *error);

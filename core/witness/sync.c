@@ -147,10 +147,17 @@ static void enlist(struct txn *txn, const struct witness *witness, const struct 
     member_save(txn, member);
 }
 
-static bool has_added(struct txn *txn, const struct watch *own)
+/* A hold may come to list more of them, since each watch remembers those before it. */
+static bool have_all_added(struct txn *txn, const struct witness *witness, const GPtrArray *kin)
 {
-    const struct roster_member *member = roster_find(txn, own->progress.id);
-    return member && same(member->added, state_of(txn)->hold.name);
+    for (guint i = 0; i < kin->len; i++) {
+        const struct watch *watch = kin->pdata[i];
+        const struct roster_member *member = roster_find(txn, watch->progress.id);
+        if (watch_is_original(witness, watch) &&
+            !(member && same(member->added, state_of(txn)->hold.name)))
+            return false;
+    }
+    return true;
 }
 
 /*
@@ -181,7 +188,7 @@ static enum seq_outcome make_up_for_loss(struct txn *txn, struct witness *witnes
         state_save(txn);
     }
     commit->repairs = hold->name && (shows_loss || result->began_hold ||
-                                     (found->own && !has_added(txn, found->own)));
+                                     !have_all_added(txn, witness, found->kin));
     struct repair repair = {.is_quiet = order->dry_run};
     if (commit->repairs)
         TRY(add_all_marks(txn, witness, found, &repair));

@@ -172,3 +172,29 @@ def test_each_part_of_a_split_awaits_the_other_witnesses(site):
     assert "would_repeat" in first.refusal("next", "Q")
     second("recover", "--backend", "billing", "--margin", "0")
     assert first("next", "Q") == "Q0003"
+
+
+def test_a_database_that_was_recovered_from_can_still_be_emptied_and_retired(site):
+    live = site("live").use(main="old.db")
+    live("next", "Q", "key=first")
+    live.use(main="new.db")("recover")
+    assert live("next", "Q") == "Q0002"
+    live.use(main="new.db", old="old.db")("move")
+    live.use(main="new.db")
+    assert (live("next", "Q", "key=first"), live("next", "Q")) == ("Q0001", "Q0003")
+
+
+def test_a_hold_hears_the_watches_of_every_earlier_database(site):
+    live = site("live").use(main="0.db")
+    for number in range(1, 4):
+        assert live("next", "Q") == f"Q{number:04}"
+        live.use(main=f"{number}.db")("recover")
+
+
+def test_a_backend_can_be_renamed_and_then_replaced(site):
+    live = site("live").use(**TWO)
+    draw_both(live)
+    live.use(to("billing"), renamed="main.db", billing="billing.db")("next", "Z")
+    exported = live("export", "--backend", "renamed") + "\n"
+    live.use(to("billing"), renamed="new.db", billing="billing.db")("import", input=exported)
+    assert draw_both(live) == ("Q0002", "Z0003")
