@@ -257,5 +257,6 @@ enum seq_outcome store_ledger_list(struct seq_store *store, const struct seq_ent
     sql_add(store, "SELECT " COLUMNS);
     add_filter(store, &listing);
     add_stretch(store, filter, filter->window.offset, filter->window.limit);
+    store->recurs = filter->first > 0 && listing.span_digits == 0;
     return sql_run(store, pass_entry, &listing, error);
 }

@@ -49,6 +49,7 @@ enum seq_outcome store_metas_list(struct seq_store *store, const struct seq_meta
     /* MariaDB would read and sort a whole kind if the order named that too. */
     sql_add(store, " ORDER BY $s LIMIT $n", filter->later_kinds ? "kind, name" : "name",
             filter->limit);
+    store->recurs = !filter->later_kinds && !filter->after && !filter->below;
     store->is_brief = !store->in_transaction; /* a gapless draw lists some before each write */
     return sql_run(store, pass_meta, &(struct meta_finder){found, context}, error);
 }

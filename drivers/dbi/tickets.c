@@ -62,10 +62,11 @@ static enum seq_outcome probe(struct seq_store *store, struct column ids, GHashT
                               struct seq_error *error)
 {
     add_open(store, ids);
+    store->recurs = store->is_brief = true;
     TRY(sql_hold_select(store, take_open, by_id, error));
     sql_add(store, "SELECT id FROM micro_seq_ticket WHERE ");
     add_one_of(store, "id", ids);
-    store->is_brief = true;
+    store->recurs = store->is_brief = true;
     return sql_run(store, take_committed, by_id, error);
 }
 

@@ -188,11 +188,17 @@ static enum seq_outcome explain(const struct seq_store *store, enum seq_outcome 
     return outcome;
 }
 
-/* A plan is kept only from a write transaction, whose settings rule out a scan. */
+/* A plan is kept only under the settings for writing, which rule out a scan. */
+static bool keeps_plans(const struct seq_store *store)
+{
+    const struct session *session = store->own;
+    return session->is_own && (store->writing || (store->is_brief && session->is_set_for_writing));
+}
+
 void session_hold(struct seq_store *store)
 {
     struct session *session = store->own;
-    if (session->is_own && store->writing && store->recurs)
+    if (keeps_plans(store) && store->recurs)
         prepared_add(&session->prepared, store);
     else
         query_add_statement(store);
@@ -220,6 +226,6 @@ enum seq_outcome session_execute(struct seq_store *store, cells_fn *each, void *
 
     session_hold(store);
     enum seq_outcome outcome = batch_send(store, (struct reader){each, context}, error);
-    prepared_settle(&session->prepared, outcome == SEQ_DONE && store->writing);
+    prepared_settle(&session->prepared, outcome == SEQ_DONE && keeps_plans(store));
     return outcome == SEQ_FAILED ? explain(store, outcome, error) : outcome;
 }
