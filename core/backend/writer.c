@@ -205,8 +205,9 @@ static void serve_jobs(struct writer *writer)
         return;
     }
     note_outcome(writer, serve_next(writer->worker));
-    if (writer->backend->database.has_tickets && !writer->is_polling &&
-        turns_are_awaited(writer->worker))
+    const struct database *database = &writer->backend->database;
+    if ((database->has_tickets && !writer->is_polling && turns_are_awaited(writer->worker)) ||
+        (database->must_settle && worker_is_idle(writer->worker)))
         writer->next_probe = 0;
 }
 

@@ -36,6 +36,7 @@ static enum seq_outcome add_undecided(struct probe *probe, GArray *tickets,
         sighting->draw = arena_strdup(&probe->arena, undecided->meta->meta.value);
         sighting->prefix = arena_strdup(&probe->arena, undecided->draw.prefix);
         sighting->drawn_at = undecided->drawn_at;
+        sighting->is_serial = undecided->is_serial;
         oldest = oldest > 0 ? MIN(oldest, undecided->drawn_at) : undecided->drawn_at;
     }
     database->undecided = all->len;
@@ -43,10 +44,25 @@ static enum seq_outcome add_undecided(struct probe *probe, GArray *tickets,
     return SEQ_DONE;
 }
 
+/*
+ * No draw depends on a commit under `parallel`, and recording dozens of those takes as long as the
+ * draws do. So draws leave them for an idle moment, unless there is none and they pile up.
+ */
+static bool may_leave(const struct jobs *jobs, size_t commits)
+{
+    const size_t fewest = 4;
+    const size_t most = 100;
+    for (const struct job *job = jobs ? jobs->first : NULL; job; job = job->next)
+        if (!job->action->draws)
+            return false;
+    return jobs && commits >= fewest && commits <= most;
+}
+
 enum seq_outcome probe_run(struct probe *probe, struct database *database,
                            struct connection *connection, const struct jobs *jobs)
 {
     probe_clear(probe);
+    database->must_settle = false;
     probe->sightings = g_hash_table_new(g_str_hash, g_str_equal);
     if (!backend_takes_tickets(connection->config))
         return SEQ_DONE;
@@ -60,12 +76,18 @@ enum seq_outcome probe_run(struct probe *probe, struct database *database,
     database->has_tickets = true;
     TRY(DRIVER_CALL(connection, tickets_probe, (void *)tickets->data, tickets->len));
 
+    size_t commits = 0;
     for (guint i = 0; i < tickets->len; i++) {
         const struct seq_ticket *ticket = &g_array_index(tickets, struct seq_ticket, i);
         struct sighting *sighting = g_hash_table_lookup(probe->sightings, ticket->id);
         sighting->ticket = *ticket;
-        probe->has_decided |= sighting->draw && ticket->state != SEQ_TICKET_OPEN;
+        if (sighting->draw && ticket->state == SEQ_TICKET_COMMITTED && !sighting->is_serial)
+            commits++;
+        else
+            probe->has_decided |= sighting->draw && ticket->state != SEQ_TICKET_OPEN;
     }
+    database->must_settle = probe->leaves_commits = !probe->has_decided && may_leave(jobs, commits);
+    probe->has_decided |= commits > 0 && !probe->leaves_commits;
     return SEQ_DONE;
 }
 

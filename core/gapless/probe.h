@@ -12,13 +12,15 @@ struct sighting {
     const char *draw;   /* the meta of its undecided draw as it then was, or NULL */
     const char *prefix; /* of that draw */
     int64_t drawn_at;
+    bool is_serial;
 };
 
 /* Starts zeroed. */
 struct probe {
     struct arena arena;
     GHashTable *sightings; /* by ticket; NULL before it has run */
-    bool has_decided;      /* some undecided draw can be settled */
+    bool has_decided;      /* some undecided draws are to be settled now */
+    bool leaves_commits;   /* some could be, but no job depends on them */
 };
 
 /* Whether a job's answer can depend on how any transaction stands. */

@@ -131,7 +131,7 @@ enum seq_outcome tickets_settle(struct txn *txn, const struct probe *probe)
         struct undecided *undecided = all->pdata[i];
         const struct sighting *sighting = sighting_of(probe, undecided);
         undecided->is_doubted |= sighting && sighting->ticket.state == SEQ_TICKET_UNKNOWN;
-        if (sighting && sighting->ticket.state != SEQ_TICKET_OPEN)
+        if (sighting && sighting->ticket.state != SEQ_TICKET_OPEN && !probe->leaves_commits)
             g_ptr_array_add(decided, undecided);
         else if ((sighting = probe_find(probe, undecided->ticket)))
             undecided->session = sighting->ticket.session;

@@ -13,15 +13,16 @@ static struct undecided *parse(struct txn *txn, struct meta_state *meta)
     struct field_reader reader = {.next = meta->meta.value, .arena = &txn->arena};
     struct undecided undecided = {.meta = meta, .ticket = meta->meta.name};
     struct seq_key *draw = &undecided.draw;
-    int64_t doubts = 0;
-    int64_t *const numbers[] = {&doubts, &undecided.drawn_at, &draw->first, &draw->count,
-                                &draw->width};
+    int64_t doubts = 0, serial = 0;
+    int64_t *const numbers[] = {&doubts,      &serial,      &undecided.drawn_at,
+                                &draw->first, &draw->count, &draw->width};
     const char **const texts[] = {&draw->prefix, &draw->head, &draw->tail, &draw->by, &draw->scope};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         *numbers[i] = fields_take_number(&reader);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = fields_take(&reader);
     undecided.is_doubted = doubts != 0;
+    undecided.is_serial = serial != 0;
     if (!reader.is_malformed && draw->prefix && draw->head && draw->tail)
         return arena_copy(&txn->arena, &undecided);
     txn_fault_damaged(txn, meta);
@@ -52,8 +53,8 @@ GPtrArray *undecided_all(const struct txn *txn)
 static void save(struct txn *txn, const struct undecided *undecided)
 {
     const struct seq_key *draw = &undecided->draw;
-    const int64_t numbers[] = {undecided->is_doubted, undecided->drawn_at, draw->first, draw->count,
-                               draw->width};
+    const int64_t numbers[] = {undecided->is_doubted, undecided->is_serial, undecided->drawn_at,
+                               draw->first,           draw->count,          draw->width};
     const char *const texts[] = {draw->prefix, draw->head, draw->tail, draw->by, draw->scope};
     g_autoptr(GString) fields = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
@@ -76,7 +77,10 @@ void undecided_add(struct txn *txn, const struct job *job, const struct row_stat
     draw.scope = undecided_scope(txn, job);
     struct meta_state *meta = txn_ask_meta(txn, META_TICKET, job->ask.draw.ticket);
     meta->loaded = true; /* as absent, if the listing did not have it */
-    save(txn, &(struct undecided){.meta = meta, .drawn_at = g_get_real_time(), .draw = draw});
+    bool is_serial = details_of(txn, row->row.prefix)->gapless == GAPLESS_SERIAL;
+    save(txn,
+         &(struct undecided){
+             .meta = meta, .drawn_at = g_get_real_time(), .draw = draw, .is_serial = is_serial});
     struct undecided *undecided = parse(txn, meta);
     undecided->session = session;
     g_ptr_array_add(undecided_all(txn), undecided);

@@ -16,6 +16,7 @@ struct undecided {
     /* As a key's receipt would describe it, but with undecided_scope() as its scope. */
     struct seq_key draw;
     int64_t drawn_at; /* Unix time in microseconds */
+    bool is_serial;   /* so its sequence's next draw waits for it */
     bool is_doubted;  /* a restore may have hidden that its numbers were released and used again */
     int64_t session;  /* of its transaction if that is known to be open; else 0 */
 };

@@ -36,7 +36,9 @@ struct database {
 
     /* As the last write transaction found it. */
     _Atomic bool is_held;
-    _Atomic bool is_foreign;  /* see witness/verdict.h */
+    _Atomic bool is_foreign; /* see witness/verdict.h */
+    _Atomic bool
+        must_settle; /* draws have left gapless commits for the writer's next idle moment */
     _Atomic bool has_routing; /* or may have; see txn/territory.h */
     _Atomic bool has_tickets; /* a gapless draw has been made or tried */
     _Atomic bool witness_is_down;

@@ -239,6 +239,17 @@ def test_a_run_takes_the_lowest_released_numbers_that_are_consecutive(start, dat
 
 
 @networked
+@pytest.mark.parametrize("undone", [None, 2])
+def test_many_transactions_that_end_together_are_all_recorded(start, database, connect, undone):
+    server, applications = start(), [connect(database) for _ in range(7)]
+    assert [draw(server, each, "P") for each in applications] == codes("P", 1, 7)
+    for number, application in enumerate(applications, 1):
+        (application.rollback if number == undone else application.commit)()
+    assert draw(server, applications[0], "P") == f"P{undone or 8:04}"
+    wait_states(server, "P", confirmed=6 if undone else 7, open=1)
+
+
+@networked
 def test_a_year_that_ends_on_a_released_number_is_incomplete_until_a_void(start, database, connect):
     server = start()
     undone, kept = connect(database), connect(database)
