@@ -43,6 +43,7 @@ static enum seq_outcome pass_witness(struct transaction *transaction)
         TRY(commit_prepare(&engine->post, txn, commit));
     if (commit->finding == FOUND_LOW_COUNTER)
         engine->depth.extent = DEPTH_ALL;
+    engine->depth.all_others |= commit->finding == FOUND_PARTNER_AHEAD;
     if (commit->finding != FOUND_NOTHING) {
         engine->is_synced = false;
         txn->discarded = true;

@@ -262,8 +262,9 @@ enum seq_outcome assess(struct txn *txn, struct witness *witness, const GPtrArra
                                                   .kin = found->kin,
                                                   .last_kin = last_to_begin(txn, found->kin),
                                                   .abandons = depth.abandons});
-    found->is_compared = found->own && same(found->own->compared, found->relations.digest);
-    if (!found->is_compared || depth.all_formers)
+    found->is_compared =
+        !depth.all_others && found->own && same(found->own->compared, found->relations.digest);
+    if (!found->is_compared)
         TRY(compare_formers(txn, witness, watches, depth, found));
     return compare_kin(txn, witness, depth, found);
 }

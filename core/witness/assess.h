@@ -18,7 +18,7 @@ struct depth {
         DEPTH_ALL,
     } extent;
     const char *prefix; /* the only one to compare, or NULL */
-    bool all_formers;   /* also those that it has been compared with already */
+    bool all_others;    /* also the formers and peers that it has been compared with already */
     bool abandons;      /* the backends that have left the configuration count as former ones */
 };
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "txn/state.h"
 #include "witness/marks.h"
+#include "witness/partners.h"
 
 struct standing {
     int64_t watch;
@@ -21,14 +22,11 @@ static struct standing standing_of(int64_t watch, const struct progress *progres
     return (struct standing){watch, progress->prepared, progress->confirmed};
 }
 
-static int64_t last_number(const struct progress *progress)
+void post_take(struct post *post, const struct assessment *found, const GPtrArray *watches)
 {
-    return MAX(progress->prepared, progress->confirmed);
-}
-
-void post_take(struct post *post, const struct watch *watch, const GPtrArray *rivals,
-               const GPtrArray *watches)
-{
+    const struct watch *watch = found->own;
+    const GPtrArray *rivals = found->relations.rivals;
+    const GPtrArray *partners = found->relations.partners;
     post_clear(post);
     post->number = watch->number;
     post->id = g_strdup(watch->progress.id);
@@ -41,11 +39,18 @@ void post_take(struct post *post, const struct watch *watch, const GPtrArray *ri
         if (rival != watch)
             g_array_append_val(post->rivals, standing);
     }
+    post->partners = g_array_new(FALSE, FALSE, sizeof(struct partner));
+    for (guint i = 0; i < partners->len; i++) {
+        const struct watch *other = partners->pdata[i];
+        struct partner partner = {other->number,
+                                  found->is_compared ? 0 : progress_last_commit(&other->progress)};
+        g_array_append_val(post->partners, partner);
+    }
     post->identities = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < watches->len; i++) {
         const struct watch *each = watches->pdata[i];
         g_ptr_array_add(post->identities, g_strdup(each->identity));
-        post->last_commit = MAX(post->last_commit, last_number(&each->progress));
+        post->last_commit = MAX(post->last_commit, progress_last_commit(&each->progress));
     }
     post->next_watch = MAX(watches_next_number(watches), watch->number + 1);
 }
@@ -61,6 +66,7 @@ void post_clear(struct post *post)
     g_clear_pointer(&post->id, g_free);
     g_clear_pointer(&post->cursor, g_free);
     g_clear_pointer(&post->rivals, g_array_unref);
+    g_clear_pointer(&post->partners, g_array_unref);
     g_clear_pointer(&post->identities, g_ptr_array_unref);
     txn_clear(&post->kept);
     post->number = post->last_commit = 0;
@@ -156,7 +162,7 @@ static enum seq_outcome check_rival(struct txn *kept, struct passage *passage,
     TRY(settle(kept, compared->watch, &theirs, count->meta.read_version));
     progress_save(kept, compared->watch, &theirs);
     *compared = standing_of(compared->watch, &theirs);
-    passage->post->last_commit = MAX(passage->post->last_commit, last_number(&theirs));
+    passage->post->last_commit = MAX(passage->post->last_commit, progress_last_commit(&theirs));
     return SEQ_DONE;
 }
 
@@ -177,6 +183,17 @@ static enum seq_outcome check_rivals(struct txn *kept, struct passage *passage)
     return SEQ_DONE;
 }
 
+static void check_partners(struct txn *kept, struct passage *passage)
+{
+    struct post *post = passage->post;
+    g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
+    int64_t last_commit = partners_contest(kept, post->partners, post->number, passage->txn, marks);
+    post->last_commit = MAX(post->last_commit, last_commit);
+    int64_t ahead = 0;
+    passage->of_database = partners_count_ahead(passage->txn, marks, &ahead);
+    passage->commit->finding = ahead > 0 ? FOUND_PARTNER_AHEAD : FOUND_NOTHING;
+}
+
 static enum seq_outcome prepare(struct txn *kept, void *context)
 {
     struct passage *passage = context;
@@ -185,6 +202,7 @@ static enum seq_outcome prepare(struct txn *kept, void *context)
     int64_t count = txn_meta(passage->txn, META_WITNESS, post->id)->meta.read_version;
     progress_ask(kept, post->number);
     ask_rivals(kept, post);
+    partners_ask(kept, post->partners, passage->txn);
     marks_ask_searched(kept, post->number, passage->txn);
     TRY(txn_search(kept));
     struct progress progress = progress_of(kept, post->number, &kept->arena);
@@ -198,6 +216,8 @@ static enum seq_outcome prepare(struct txn *kept, void *context)
         TRY(check(kept, passage, &progress, count));
     if (passage->batch && !is_stopped(passage))
         TRY(check_rivals(kept, passage));
+    if (passage->batch && !is_stopped(passage))
+        check_partners(kept, passage);
     /* The pending batch stays as it was, for the repair to count. */
     kept->discarded = is_stopped(passage);
     if (kept->discarded)
@@ -207,7 +227,8 @@ static enum seq_outcome prepare(struct txn *kept, void *context)
     const char *cursor = progress.cursor;
     follow_database(&progress, state_of(passage->txn), count);
     if (passage->batch) {
-        commit->number = progress.prepared = MAX(last_number(&progress), post->last_commit) + 1;
+        commit->number = progress.prepared =
+            MAX(progress_last_commit(&progress), post->last_commit) + 1;
         progress.batch = passage->batch;
         progress.next_cursor = copy_goes_on && g_strcmp0(progress.cursor, cursor) == 0
                                    ? commit->next_cursor

@@ -9,13 +9,13 @@
  * A batch that a crash leaves pending is settled by the next commit, so it causes no gap.
  *
  * A *rival*, such as the old database beside a new one, does not share that lock. So a commit is
- * prepared only if the database has each rival's last commit, or has been compared with it. On the
- * thread of the transaction.
+ * prepared only if the database has each rival's last commit, or has been compared with it. Of a
+ * partner's commits, only those to the same prefixes count. On the thread of the transaction.
  */
 #ifndef SEQ_WITNESS_COMMIT_H
 #define SEQ_WITNESS_COMMIT_H
 
-#include "witness/watch.h"
+#include "witness/assess.h"
 
 /* The watch through which an engine commits. */
 struct post {
@@ -26,6 +26,7 @@ struct post {
 
     /* Of the other watches, when the database was last assessed. */
     GArray *rivals;
+    GArray *partners;
     GPtrArray *identities;
     int64_t last_commit; /* of any */
     int64_t next_watch;  /* the number that a new one would get */
@@ -33,9 +34,8 @@ struct post {
     struct txn kept; /* the witness's working copy, from preparing to confirming */
 };
 
-/* `watches` are all that the database has just been assessed against, and include the `rivals`. */
-void post_take(struct post *post, const struct watch *watch, const GPtrArray *rivals,
-               const GPtrArray *watches);
+/* Takes the database's own watch. `watches` are all that it has just been assessed against. */
+void post_take(struct post *post, const struct assessment *found, const GPtrArray *watches);
 void post_clear(struct post *post);
 
 /* Whether the witness had a watch of that database, and so has compared this one with it. */
@@ -52,6 +52,7 @@ struct commit {
         FOUND_NOTHING,
         FOUND_OTHER_COUNT, /* the database lacks a commit, or the watches have changed */
         FOUND_LOW_COUNTER,
+        FOUND_PARTNER_AHEAD,
     } finding;
 };
 

@@ -80,10 +80,9 @@ static void widen(struct span *lines, const struct watch *watch)
         (struct span){MIN(lines->first, watch->lines.first), MAX(lines->last, watch->lines.last)};
 }
 
-/* `recover --forget` starts a line only where it was run, and in the witness that it was run with.
- */
-static struct span find_lines(struct txn *txn, const struct witness *witness,
-                              const GPtrArray *watches, const struct database_at_hand *at_hand)
+/* `recover --forget` starts a line only at the address and in the witness that it was run with. */
+static struct span find_own_lines(struct txn *txn, const struct witness *witness,
+                                  const GPtrArray *watches, const struct database_at_hand *at_hand)
 {
     const struct database_state *state = state_of(txn);
     struct span lines = {INT64_MAX, 0};
@@ -102,6 +101,20 @@ static struct span find_lines(struct txn *txn, const struct witness *witness,
         const struct watch *watch = watches->pdata[i];
         if (!successor_in_place(watches, watch) &&
             (!has_peer || is_at_other_backend(txn, watch) || watch_was_this_backend(txn, watch)))
+            widen(&lines, watch);
+    }
+    return lines;
+}
+
+/* Databases that have been backends beside each other are of one site, whatever each forgot before.
+ */
+static struct span find_lines(struct txn *txn, const struct witness *witness,
+                              const GPtrArray *watches, const struct database_at_hand *at_hand)
+{
+    struct span lines = find_own_lines(txn, witness, watches, at_hand);
+    for (guint i = 0; i < watches->len; i++) {
+        const struct watch *watch = watches->pdata[i];
+        if (territory_peer_name(txn, watch->identity))
             widen(&lines, watch);
     }
     return lines;
@@ -142,15 +155,14 @@ struct relations relations_find(struct txn *txn, const struct witness *witness,
                               .related = txn_new_array(txn),
                               .peers = txn_new_array(txn),
                               .formers = txn_new_array(txn),
-                              .rivals = txn_new_array(txn)};
+                              .rivals = txn_new_array(txn),
+                              .partners = txn_new_array(txn)};
     g_autoptr(GString) standings = g_string_new(found.share);
     for (guint i = 0; i < watches->len; i++) {
         struct watch *watch = watches->pdata[i];
         const struct watch *successor = successor_in_place(watches, watch);
         bool is_kin = g_ptr_array_find(at_hand->kin, watch, NULL);
-        bool is_in_line =
-            lines_meet(watch->lines, found.lines) || has_left_configuration(txn, watch);
-        if (!is_in_line && !same(watch->address, at_hand->address))
+        if (!lines_meet(watch->lines, found.lines) && !same(watch->address, at_hand->address))
             continue;
         if (is_kin || !successor || lines_meet(successor->lines, watch->lines))
             g_ptr_array_add(found.related, watch);
@@ -159,9 +171,13 @@ struct relations relations_find(struct txn *txn, const struct witness *witness,
         bool as_rival = !as_peer && is_rival(txn, at_hand, watch);
         if (as_rival)
             g_ptr_array_add(found.rivals, watch);
+        if (successor || (!as_peer && is_forgotten(txn, at_hand, watch)))
+            continue;
+        if (!as_rival)
+            g_ptr_array_add(found.partners, watch);
         bool is_absorbed = is_kin && (same(watch->identity, at_hand->identity) ||
                                       watch_count(txn, watch) >= watch->progress.confirmed);
-        if (successor || (!as_peer && (is_absorbed || is_forgotten(txn, at_hand, watch))))
+        if (!as_peer && is_absorbed)
             continue;
         g_ptr_array_add(as_peer ? found.peers : found.formers, watch);
         g_string_append_printf(standings, " %" PRId64 ":%d:%" PRId64 ":%" PRId64, watch->number,

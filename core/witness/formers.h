@@ -6,7 +6,8 @@
  * the latest mark of a prefix binds whichever database the rules now send it to. The mark of a
  * *peer*, which is another backend beside this one, stops only that prefix, until `move` has
  * brought it over. Every other database of the line is a *former* one, whatever its name was, and
- * its marks stop the whole backend.
+ * its marks stop the whole backend. A *partner* is a peer or former one that routing is meant to
+ * keep from this one's prefixes.
  */
 #ifndef SEQ_WITNESS_FORMERS_H
 #define SEQ_WITNESS_FORMERS_H
@@ -28,7 +29,8 @@ struct relations {
     GPtrArray *related; /* the watches in the line or at the address, unless they are forgotten */
     GPtrArray *peers;
     GPtrArray *formers;
-    GPtrArray *rivals;  /* those formers and kin that could draw a prefix which is sent here */
+    GPtrArray *rivals; /* those formers and kin that could draw a prefix which is sent here */
+    GPtrArray *partners;
     const char *digest; /* changes when the marks must be compared again; NULL if there are none */
 };
 

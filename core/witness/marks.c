@@ -85,11 +85,20 @@ void batch_add(GString *batch, const struct mark *mark)
     fields_add(batch, encoded->str);
 }
 
+/* Only another program can have stored a prefix that fails this. */
+static bool can_be_named(const char *prefix)
+{
+    return *prefix && g_utf8_validate(prefix, -1, NULL);
+}
+
+bool row_gets_mark(const struct row_state *row)
+{
+    return row->live && (row->outcome.changed || row->outcome.exposed) &&
+           can_be_named(row->row.prefix);
+}
+
 static void add_row(GString *batch, struct txn *txn, const struct seq_row *row)
 {
-    /* Only another program can have stored such a prefix, and no request can name it. */
-    if (!*row->prefix || !g_utf8_validate(row->prefix, -1, NULL))
-        return;
     bool is_leftover = txn->config->backend_count > 1 &&
                        config_rule(txn->config, row->prefix).backend != txn->backend;
     batch_add(batch, &(struct mark){.kind = MARK_ROW,
@@ -104,9 +113,10 @@ void batch_add_changes(GString *batch, struct txn *txn)
 {
     for (guint i = 0; i < txn->rows->len; i++) {
         const struct row_state *row = txn->rows->pdata[i];
-        if (!row->live || !(row->outcome.changed || row->outcome.exposed))
+        if (!row_gets_mark(row))
             continue;
-        if (row->row.deleted || strcmp(row->row.prefix, row->stored.prefix) != 0)
+        if (row->row.deleted ||
+            (strcmp(row->row.prefix, row->stored.prefix) != 0 && can_be_named(row->stored.prefix)))
             add_row(batch, txn, &(struct seq_row){.prefix = row->stored.prefix, .deleted = true});
         if (!row->row.deleted)
             add_row(batch, txn, &row->row);
@@ -166,6 +176,19 @@ void batch_read(const char *batch, struct arena *arena, GArray *marks)
     }
 }
 
+void mark_ask(struct txn *kept, int64_t watch, const char *prefix)
+{
+    txn_ask_meta(kept, kept_kind(&kept->arena, watch, MARK_ROW), prefix);
+}
+
+bool mark_find(struct txn *kept, int64_t watch, const char *prefix, struct mark *mark)
+{
+    const struct seq_meta *meta =
+        &txn_meta(kept, kept_kind(&kept->arena, watch, MARK_ROW), prefix)->meta;
+    *mark = (struct mark){.kind = MARK_ROW, .name = meta->name, .commit = meta->version};
+    return meta->value && decode(meta->value, &kept->arena, mark);
+}
+
 /* Appends the marks among the witness's working copy whose kinds start with `start`. */
 static void collect(struct txn *kept, const char *start, struct arena *arena, GArray *marks)
 {
@@ -189,7 +212,7 @@ static enum seq_outcome read_stretch(struct txn *kept, void *context)
     const char *start = kept_kind(&kept->arena, reader->watch, "");
     GPtrArray *states = NULL;
     if (reader->only) {
-        txn_ask_meta(kept, kept_kind(&kept->arena, reader->watch, MARK_ROW), reader->only);
+        mark_ask(kept, reader->watch, reader->only);
         TRY(txn_search(kept));
     } else {
         struct seq_meta_filter filter = {.kind = reader->kind ? reader->kind : start,
@@ -252,12 +275,10 @@ struct contest {
     GArray *marks;
 };
 
-static bool is_superseded(struct txn *kept, const char *kind, const struct mark *mark)
+static bool is_superseded(struct txn *kept, int64_t watch, const struct mark *mark)
 {
-    const struct seq_meta *meta = &txn_meta(kept, kind, mark->name)->meta;
-    struct mark other = {.kind = MARK_ROW, .name = mark->name};
-    return meta->value && meta->version > mark->commit &&
-           decode(meta->value, &kept->arena, &other) &&
+    struct mark other;
+    return mark_find(kept, watch, mark->name, &other) && other.commit > mark->commit &&
            (other.row.sequence >= mark->row.sequence ||
             (other.edits > mark->edits && !other.is_leftover));
 }
@@ -272,13 +293,12 @@ static enum seq_outcome remove_superseded(struct txn *kept, void *context)
     const struct contest *contest = context;
     GArray *marks = contest->marks;
     const struct mark *first = (const void *)marks->data;
-    const char *kind = kept_kind(&kept->arena, contest->other, MARK_ROW);
     for (guint i = 0; i < marks->len; i++)
         if (may_be_superseded(&first[i]))
-            txn_ask_meta(kept, kind, first[i].name);
+            mark_ask(kept, contest->other, first[i].name);
     TRY(txn_search(kept));
     for (guint i = marks->len; i-- > 0;)
-        if (may_be_superseded(&first[i]) && is_superseded(kept, kind, &first[i]))
+        if (may_be_superseded(&first[i]) && is_superseded(kept, contest->other, &first[i]))
             g_array_remove_index_fast(marks, i);
     return SEQ_DONE;
 }

@@ -34,6 +34,9 @@ bool marks_keep_kind(const char *kind);
 /* Appends a mark to a batch. */
 void batch_add(GString *batch, const struct mark *mark);
 
+/* Whether the transaction has changed or exposed a row that a request could name. */
+bool row_gets_mark(const struct row_state *row);
+
 /* Appends a mark for each row and meta that the transaction has changed or exposed. */
 void batch_add_changes(GString *batch, struct txn *txn);
 
@@ -42,6 +45,10 @@ enum seq_outcome batch_apply(struct txn *kept, int64_t watch, int64_t commit, co
 
 /* Appends a batch's marks to an array of them, with their texts in `arena`. */
 void batch_read(const char *batch, struct arena *arena, GArray *marks);
+
+/* Asks `kept` for a watch's mark of a prefix, and after the next search finds it, if it has one. */
+void mark_ask(struct txn *kept, int64_t watch, const char *prefix);
+bool mark_find(struct txn *kept, int64_t watch, const char *prefix, struct mark *mark);
 
 /* Where a reading of all of a watch's marks has got to. */
 struct mark_reader {

@@ -256,7 +256,7 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
     post_clear(post);
     TRY(watches_read(txn, witness, &watches));
     struct depth depth = order->depth;
-    depth.all_formers = order->recovers;
+    depth.all_others |= order->recovers;
     depth.abandons = order->recovers && order->awaits_margin;
     TRY(assess(txn, witness, watches, depth, &found));
     *result = (struct sync_result){.facts = found.facts, .verdict = verdict_of(&found.facts)};
@@ -283,7 +283,7 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
         enlist(txn, witness, found.own, true);
     if (witness) {
         TRY(note_comparison(txn, witness, order, &found));
-        post_take(post, found.own, found.relations.rivals, watches);
+        post_take(post, &found, watches);
     }
     const struct hold *hold = &state_of(txn)->hold;
     result->hold.stays = hold->name != NULL;

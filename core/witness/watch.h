@@ -54,6 +54,11 @@ void progress_ask(struct txn *kept, int64_t number);
 struct progress progress_of(struct txn *kept, int64_t number, struct arena *arena);
 void progress_save(struct txn *kept, int64_t number, const struct progress *progress);
 
+static inline int64_t progress_last_commit(const struct progress *progress)
+{
+    return MAX(progress->prepared, progress->confirmed);
+}
+
 /* How many of a watch's commits the database has. Its roster must have been read. */
 int64_t watch_count(const struct txn *txn, const struct watch *watch);
 

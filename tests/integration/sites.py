@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import cli
+from harness import Server, cli
 from harness.server import write_config
 
 
@@ -12,14 +12,18 @@ class Site:
     """A configuration of SQLite backends, used through the shell."""
 
     def __init__(self, path, witness):
-        self.path, self.witness = path, witness
+        self.path, self.witness, self.config = path, witness, None
 
     def use(self, rules=(), **files):
         backends = [{"name": name, "driver": "sqlite", "path": str(self.path.with_name(file))}
                     for name, file in files.items()]
-        write_config(self.path, {"backends": backends, "rules": list(rules),
-                                 "witness": self.witness})
+        self.config = {"backends": backends, "rules": list(rules), "witness": self.witness}
+        write_config(self.path, self.config)
         return self
+
+    def serve(self):
+        """A server that keeps the configuration as it is now."""
+        return Server(self.config, self.path.parent)
 
     def __call__(self, *words, **options):
         done = cli(*words, "-c", self.path, **options)
@@ -35,7 +39,8 @@ class Site:
 @pytest.fixture(name="site")
 def site_fixture(tmp_path):
     """site(name, witness) makes a Site. Without a witness it has the common one."""
-    return lambda name, witness="common.witness": Site(tmp_path / f"{name}.yaml", witness)
+    return lambda name, witness="common.witness": Site(
+        tmp_path / f"{name}.yaml", witness if witness == "off" else str(tmp_path / witness))
 
 
 def put_over(folder, source, target):

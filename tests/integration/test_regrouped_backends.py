@@ -198,3 +198,75 @@ def test_a_backend_can_be_renamed_and_then_replaced(site):
     exported = live("export", "--backend", "renamed") + "\n"
     live.use(to("billing"), renamed="new.db", billing="billing.db")("import", input=exported)
     assert draw_both(live) == ("Q0002", "Z0003")
+
+
+def replace_billing(live):
+    exported = live("export", "--backend", "billing") + "\n"
+    live.use([{"match": "R*", "backend": "billing"}], main="main.db", billing="new.db")
+    live("import", input=exported)
+
+
+def abandon_billing(live):
+    live.use(main="main.db")("recover", "--margin", "0")
+
+
+def take_billing_for_main(live):
+    live.use(main="billing.db")("recover")
+
+
+@pytest.mark.parametrize("first", ["old", "new"])
+@pytest.mark.parametrize("change, prefix", [(replace_billing, "Q"), (abandon_billing, "Q"),
+                                            (take_billing_for_main, "Z")])
+def test_a_server_that_was_left_running_never_draws_beside_the_new_file(site, change, prefix, first):
+    live = site("live").use(**TWO)
+    draw_both(live)
+    with live.serve() as old:
+        assert old.ask("NEXT Y") == "OK Y0001"
+        change(live)
+        with live.serve() as new:
+            # Each looks at the other's marks while the counters are still level.
+            for server in new, old, new, old:
+                server.ask("NEXT Y")
+            servers = (old, new) if first == "old" else (new, old)
+            replies = [server.ask(f"NEXT {prefix}") for server in servers * 3]
+    codes = [reply for reply in replies if reply.startswith("OK")]
+    assert codes == [f"OK {prefix}{number:04}" for number in range(2, 2 + len(codes))]
+    assert sum("would_repeat" in reply for reply in replies) == 6 - len(codes) >= 3
+
+
+def test_a_forced_edit_through_another_witness_does_not_revive_a_leftover(site):
+    first, second = (site(name, f"{name}.witness").use(main="main.db") for name in "ab")
+    assert [each("next", "Q") for each in (second, first)] == ["Q0001", "Q0002"]
+    first.use(**TWO)("move")
+    assert [each("next", "Q") for each in (second.use(**TWO), first)] == ["Q0003", "Q0004"]
+    second("delete", "Q", "force=true")
+    assert first("next", "Q") == "Q0001"
+
+
+@pytest.mark.parametrize("forgotten", [[], ["--backend", "billing"]], ids=["both", "billing"])
+def test_backends_that_have_started_again_are_still_one_site(site, tmp_path, forgotten):
+    live = site("live").use(**TWO)
+    live("init")
+    live("recover", "--forget", *forgotten)
+    assert draw_both(live) == ("Q0001", "Z0001")
+    for file in tmp_path.glob("billing.db*"):
+        file.unlink()
+    live.use(to("invoices"), main="main.db", invoices="invoices.db")("recover", "--margin", "0")
+    assert live("next", "Q") == "Q0002"
+
+
+def test_backends_that_start_again_together_forget_a_retired_one(site):
+    live = site("live").use(**ONE)
+    draw_both(live)
+    live.use(**TWO)("recover", "--forget")
+    assert draw_both(live) == ("Q0001", "Z0001")
+
+
+def test_a_running_server_adds_its_marks_of_a_backend_that_is_declared_gone(site):
+    first, second = (site(name, f"{name}.witness").use(**TWO) for name in "ab")
+    assert [each("next", "Q") for each in (first, second) * 2][-1] == "Q0004"
+    assert "start every server" in first.use(main="main.db").refusal("move")
+    with second.use(main="main.db").serve() as server:
+        assert server.ask("NEXT Z") == "OK Z0001"
+        assert "struck off" not in first("recover", "--margin", "0")
+    assert first("next", "Q") == "Q0005"
