@@ -78,6 +78,13 @@ static enum seq_outcome add_margin(struct recovery *recovery)
     return engine_sync(recovery->engine, NULL, result);
 }
 
+/* A silent witness may know later codes of a backend that is gone, which 0 would repeat. */
+static bool needs_real_margin(const struct recovery *recovery)
+{
+    return recovery->margin == 0 && recovery->result.hold.abandons &&
+           *recovery->result.hold.awaited.message;
+}
+
 static enum seq_outcome recover(struct recovery *recovery)
 {
     struct sync_result *result = &recovery->result;
@@ -99,7 +106,8 @@ static enum seq_outcome recover(struct recovery *recovery)
         g_usleep(100 * MILLISECOND);
         TRY(engine_sync(recovery->engine, NULL, result));
     }
-    return recovery->margin == ABSENT ? SEQ_DONE : add_margin(recovery);
+    return recovery->margin == ABSENT || needs_real_margin(recovery) ? SEQ_DONE
+                                                                     : add_margin(recovery);
 }
 
 static enum seq_outcome recover_or_forget(struct recovery *recovery, bool forgets)
@@ -170,6 +178,13 @@ static int recover_one(struct invocation *call, struct direct *backend)
                   connection->error.message);
     else if (twin)
         error_set(&call->error, SAME_IDENTITY, twin, recovery.name, recovery.name);
+    else if (needs_real_margin(&recovery) && !call->dry_run)
+        error_set(
+            &call->error,
+            "backend %s stays held, since other witnesses may know later codes of the backend "
+            "that is gone. Start their servers without that backend and run this again, or "
+            "give a margin above the most that they can have drawn. It awaits %s",
+            recovery.name, awaited);
     else if (recovery.result.hold.stays && !*awaited)
         error_set(&call->error,
                   "backend %s %s held, since no witness knows all that its database had; %s",

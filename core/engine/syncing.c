@@ -98,7 +98,8 @@ static void publish_sync(struct txn *txn, void *context)
     engine->has_territory = territory_meta(txn)->meta.value != NULL;
     syncing->has_fenced |= syncing->pass.fenced > 0;
     engine->agrees_on_routing = territory_agrees(txn) && !syncing->has_fenced;
-    engine->depth = (struct depth){0};
+    /* Only a pass that changes nothing records its comparison. */
+    engine->depth = (struct depth){.all_others = engine->depth.all_others && txn->dirty};
     engine->is_synced = !txn->dirty;
     syncing->order.recovers = false;
 }

@@ -137,8 +137,8 @@ static bool check_peer(struct round *round, const struct party *parties, const c
            error_set(
                &round->error,
                "%sbackend %s has had sequences, but is not in the configuration; add it, or if "
-               "it is gone for good, start every server and run micro-seq recover --margin N, "
-               "where N is 0 only if no witness is lost or out of use",
+               "it is gone for good, give every server this file and run micro-seq recover "
+               "--margin 0",
                has_name ? "another database that was " : "", name);
 }
 

@@ -87,6 +87,16 @@ const char *territory_peer_name(struct txn *txn, const char *identity)
         json_object_get(json_object_get(territory_of(txn), "peers"), identity));
 }
 
+bool territory_misses_peer(struct txn *txn)
+{
+    const char *identity = NULL;
+    const json_t *name = NULL;
+    json_object_foreach (json_object_get(territory_of(txn), "peers"), identity, name)
+        if (!config_find_backend(txn->config, json_string_value(name), &(size_t){0}))
+            return true;
+    return false;
+}
+
 /* Where no server has ever had a second backend, there is nothing to read. */
 static bool is_routed(const struct txn *txn)
 {

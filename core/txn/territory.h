@@ -31,6 +31,9 @@ bool territory_agrees(struct txn *txn);
 /* The name under which a database has been a backend beside this one, or NULL. */
 const char *territory_peer_name(struct txn *txn, const char *identity);
 
+/* Whether one of those has a name that this process's configuration lacks. */
+bool territory_misses_peer(struct txn *txn);
+
 /* A prefix up to the brace of its first field, without the digits before that or at its end. */
 char *territory_lead(struct arena *arena, const char *prefix);
 

@@ -26,7 +26,6 @@ void post_take(struct post *post, const struct assessment *found, const GPtrArra
 {
     const struct watch *watch = found->own;
     const GPtrArray *rivals = found->relations.rivals;
-    const GPtrArray *partners = found->relations.partners;
     post_clear(post);
     post->number = watch->number;
     post->id = g_strdup(watch->progress.id);
@@ -39,13 +38,7 @@ void post_take(struct post *post, const struct assessment *found, const GPtrArra
         if (rival != watch)
             g_array_append_val(post->rivals, standing);
     }
-    post->partners = g_array_new(FALSE, FALSE, sizeof(struct partner));
-    for (guint i = 0; i < partners->len; i++) {
-        const struct watch *other = partners->pdata[i];
-        struct partner partner = {other->number,
-                                  found->is_compared ? 0 : progress_last_commit(&other->progress)};
-        g_array_append_val(post->partners, partner);
-    }
+    post->partners = partners_of(watch, found->relations.partners);
     post->identities = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < watches->len; i++) {
         const struct watch *each = watches->pdata[i];

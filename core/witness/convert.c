@@ -182,7 +182,7 @@ static const char *id_for(struct txn *kept, const struct old_file *old, guint in
 }
 
 /* The old file compared only databases that had the same backend name. */
-static struct span line_for(const struct old_file *old, const struct watch *watch)
+static int64_t line_for(const struct old_file *old, const struct watch *watch)
 {
     int64_t line = watch->number;
     for (guint i = 0; i < old->watches->len; i++) {
@@ -190,7 +190,7 @@ static struct span line_for(const struct old_file *old, const struct watch *watc
         if (strcmp(other->backend, watch->backend) == 0)
             line = MIN(line, other->number);
     }
-    return (struct span){line, line};
+    return line;
 }
 
 static enum seq_outcome store_all(struct txn *kept, void *context)
@@ -214,7 +214,7 @@ static enum seq_outcome store_all(struct txn *kept, void *context)
         }
         watch->fingerprint = kept->traits.fingerprint;
         watch->progress.id = id_for(kept, old, i);
-        watch->lines = line_for(old, watch);
+        lines_add(&old->arena, &watch->lines, line_for(old, watch));
         watch->progress.usage = USED_BEFORE_CONVERSION;
         watch->progress.coverage = COVERS_ALL;
         watch->progress.cursor = watch->progress.next_cursor = CURSOR_START;

@@ -34,8 +34,7 @@ static bool is_at_other_backend(struct txn *txn, const struct watch *watch)
     return index < txn->config->backend_count && index != txn->backend;
 }
 
-/* Whether the territory has it as a backend that this configuration lacks. */
-static bool has_left_configuration(struct txn *txn, const struct watch *watch)
+bool watch_has_left(struct txn *txn, const struct watch *watch)
 {
     const char *name = territory_peer_name(txn, watch->identity);
     return name && !config_find_backend(txn->config, name, &(size_t){0});
@@ -58,7 +57,7 @@ static bool is_peer(struct txn *txn, const GPtrArray *watches,
     if (same(watch->address, at_hand->address) || same(watch->identity, at_hand->identity))
         return is_at_other_backend(txn, watch);
     return is_other_backend(txn, watches, watch) ||
-           (!at_hand->abandons && has_left_configuration(txn, watch));
+           (!at_hand->abandons && watch_has_left(txn, watch));
 }
 
 /* A later database at its address, which has gone on from it or been told to forget it; or NULL. */
@@ -74,48 +73,46 @@ static const struct watch *successor_in_place(const GPtrArray *watches, const st
     return found;
 }
 
-static void widen(struct span *lines, const struct watch *watch)
-{
-    *lines =
-        (struct span){MIN(lines->first, watch->lines.first), MAX(lines->last, watch->lines.last)};
-}
-
 /* `recover --forget` starts a line only at the address and in the witness that it was run with. */
-static struct span find_own_lines(struct txn *txn, const struct witness *witness,
-                                  const GPtrArray *watches, const struct database_at_hand *at_hand)
+static struct lines find_own_lines(struct txn *txn, const struct witness *witness,
+                                   const GPtrArray *watches, const struct database_at_hand *at_hand)
 {
     const struct database_state *state = state_of(txn);
-    struct span lines = {INT64_MAX, 0};
+    struct lines lines = {0};
     for (guint i = 0; i < at_hand->kin->len; i++)
-        widen(&lines, at_hand->kin->pdata[i]);
-    if (at_hand->kin->len > 0)
+        lines_add_all(&txn->arena, &lines, ((const struct watch *)at_hand->kin->pdata[i])->lines,
+                      0);
+    if (lines.count > 0)
         return lines;
-    if (!witness || watches->len == 0 ||
-        (same(state->anew_address, at_hand->address) && same(state->anew_witness, witness->name)))
-        return (struct span){watches_next_number(watches), watches_next_number(watches)};
 
+    bool starts_anew = !witness || (same(state->anew_address, at_hand->address) &&
+                                    same(state->anew_witness, witness->name));
     bool has_peer = false;
     for (guint i = 0; i < watches->len; i++)
         has_peer |= is_at_other_backend(txn, watches->pdata[i]);
-    for (guint i = 0; i < watches->len; i++) {
+    for (guint i = 0; i < watches->len && !starts_anew; i++) {
         const struct watch *watch = watches->pdata[i];
         if (!successor_in_place(watches, watch) &&
             (!has_peer || is_at_other_backend(txn, watch) || watch_was_this_backend(txn, watch)))
-            widen(&lines, watch);
+            lines_add_all(&txn->arena, &lines, watch->lines, 0);
     }
+    if (lines.count == 0)
+        lines_add(&txn->arena, &lines, watches_next_number(watches));
     return lines;
 }
 
-/* Databases that have been backends beside each other are of one site, whatever each forgot before.
+/*
+ * Databases that have been backends beside each other are of one site. The one with the older line
+ * joins the newer, since the other way would bring back what `recover --forget` has put aside.
  */
-static struct span find_lines(struct txn *txn, const struct witness *witness,
-                              const GPtrArray *watches, const struct database_at_hand *at_hand)
+static struct lines find_lines(struct txn *txn, const struct witness *witness,
+                               const GPtrArray *watches, const struct database_at_hand *at_hand)
 {
-    struct span lines = find_own_lines(txn, witness, watches, at_hand);
+    struct lines lines = find_own_lines(txn, witness, watches, at_hand);
     for (guint i = 0; i < watches->len; i++) {
         const struct watch *watch = watches->pdata[i];
         if (territory_peer_name(txn, watch->identity))
-            widen(&lines, watch);
+            lines_add_all(&txn->arena, &lines, watch->lines, lines_oldest(lines));
     }
     return lines;
 }
@@ -162,7 +159,8 @@ struct relations relations_find(struct txn *txn, const struct witness *witness,
         struct watch *watch = watches->pdata[i];
         const struct watch *successor = successor_in_place(watches, watch);
         bool is_kin = g_ptr_array_find(at_hand->kin, watch, NULL);
-        if (!lines_meet(watch->lines, found.lines) && !same(watch->address, at_hand->address))
+        if (!lines_meet(watch->lines, found.lines) && !same(watch->address, at_hand->address) &&
+            !territory_peer_name(txn, watch->identity))
             continue;
         if (is_kin || !successor || lines_meet(successor->lines, watch->lines))
             g_ptr_array_add(found.related, watch);

@@ -24,7 +24,7 @@ struct database_at_hand {
 
 /* The working copy owns all of it. */
 struct relations {
-    struct span lines; /* a database that cannot tell which line it goes on from is in several */
+    struct lines lines; /* it is in several if it cannot tell which, or is beside a newer one */
     const char *share;
     GPtrArray *related; /* the watches in the line or at the address, unless they are forgotten */
     GPtrArray *peers;
@@ -36,6 +36,9 @@ struct relations {
 
 struct relations relations_find(struct txn *txn, const struct witness *witness,
                                 const GPtrArray *watches, const struct database_at_hand *at_hand);
+
+/* Whether the territory has the watch's database as a backend that this configuration lacks. */
+bool watch_has_left(struct txn *txn, const struct watch *watch);
 
 /* Whether the watch is of a database that this backend has had, rather than one of the others. */
 bool watch_was_this_backend(struct txn *txn, const struct watch *watch);

@@ -1,8 +1,32 @@
 #include "witness/partners.h"
 
+#include "base/text.h"
 #include "txn/details.h"
 #include "txn/territory.h"
 #include "witness/marks.h"
+
+void partners_note_heard(struct arena *arena, struct watch *own, const GPtrArray *watches)
+{
+    json_t *heard = json_object();
+    for (guint i = 0; i < watches->len; i++) {
+        const struct watch *watch = watches->pdata[i];
+        json_object_set_new(heard, text_of_integer(watch->number).text,
+                            json_integer(progress_last_commit(&watch->progress)));
+    }
+    own->heard = json_take_text(arena, heard);
+}
+
+GArray *partners_of(const struct watch *own, const GPtrArray *watches)
+{
+    json_auto_t *heard = json_object_from(own->heard);
+    GArray *partners = g_array_new(FALSE, FALSE, sizeof(struct partner));
+    for (guint i = 0; i < watches->len; i++) {
+        int64_t number = ((const struct watch *)watches->pdata[i])->number;
+        struct partner partner = {number, json_number_at(heard, text_of_integer(number).text)};
+        g_array_append_val(partners, partner);
+    }
+    return partners;
+}
 
 void partners_ask(struct txn *kept, const GArray *partners, const struct txn *txn)
 {
@@ -59,7 +83,7 @@ int64_t partners_contest(struct txn *kept, const GArray *partners, int64_t own, 
         for (guint j = 0; j < theirs->len; j++) {
             struct mark *mark = &g_array_index(theirs, struct mark, j);
             mark->is_missed = true;
-            if (mark->commit > partner->compared && contests(kept, own, txn, mark))
+            if (mark->commit > partner->heard && contests(kept, own, txn, mark))
                 g_array_append_val(marks, *mark);
         }
     }

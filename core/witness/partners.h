@@ -11,8 +11,14 @@
 
 struct partner {
     int64_t watch;
-    int64_t compared; /* its last commit whose marks the last assessment has compared; or 0 */
+    int64_t heard; /* its last commit when all its marks were last compared; or 0 */
 };
+
+/* Has the watch `own` remember that it has just been compared with these partners' watches. */
+void partners_note_heard(struct arena *arena, struct watch *own, const GPtrArray *watches);
+
+/* Returns a new array of struct partner. */
+GArray *partners_of(const struct watch *own, const GPtrArray *watches);
 
 /* Asks `kept`, the witness's working copy, for what partners_contest() needs. */
 void partners_ask(struct txn *kept, const GArray *partners, const struct txn *txn);

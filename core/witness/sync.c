@@ -4,6 +4,7 @@
 #include "gapless/undecided.h"
 #include "txn/state.h"
 #include "txn/territory.h"
+#include "witness/partners.h"
 #include "witness/repair.h"
 
 static bool same(const char *one, const char *other)
@@ -68,8 +69,7 @@ static enum seq_outcome keep_own_watch(struct txn *txn, struct witness *witness,
     own->share = found->relations.share;
     own->lines = found->relations.lines;
     if (dry_run || (same(own->roster, before.roster) && same(own->backend, before.backend) &&
-                    same(own->share, before.share) &&
-                    memcmp(&own->lines, &before.lines, sizeof own->lines) == 0))
+                    same(own->share, before.share) && own->lines.count == before.lines.count))
         return SEQ_DONE;
     return witness_write(witness, 0, save_watch, &(struct keeping){own, is_new},
                          &txn->connection->error);
@@ -102,6 +102,13 @@ static enum coverage coverage_of(const struct txn *txn, const struct watch *watc
                                                                    : progress->coverage;
 }
 
+/* A process that still has the abandoned backend in its configuration keeps that one's marks back.
+ */
+static bool can_answer_hold(struct txn *txn)
+{
+    return !state_of(txn)->hold.abandons || territory_misses_peer(txn);
+}
+
 /* Merges a watch's marks, and has the roster say so. */
 static enum seq_outcome add_marks(struct txn *txn, struct witness *witness,
                                   const struct source *source, struct repair *repair)
@@ -112,7 +119,7 @@ static enum seq_outcome add_marks(struct txn *txn, struct witness *witness,
     json_auto_t *memory = json_object_from(watch->roster);
     struct roster_member *member = roster_add(txn, watch->progress.id, witness->name);
     member->commits = MAX(member->commits, watch->progress.confirmed);
-    if (watch_is_original(witness, watch)) {
+    if (watch_is_original(witness, watch) && can_answer_hold(txn)) {
         member->added = state_of(txn)->hold.name;
         member->coverage = coverage;
     }
@@ -185,6 +192,7 @@ static enum seq_outcome make_up_for_loss(struct txn *txn, struct witness *witnes
         TRY(gapless_forget(txn));
     if (order->recovers) {
         hold->awaits_margin = order->awaits_margin;
+        hold->abandons = (hold->abandons || order->awaits_margin) && territory_misses_peer(txn);
         state_save(txn);
     }
     commit->repairs = hold->name && (shows_loss || result->began_hold ||
@@ -234,8 +242,20 @@ static enum seq_outcome note_comparison(struct txn *txn, struct witness *witness
     if (txn->dirty || order->dry_run || found->is_compared)
         return SEQ_DONE;
     found->own->compared = found->relations.digest;
+    partners_note_heard(&txn->arena, found->own, found->relations.partners);
     return witness_write(witness, 0, save_watch, &(struct keeping){found->own, false},
                          &txn->connection->error);
+}
+
+/* The other databases whose marks are to be added to this one as if they were its own. */
+static void adopt_others(struct txn *txn, const struct sync_order *order, struct assessment *found)
+{
+    const GPtrArray *peers = found->relations.peers;
+    if (order->recovers)
+        g_ptr_array_extend(found->kin, found->formers, NULL, NULL);
+    for (guint i = 0; state_of(txn)->hold.abandons && i < peers->len; i++)
+        if (watch_has_left(txn, peers->pdata[i]))
+            g_ptr_array_add(found->kin, peers->pdata[i]);
 }
 
 static const char *other_address(const struct assessment *found)
@@ -268,8 +288,7 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
     record_identity(txn, &found);
     if (witness)
         TRY(keep_own_watch(txn, witness, watches, order->dry_run, &found));
-    if (order->recovers)
-        g_ptr_array_extend(found.kin, found.formers, NULL, NULL);
+    adopt_others(txn, order, &found);
     TRY(make_up_for_loss(txn, witness, order, &found, commit, result));
     if (!order->recovers)
         TRY(inherit(txn, witness, &found));
@@ -287,6 +306,7 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
     }
     const struct hold *hold = &state_of(txn)->hold;
     result->hold.stays = hold->name != NULL;
+    result->hold.abandons = hold->abandons;
     error_set(&result->hold.awaited, "%s", hold->awaited ? hold->awaited : "");
     return SEQ_DONE;
 }

@@ -64,12 +64,12 @@ static struct watch *parse_watch(struct txn *kept, const struct seq_meta *meta, 
     watch->backend = json_text_at(arena, json, "backend");
     watch->share = json_text_at(arena, json, "share");
     watch->reshares = json_number_at(json, "reshares");
-    watch->lines =
-        (struct span){json_number_at(json, "firstLine"), json_number_at(json, "lastLine")};
+    watch->lines = lines_from_json(arena, json_object_get(json, "lines"));
     watch->compared = json_text_at(arena, json, "compared");
+    watch->heard = json_text_at(arena, json, "heard");
     watch->fingerprint = json_text_at(arena, json, "fingerprint");
     watch->roster = json_text_at(arena, json, "roster");
-    if (!watch->identity || !watch->address || !watch->backend)
+    if (!watch->identity || !watch->address || !watch->backend || watch->lines.count == 0)
         txn_fault(kept, "its record of a database is damaged");
     return watch;
 }
@@ -114,15 +114,15 @@ enum seq_outcome watch_save(struct txn *kept, const struct watch *watch, bool is
         return SEQ_CONFLICT;
     }
     /* clang-format off */
-    json_t *json = json_pack("{ss ss ss ss* sI sI sI ss* ss* ss*}",
+    json_t *json = json_pack("{ss ss ss ss* sI so ss* ss* ss* ss*}",
                              "identity", watch->identity,
                              "address", watch->address,
                              "backend", watch->backend,
                              "share", watch->share,
                              "reshares", (json_int_t)watch->reshares,
-                             "firstLine", (json_int_t)watch->lines.first,
-                             "lastLine", (json_int_t)watch->lines.last,
+                             "lines", lines_to_json(watch->lines),
                              "compared", watch->compared,
+                             "heard", watch->heard,
                              "fingerprint", watch->fingerprint,
                              "roster", watch->roster);
     /* clang-format on */

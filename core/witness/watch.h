@@ -7,7 +7,7 @@
 #ifndef SEQ_WITNESS_WATCH_H
 #define SEQ_WITNESS_WATCH_H
 
-#include "txn/views.h"
+#include "witness/lines.h"
 #include "witness/roster.h"
 #include "witness/store.h"
 
@@ -40,10 +40,12 @@ struct watch {
     const char *identity; /* the database's */
     const char *address;
     const char *backend;
-    const char *share;    /* its territory_table(), as text; or NULL */
-    int64_t reshares;     /* how often that has changed */
-    struct span lines;    /* see formers.h */
+    const char *share; /* its territory_table(), as text; or NULL */
+    int64_t reshares;  /* how often that has changed */
+    struct lines lines;
     const char *compared; /* the `digest` of the watches that it was last compared with, or NULL */
+    const char
+        *heard; /* then: each partner's last commit by its watch's number, as JSON; or NULL */
     const char *fingerprint; /* the witness's own, when the watch began */
     const char *roster;      /* see roster_remember() */
     struct progress progress;
@@ -65,11 +67,6 @@ int64_t watch_count(const struct txn *txn, const struct watch *watch);
 static inline bool watch_is_later(const struct watch *watch, const struct watch *other)
 {
     return !other || watch->progress.confirmed > other->progress.confirmed;
-}
-
-static inline bool lines_meet(struct span one, struct span other)
-{
-    return one.first <= other.last && other.first <= one.last;
 }
 
 /* The number for a watch that is added to these. */

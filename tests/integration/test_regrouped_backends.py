@@ -262,11 +262,36 @@ def test_backends_that_start_again_together_forget_a_retired_one(site):
     assert draw_both(live) == ("Q0001", "Z0001")
 
 
-def test_a_running_server_adds_its_marks_of_a_backend_that_is_declared_gone(site):
+@pytest.mark.parametrize("joins_late", [False, True])
+def test_a_backend_is_declared_gone_only_once_every_witness_has_added_its_marks(site, joins_late):
     first, second = (site(name, f"{name}.witness").use(**TWO) for name in "ab")
     assert [each("next", "Q") for each in (first, second) * 2][-1] == "Q0004"
-    assert "start every server" in first.use(main="main.db").refusal("move")
-    with second.use(main="main.db").serve() as server:
-        assert server.ask("NEXT Z") == "OK Z0001"
+    first = site("c", "c.witness") if joins_late else first
+    assert "recover --margin 0" in first.use(main="main.db").refusal("move")
+    with second.serve():
+        assert "b.witness" in first.refusal("recover", "--margin", "0")
+    assert "would_repeat" in first.refusal("next", "Q")
+    with second.use(main="main.db").serve(), site("a", "a.witness").use(main="main.db").serve():
         assert "struck off" not in first("recover", "--margin", "0")
     assert first("next", "Q") == "Q0005"
+
+
+def test_a_backend_that_starts_again_takes_in_neither_its_past_nor_another_site(site):
+    live, staging = site("live").use(**TWO), site("staging").use(main="staging.db")
+    draw_both(live)
+    staging("recover", "--forget")
+    staging("next", "Z", "size=5")
+    live.use(**{**TWO, "billing": "new.db"})("recover", "--forget", "--backend", "billing")
+    assert draw_both(live) == ("Q0001", "Z0002")
+    staging("update", "Z", "sequence=0", "force=true")
+    live.use(to("billing"), main="main2.db", billing="new.db")("recover")
+    assert live("next", "Z") == "Z0003"
+
+
+def test_a_mark_that_a_move_has_answered_for_stops_nothing_again(site):
+    first, second = (site(name, f"{name}.witness").use(main="main.db") for name in "ab")
+    assert [each("next", "Q") for each in (first, second)] == ["Q0001", "Q0002"]
+    first("delete", "Q", "force=true")
+    first.use(**TWO)("move")
+    second.use(**TWO)("move")
+    assert [each("next", "Q") for each in (second, first)] == ["Q0001", "Q0002"]

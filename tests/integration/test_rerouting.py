@@ -197,7 +197,7 @@ def test_the_sequences_of_a_backend_that_has_left_the_file(serve, backends, way)
     server.restart({"backends": both[:1], "rules": KEPT})
     assert_held_back(server.ask("NEXT CN-A"))
     assert server.ask("NEXT DE-A") == "OK DE-A0002"
-    assert "recover --margin N" in command(server, "move", status=1)
+    assert "recover --margin 0" in command(server, "move", status=1)
     command(server, "import", input=exported)
     assert_held_back(server.ask("NEXT CN-A"))
 
