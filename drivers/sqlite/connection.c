@@ -14,7 +14,6 @@ struct connection {
     bool attached;  /* SQLite has opened the log, and `files` knows which */
     bool read_only; /* so it needs no turn at the lock file, and may be unable to create it */
     bool in_place;  /* when its turn began, the folder showed that no file has changed */
-    bool tuned;     /* for writing */
     int64_t waiting_since; /* for locks, in the statement at hand or while attaching; or 0 */
 };
 
@@ -225,7 +224,10 @@ static enum seq_outcome clear_way_for_log(struct seq_store *store, struct seq_er
 static enum seq_outcome open_log(struct seq_store *store, struct seq_error *error)
 {
     struct connection *connection = store->own;
-    /* Only a new file takes this. Each random key sends a whole page to the log. */
+    /*
+     * Only a new file takes this. Each random key sends a whole page to the log. A larger page
+     * cache is slower, since SQLite goes through all of it after a commit that splits pages.
+     */
     TRY(sql_do(store, "PRAGMA page_size = 1024", error));
 
     /* The switch to WAL does not wait for locks by itself. */
@@ -276,12 +278,6 @@ enum seq_outcome sqlite_prepare(struct seq_store *store, struct seq_error *error
 
 enum seq_outcome sqlite_begin(struct seq_store *store, enum seq_mode mode, struct seq_error *error)
 {
-    struct connection *connection = store->own;
-    if (mode == SEQ_WRITE && !connection->tuned) {
-        /* Random keys land on pages all over their index. */
-        TRY(sql_do(store, "PRAGMA cache_size = -14336", error));
-        connection->tuned = true;
-    }
     return sql_do(store, mode == SEQ_WRITE ? "BEGIN IMMEDIATE" : "BEGIN", error);
 }
 
