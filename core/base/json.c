@@ -21,7 +21,7 @@ static void release(void *json)
 
 json_t *json_memo_parse(struct json_memo *memo, const char *text)
 {
-    const guint texts_max = 256;
+    const guint texts_max = 4096;
     const size_t length_max = 1000;
     if (!text)
         return NULL;
