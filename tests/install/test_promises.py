@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from write_fixtures import CONFIG, FIXTURES, INVOICE, RECEIPT, load_dump
 
-from harness import ROOT, build_dir, cli
+from harness import ROOT, Sqlite, build_dir, cli
+from harness.server import write_config
 
 EXPORTS = [tuple(line.split())
            for line in Path(__file__).with_name("exports.txt").read_text().splitlines()]
@@ -95,6 +96,20 @@ def test_confirmations_and_hashes_still_hold(server, call):
     assert audit["head"] != head
     assert [audit[name] for name in ("confirmed", "open", "voided", "skipped", "unsealed",
                                      "complete", "intact")] == [2, 1, 2, 1, 0, True, True]
+
+
+@pytest.mark.parametrize("dump", sorted(FIXTURES.glob("*/witness.sql")),
+                         ids=lambda path: path.parent.name)
+def test_a_witness_brings_its_lost_database_back(dump, tmp_path):
+    witness, path = Sqlite(tmp_path / "seq.witness"), tmp_path / "micro-seq.yaml"
+    load_dump(witness, dump)
+    write_config(path, {**CONFIG, "witness": str(witness.path),
+                        "backends": [Sqlite(tmp_path / "seq.db").backend()]})
+    assert "has seen this backend in use" in cli("next", "ORD", "-c", path).stderr
+    assert cli("recover", "--margin", "0", "-c", path).returncode == 0
+    assert cli("next", "ORD", "-c", path).stdout == "ORD0003\n"
+    assert cli("next", "series=shared", "date=2026-03-31", "-c", path).stdout == "S26W14-501\n"
+    assert "exhausted" in cli("next", "SHUT", f"tenant={RECEIPT['tenant']}", "-c", path).stderr
 
 
 def test_this_release_has_its_fixtures():

@@ -7,6 +7,7 @@ The fixtures of earlier releases are never rewritten.
 
 import contextlib
 import re
+import socket
 import tempfile
 from pathlib import Path
 
@@ -94,6 +95,19 @@ def write_dump(path, text):
     path.write_text(re.sub(r"\n{2,}", "\n", text).strip() + "\n", encoding="utf-8")
 
 
+def dump_witness(folder):
+    """A witness's file that has seen the same requests, with a neutral machine and paths in it."""
+    folder.mkdir()
+    witness = Sqlite(folder / "seq.witness")
+    config = {**CONFIG, "witness": str(witness.path),
+              "backends": [Sqlite(folder / "seq.db").backend()]}
+    with Server(config, folder) as server:
+        fill(server)
+        fill_since_1_1(server)
+    return dump_sqlite(witness).replace(f"{socket.gethostname()}:{folder}", "shop:/srv").replace(
+        str(folder), "/srv")
+
+
 def main():
     folder = FIXTURES / cli("--version").stdout.split()[1]
     folder.mkdir()
@@ -105,6 +119,7 @@ def main():
                 fill(server)
                 fill_since_1_1(server)
             write_dump(folder / f"{database.driver}.sql", DUMPERS[database.driver](database))
+        write_dump(folder / "witness.sql", dump_witness(Path(scratch) / "witnessed"))
 
 
 if __name__ == "__main__":
