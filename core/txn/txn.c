@@ -273,7 +273,10 @@ void txn_add_key(void *context, const struct seq_key *key)
 
 void txn_put_key(struct txn *txn, const struct seq_key *key)
 {
-    add_receipt(txn, *key)->changed = txn->dirty = true;
+    const struct receipt *earlier = txn_receipt(txn, key->scope, key->key);
+    struct receipt *receipt = add_receipt(txn, *key);
+    receipt->key.replaces = earlier && (!earlier->changed || earlier->key.replaces);
+    receipt->changed = txn->dirty = true;
 }
 
 void txn_append_entry(struct txn *txn, const struct seq_entry *entry)

@@ -77,38 +77,24 @@ static void add_keys(struct seq_store *store, const struct seq_key *keys, size_t
     add_new_rows(store, columns, G_N_ELEMENTS(columns));
 }
 
-static enum seq_outcome upsert(struct seq_store *store, const struct seq_key *keys, size_t count,
-                               struct seq_error *error)
-{
-    bool on_conflict = store->dialect->has_on_conflict;
-    for (size_t done = 0, part; done < count; done += part) {
-        part = MIN(count - done, store->dialect->chunk);
-        sql_add(store, "$s INTO micro_seq_key (" COLUMNS ") ", on_conflict ? "INSERT" : "REPLACE");
-        add_keys(store, keys + done, part);
-        if (on_conflict)
-            sql_add(store, " ON CONFLICT (scope, idem_key) DO UPDATE SET prefix = excluded.prefix, "
-                           "head = excluded.head, tail = excluded.tail, "
-                           "first_number = excluded.first_number, amount = excluded.amount, "
-                           "width = excluded.width, made_by = excluded.made_by, "
-                           "expires = excluded.expires");
-        TRY(sql_hold(store, error));
-    }
-    return SEQ_DONE;
-}
-
-/* Nearly every key is new, and an upsert of several would make SQLite keep an undo journal. */
+/* Nearly every key is new, and an upsert would look for each once more. */
 enum seq_outcome store_keys_put(struct seq_store *store, const struct seq_key *keys, size_t count,
                                 struct seq_error *error)
 {
-    size_t bulk = store->dialect->bulk;
-    for (; bulk > 0 && count >= bulk; keys += bulk, count -= bulk) {
-        sql_add(store, "INSERT OR IGNORE INTO micro_seq_key (" COLUMNS ") ");
-        add_keys(store, keys, bulk);
-        TRY(sql_run(store, NULL, NULL, error));
-        if (store->affected != (int64_t)bulk)
-            break;
+    for (const struct seq_key *key = keys; key < keys + count; key++) {
+        if (!key->replaces)
+            continue;
+        sql_add(store, "DELETE FROM micro_seq_key WHERE scope = $t AND idem_key = $t", key->scope,
+                key->key);
+        store->recurs = true;
+        TRY(sql_hold(store, error));
     }
-    return upsert(store, keys, count, error);
+    for (size_t done = 0, part; done < count; done += part) {
+        part = add_insert_into(store, "micro_seq_key (" COLUMNS ")", count - done);
+        add_keys(store, keys + done, part);
+        TRY(sql_hold(store, error));
+    }
+    return SEQ_DONE;
 }
 
 enum seq_outcome store_keys_forget(struct seq_store *store, const char *prefix,

@@ -29,13 +29,9 @@ enum seq_outcome store_ledger_append(struct seq_store *store,
                                      const struct seq_entry *const *entries, size_t count,
                                      struct seq_error *error)
 {
-    const struct dialect *dialect = store->dialect;
     g_autofree struct seq_entry *all = gather(entries, count);
     for (size_t done = 0, part; done < count; done += part) {
-        bool in_bulk = dialect->bulk > 0 && count - done >= dialect->bulk;
-        part = in_bulk ? dialect->bulk : MIN(count - done, dialect->chunk);
-        sql_add(store, "INSERT$s INTO micro_seq_ledger (" ENTRY_COLUMNS ") ",
-                in_bulk ? " OR FAIL" : "");
+        part = add_insert_into(store, "micro_seq_ledger (" ENTRY_COLUMNS ")", count - done);
         add_entries(store, all + done, part);
         TRY(sql_hold(store, error));
     }

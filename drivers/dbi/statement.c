@@ -36,3 +36,11 @@ void add_ledger(struct seq_store *store, const char *index)
     if (index && store->dialect->use_ledger_index)
         sql_add(store, store->dialect->use_ledger_index, index);
 }
+
+size_t add_insert_into(struct seq_store *store, const char *table_and_columns, size_t count)
+{
+    const struct dialect *dialect = store->dialect;
+    bool in_bulk = dialect->bulk > 0 && count >= dialect->bulk;
+    sql_add(store, "INSERT$s INTO $s ", in_bulk ? " OR FAIL" : "", table_and_columns);
+    return in_bulk ? dialect->bulk : MIN(count, dialect->chunk);
+}

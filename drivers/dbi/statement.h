@@ -34,4 +34,7 @@ void allow_sort(struct seq_store *store, bool allow);
 /* Appends the ledger as the FROM clause, to be read through micro_seq_ledger_INDEX unless NULL. */
 void add_ledger(struct seq_store *store, const char *index);
 
+/* Starts an INSERT up to its rows, and returns how many of the `count` it is to have. */
+size_t add_insert_into(struct seq_store *store, const char *table_and_columns, size_t count);
+
 #endif

@@ -55,6 +55,7 @@ struct seq_key {
     int64_t width;
     const char *by;
     int64_t expires; /* Unix time, or SEQ_KEY_FOREVER */
+    bool replaces;   /* for keys_put: this transaction has found a stored one */
 };
 
 #define SEQ_DRAW_MAX 100000
@@ -345,8 +346,9 @@ struct seq_driver {
                                   int64_t limit, seq_key_fn *found, void *context,
                                   struct seq_error *error);
     /*
-     * Inserts or replaces. No two of `keys` are the same. A draw's key comes after its ledger
-     * entry, but an imported key may come before that, or have none.
+     * Inserts them, and fails if one exists that it does not say it `replaces`. No two of `keys`
+     * are the same. A draw's key comes after its ledger entry, but an imported key may come before
+     * that, or have none.
      */
     enum seq_outcome (*keys_put)(struct seq_store *store, const struct seq_key *keys, size_t count,
                                  struct seq_error *error);

@@ -96,9 +96,13 @@ static size_t read_keys(const json_t *call, struct seq_key *keys)
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *item = json_array_get(list, i);
         const char *scope = json_string_value(json_array_get(item, 0));
-        keys[i] = (struct seq_key){scope, json_string_value(json_array_get(item, 1)),
-                                   scope, "",
-                                   "",    .expires = json_integer_value(json_array_get(item, 2))};
+        keys[i] = (struct seq_key){scope,
+                                   json_string_value(json_array_get(item, 1)),
+                                   scope,
+                                   "",
+                                   "",
+                                   .expires = json_integer_value(json_array_get(item, 2)),
+                                   .replaces = json_is_true(json_array_get(item, 3))};
     }
     return json_array_size(list);
 }

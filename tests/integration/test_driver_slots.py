@@ -48,7 +48,7 @@ def test_keys_are_replaced_listed_and_expired(store):
     keys = [["\tinvoice", "a", MAX], ["A", AWKWARD, 10], ["A", "k", 20], ["B", "a", 30]]
     with store.writing():
         store.keys_put(keys=[[scope, key, 1] for scope, key, _ in keys])
-        store.keys_put(keys=keys)
+        store.keys_put(keys=[[*key, True] for key in keys])
     assert sorted(store.keys_find(keys=[*keys[:2], ["B", "k", 0]]).keys) == keys[:2]
     assert store.keys_list(keys=keys[1:2], limit=9).keys == keys[2:]
     store.keys_expire(now=MAX, limit=2)
@@ -59,8 +59,19 @@ def test_a_known_key_among_many_new_ones_is_replaced(store):
     keys = [["A", f"k{number:02}", 5] for number in range(30)]
     with store.writing():
         store.keys_put(keys=[["A", "k12", 1]])
-        store.keys_put(keys=keys)
+        store.keys_put(keys=[[*key, key[1] == "k12"] for key in keys])
     assert store.keys_list(limit=99).keys == keys
+
+
+def test_a_key_is_never_replaced_unawares(store):
+    with store.writing():
+        store.keys_put(keys=[["A", "k12", 1]])
+    store.begin()
+    keys = [["A", f"k{number:02}", 5] for number in range(30)]
+    assert (store.attempt("keys_put", keys=keys).outcome != "done"
+            or store.attempt("commit").outcome != "done")
+    store.rollback()
+    assert store.keys_list(limit=99).keys == [["A", "k12", 1]]
 
 
 def put_and_commit(store, *records):

@@ -61,7 +61,9 @@ enum seq_outcome fake_keys_put(struct seq_store *store, const struct seq_key *ke
     struct fake_table *table = &store->view;
     for (size_t i = 0, place; i < count; i++) {
         struct seq_key key = interned(keys[i]);
-        if (locate(table, &key, &place))
+        bool exists = locate(table, &key, &place);
+        g_assert_true(key.replaces || !exists);
+        if (exists)
             table->keys[place] = key;
         else
             INSERT_AT(table->keys, table->key_count, place, key);
