@@ -52,7 +52,7 @@ static enum seq_outcome decide_margin(struct txn *txn, struct commit *commit G_G
     if (recovery->margin > 0)
         TRY(repair_add_margin(txn, recovery->margin, &recovery->widened));
     TRY(roster_load(txn));
-    const char *names = hold_lift(txn);
+    const char *names = hold_lift(txn, recovery->margin > 0);
     error_set(&recovery->struck_off, "%s", names ? names : "");
     state_drop_caches(txn);
     state_note_bulk_change(txn);
@@ -78,13 +78,6 @@ static enum seq_outcome add_margin(struct recovery *recovery)
     return engine_sync(recovery->engine, NULL, result);
 }
 
-/* A silent witness may know later codes of a backend that is gone, which 0 would repeat. */
-static bool needs_real_margin(const struct recovery *recovery)
-{
-    return recovery->margin == 0 && recovery->result.hold.abandons &&
-           *recovery->result.hold.awaited.message;
-}
-
 static enum seq_outcome recover(struct recovery *recovery)
 {
     struct sync_result *result = &recovery->result;
@@ -106,8 +99,7 @@ static enum seq_outcome recover(struct recovery *recovery)
         g_usleep(100 * MILLISECOND);
         TRY(engine_sync(recovery->engine, NULL, result));
     }
-    return recovery->margin == ABSENT || needs_real_margin(recovery) ? SEQ_DONE
-                                                                     : add_margin(recovery);
+    return recovery->margin == ABSENT ? SEQ_DONE : add_margin(recovery);
 }
 
 static enum seq_outcome recover_or_forget(struct recovery *recovery, bool forgets)
@@ -178,13 +170,6 @@ static int recover_one(struct invocation *call, struct direct *backend)
                   connection->error.message);
     else if (twin)
         error_set(&call->error, SAME_IDENTITY, twin, recovery.name, recovery.name);
-    else if (needs_real_margin(&recovery) && !call->dry_run)
-        error_set(
-            &call->error,
-            "backend %s stays held, since other witnesses may know later codes of the backend "
-            "that is gone. Start their servers without that backend and run this again, or "
-            "give a margin above the most that they can have drawn. It awaits %s",
-            recovery.name, awaited);
     else if (recovery.result.hold.stays && !*awaited)
         error_set(&call->error,
                   "backend %s %s held, since no witness knows all that its database had; %s",
@@ -207,6 +192,8 @@ static int abandon_former_backends(struct invocation *call)
         call->config->backend_count > 1 || invocation_backends(call)->database.has_routing;
     if (is_routed && directs_route(invocation_backends(call), &round) != SEQ_DONE)
         error_set(&call->error, "%s; it is safe to run this again", round.error.message);
+    else if (round.awaits_consent)
+        call->error = round.error;
     round_clear(&round);
     return *call->error.message ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -3,14 +3,18 @@
 #define SEQ_TRANSFER_PARTY_H
 
 #include "transfer/round.h"
+#include "txn/details.h"
 
 /* What a round knows of one backend. */
 struct party {
     struct round *round;
     size_t index;
-    int64_t version;       /* of its territory, once it has ceded */
-    const char *territory; /* as it was then; NULL before */
-    bool is_overtaken;     /* by another round */
+    int64_t version;        /* of its territory, once it has ceded */
+    const char *territory;  /* as it was then; NULL before */
+    bool is_overtaken;      /* by another round */
+    struct texts witnesses; /* see consent.h */
+    struct texts vouchers;
+    bool has_skipped_witness; /* a margin of 0 has struck one off */
 
     /* What the next transaction works on, and what the last one left. */
     struct leftover **work;

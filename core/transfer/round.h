@@ -23,6 +23,7 @@ struct round {
     bool dry_run;
 
     bool is_complete;
+    bool awaits_consent;    /* to abandon one */
     struct seq_error error; /* why it failed, or is not complete */
     GArray *leftovers;      /* by prefix */
     struct arena arena;

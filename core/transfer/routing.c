@@ -1,6 +1,7 @@
 #include "transfer/routing.h"
 
 #include "base/error.h"
+#include "transfer/consent.h"
 #include "transfer/leftovers.h"
 #include "txn/state.h"
 #include "txn/territory.h"
@@ -35,18 +36,6 @@ static json_t *peers_of(const struct round *round)
     return peers;
 }
 
-/* Equal for two rounds that want the same, so that neither undoes the other. */
-static json_t *plan_of(const struct round *round)
-{
-    json_auto_t *plan = json_array();
-    for (size_t i = 0; i < round->config->backend_count; i++)
-        json_array_append_new(plan, json_pack("[so]", round->config->backends[i].name,
-                                              territory_table(round->config, i)));
-    g_autofree char *text = json_dumps(plan, JSON_COMPACT);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    return json_string(digest);
-}
-
 static void put_territory(struct txn *txn, const json_t *before, json_t *territory)
 {
     if (json_equal(before, territory))
@@ -69,16 +58,11 @@ static enum seq_outcome cede(struct txn *txn, struct party *party)
     if (i == json_array_size(tables))
         json_array_append(tables, table);
     json_object_update_new(json_object_get(territory, "peers"), peers_of(party->round));
-    json_object_set_new(territory, "plan", plan_of(party->round));
+    json_object_set_new(territory, "plan", json_string(territory_plan(&txn->arena, txn->config)));
     put_territory(txn, before, territory);
     party->ceded = json_take_text(&party->round->arena, json_incref(territory));
     party->version = meta->meta.version;
     return SEQ_DONE;
-}
-
-static enum seq_outcome verify(struct txn *txn G_GNUC_UNUSED, struct party *party G_GNUC_UNUSED)
-{
-    return SEQ_DONE; /* party_take_turn() has compared the versions */
 }
 
 /* NULL if there are none. Too many become the one lead that stands for all. */
@@ -104,23 +88,24 @@ static enum seq_outcome gain(struct txn *txn, struct party *party)
 {
     json_auto_t *before = json_object_from(territory_meta(txn)->meta.value);
     json_auto_t *territory =
-        json_pack("{s[o] so so sb so*}", "tables", territory_table(txn->config, txn->backend),
-                  "peers", peers_of(party->round), "plan", plan_of(party->round), "proven", true,
-                  "awaits", awaited_leads(txn, party->round));
+        json_pack("{s[o] so ss sb so*}", "tables", territory_table(txn->config, txn->backend),
+                  "peers", peers_of(party->round), "plan", territory_plan(&txn->arena, txn->config),
+                  "proven", true, "awaits", awaited_leads(txn, party->round));
     put_territory(txn, before, territory);
-    return SEQ_DONE;
+    return consent_clear(txn);
 }
 
 /*
  * Whether a backend's database has taken the place of the one with this identity. It has not if it
- * knows that one as a peer, and nobody can tell if its witness has never seen that one.
+ * knows that one as a peer, and nobody can tell if its witness has never seen that one, or if it
+ * has not heard all the witnesses that have.
  */
 static bool has_replaced(const struct party *party, const char *identity)
 {
     const struct post *post = &party->round->engines[party->index]->post;
     json_auto_t *territory = json_object_from(party->territory);
     return !json_object_get(json_object_get(territory, "peers"), identity) &&
-           (!post->witness || post_has_watched(post, identity));
+           !party->has_skipped_witness && (!post->witness || post_has_watched(post, identity));
 }
 
 static bool check_peer(struct round *round, const struct party *parties, const char *identity,
@@ -133,13 +118,22 @@ static bool check_peer(struct round *round, const struct party *parties, const c
     bool has_name = config_find_backend(round->config, name, &index);
     if (has_name && !round->engines[index])
         return error_set(&round->error, "backend %s is down or held", name);
-    return (has_name && has_replaced(&parties[index], identity)) || round->abandons ||
-           error_set(
-               &round->error,
-               "%sbackend %s has had sequences, but is not in the configuration; add it, or if "
-               "it is gone for good, give every server this file and run micro-seq recover "
-               "--margin 0",
-               has_name ? "another database that was " : "", name);
+    if (has_name && has_replaced(&parties[index], identity))
+        return true;
+    const char *which = has_name ? "another database that was " : "";
+    if (!round->abandons)
+        return error_set(&round->error,
+                         "%sbackend %s has had sequences, but is not in the configuration; add it, "
+                         "or if it is gone for good, run micro-seq recover --margin 0",
+                         which, name);
+    const char *awaited = consent_awaited(round, parties);
+    round->awaits_consent = awaited != NULL;
+    return !awaited ||
+           error_set(&round->error,
+                     "the sequences of %sbackend %s stay refused, since witnesses may know later "
+                     "codes. Run micro-seq recover --margin 0 with each, on this file and for all "
+                     "backends; if one is gone for good, give a margin above 0. They are %s",
+                     which, name, awaited);
 }
 
 /* Territories know their peers by identity, so they would take one of two equal ones for both. */
@@ -201,7 +195,7 @@ static enum seq_outcome try_round(struct round *round)
         party->territory = party->ceded;
     }
     FOR_EACH_PARTY (party, round, parties)
-        TRY(party_take_turn(party, verify));
+        TRY(party_take_turn(party, consent_gather)); /* which also notices another round */
     TRY(leftovers_fence(round, parties));
     round->is_complete = check_identities(round) && check_parties(round, parties);
     return round->is_complete ? hand_over(round, parties) : SEQ_DONE;

@@ -33,8 +33,7 @@ struct database_state *state_of(struct txn *txn)
         .hold = {.name = json_text_at(arena, json, "hold"),
                  .fingerprint = json_text_at(arena, json, "holdFingerprint"),
                  .awaited = json_text_at(arena, json, "awaited"),
-                 .awaits_margin = json_flag_at(json, "awaitsMargin"),
-                 .abandons = json_flag_at(json, "abandons")},
+                 .awaits_margin = json_flag_at(json, "awaitsMargin")},
     };
     return txn_keep(txn, &owner, state, NULL);
 }
@@ -43,7 +42,7 @@ void state_touch(struct txn *txn)
 {
     const struct database_state *state = state_of(txn);
     /* clang-format off */
-    json_t *json = json_pack("{ss* ss* ss* ss* ss* ss* ss* so* sI ss* ss* ss* so* so*}",
+    json_t *json = json_pack("{ss* ss* ss* ss* ss* ss* ss* so* sI ss* ss* ss* so*}",
                              "identity", state->identity,
                              "fingerprint", state->fingerprint,
                              "anewAddress", state->anew_address,
@@ -56,8 +55,7 @@ void state_touch(struct txn *txn)
                              "hold", state->hold.name,
                              "holdFingerprint", state->hold.fingerprint,
                              "awaited", state->hold.awaited,
-                             "awaitsMargin", state->hold.awaits_margin ? json_true() : NULL,
-                             "abandons", state->hold.abandons ? json_true() : NULL);
+                             "awaitsMargin", state->hold.awaits_margin ? json_true() : NULL);
     /* clang-format on */
     txn_put_meta(txn, state_ask(txn), json_take_text(&txn->arena, json));
 }

@@ -15,7 +15,6 @@ struct hold {
     const char *fingerprint; /* that the database had when the hold began */
     const char *awaited; /* the witnesses that have yet to add their marks, for people; or NULL */
     bool awaits_margin;  /* `recover --margin` has begun, so it does not end by itself */
-    bool abandons;       /* and declares a backend gone, whose marks each witness must add too */
 };
 
 /* The random texts are only ever compared. Each is NULL until it is first set. */

@@ -32,6 +32,17 @@ json_t *territory_table(const struct config *config, size_t backend)
     return json_pack("{so so sb}", "tenants", tenants, "rules", rules, "others", backend == 0);
 }
 
+const char *territory_plan(struct arena *arena, const struct config *config)
+{
+    json_t *plan = json_array();
+    for (size_t i = 0; i < config->backend_count; i++)
+        json_array_append_new(
+            plan, json_pack("[so]", config->backends[i].name, territory_table(config, i)));
+    g_autofree char *digest =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, json_take_text(arena, plan), -1);
+    return arena_strdup(arena, digest);
+}
+
 /* The answer of the first glob that matches, or NULL. */
 static const json_t *first_match(const json_t *globs, const char *text)
 {
@@ -85,16 +96,6 @@ const char *territory_peer_name(struct txn *txn, const char *identity)
 {
     return json_string_value(
         json_object_get(json_object_get(territory_of(txn), "peers"), identity));
-}
-
-bool territory_misses_peer(struct txn *txn)
-{
-    const char *identity = NULL;
-    const json_t *name = NULL;
-    json_object_foreach (json_object_get(territory_of(txn), "peers"), identity, name)
-        if (!config_find_backend(txn->config, json_string_value(name), &(size_t){0}))
-            return true;
-    return false;
 }
 
 /* Where no server has ever had a second backend, there is nothing to read. */

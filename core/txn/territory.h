@@ -18,6 +18,9 @@
  */
 json_t *territory_table(const struct config *config, size_t backend);
 
+/* A digest of all backends' names and tables. It is equal for two rounds that want the same. */
+const char *territory_plan(struct arena *arena, const struct config *config);
+
 /*
  * The meta is a JSON object. A prefix must pass each of its `tables`. It is `proven` once the other
  * backends have given way to a table, and `peers` has those that then had a share. `awaits` has the
@@ -30,9 +33,6 @@ bool territory_agrees(struct txn *txn);
 
 /* The name under which a database has been a backend beside this one, or NULL. */
 const char *territory_peer_name(struct txn *txn, const char *identity);
-
-/* Whether one of those has a name that this process's configuration lacks. */
-bool territory_misses_peer(struct txn *txn);
 
 /* A prefix up to the brace of its first field, without the digits before that or at its end. */
 char *territory_lead(struct arena *arena, const char *prefix);

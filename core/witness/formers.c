@@ -34,7 +34,8 @@ static bool is_at_other_backend(struct txn *txn, const struct watch *watch)
     return index < txn->config->backend_count && index != txn->backend;
 }
 
-bool watch_has_left(struct txn *txn, const struct watch *watch)
+/* Whether the territory has it as a backend that this configuration lacks. */
+static bool has_left_configuration(struct txn *txn, const struct watch *watch)
 {
     const char *name = territory_peer_name(txn, watch->identity);
     return name && !config_find_backend(txn->config, name, &(size_t){0});
@@ -57,7 +58,7 @@ static bool is_peer(struct txn *txn, const GPtrArray *watches,
     if (same(watch->address, at_hand->address) || same(watch->identity, at_hand->identity))
         return is_at_other_backend(txn, watch);
     return is_other_backend(txn, watches, watch) ||
-           (!at_hand->abandons && watch_has_left(txn, watch));
+           (!at_hand->abandons && has_left_configuration(txn, watch));
 }
 
 /* A later database at its address, which has gone on from it or been told to forget it; or NULL. */

@@ -37,9 +37,6 @@ struct relations {
 struct relations relations_find(struct txn *txn, const struct witness *witness,
                                 const GPtrArray *watches, const struct database_at_hand *at_hand);
 
-/* Whether the territory has the watch's database as a backend that this configuration lacks. */
-bool watch_has_left(struct txn *txn, const struct watch *watch);
-
 /* Whether the watch is of a database that this backend has had, rather than one of the others. */
 bool watch_was_this_backend(struct txn *txn, const struct watch *watch);
 

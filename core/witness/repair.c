@@ -59,6 +59,9 @@ static void merge_sequence(struct txn *txn, const struct mark *mark, struct repa
     if (mark->row.deleted)
         return;
     keep_numbers(txn, mark, row);
+    /* As after an import, another backend's sequence waits for a round of routing. */
+    if (repair->is_shared_out && !row->live)
+        territory_admit(txn, mark->name);
 
     struct seq_row given = mark->row;
     given.sequence = MIN(given.sequence, txn->traits.max_sequence);
@@ -118,6 +121,7 @@ enum seq_outcome repair_from(struct txn *txn, struct witness *witness, const str
 {
     struct scan scan = {
         .each = merge_stretch, .context = repair, .includes_pending = !repair->keeps_columns};
+    repair->is_shared_out = source && source->is_shared_out;
     return source ? scan_watch(txn, witness, source, &scan) : scan_recent(txn, &scan);
 }
 

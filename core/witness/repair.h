@@ -10,6 +10,7 @@
 struct repair {
     bool is_quiet;      /* it logs nothing */
     bool keeps_columns; /* of the rows that exist, even where a mark is newer */
+    bool is_shared_out; /* as the source at hand is */
     int64_t raised;     /* how many counters */
     bool has_changed;
 };

@@ -15,7 +15,9 @@ static struct roster_member *add_member(struct txn *txn, struct meta_state *meta
                                      .commits = meta->meta.version,
                                      .term = json_number_at(json, "term"),
                                      .added = json_text_at(&txn->arena, json, "added"),
-                                     .coverage = (enum coverage)json_number_at(json, "coverage")};
+                                     .coverage = (enum coverage)json_number_at(json, "coverage"),
+                                     .vouched = json_text_at(&txn->arena, json, "vouched"),
+                                     .must_vouch = json_flag_at(json, "mustVouch")};
     member->name = member->name ? member->name : member->id;
     g_ptr_array_add(txn_scratch(txn, &owner), member);
     return member;
@@ -59,10 +61,11 @@ struct roster_member *roster_add(struct txn *txn, const char *id, const char *na
 
 void member_save(struct txn *txn, const struct roster_member *member)
 {
-    const char *value =
-        json_take_text(&txn->arena, json_pack("{ss sI ss* si}", "name", member->name, "term",
-                                              (json_int_t)member->term, "added", member->added,
-                                              "coverage", member->coverage));
+    const char *value = json_take_text(
+        &txn->arena,
+        json_pack("{ss sI ss* si ss* so*}", "name", member->name, "term", (json_int_t)member->term,
+                  "added", member->added, "coverage", member->coverage, "vouched", member->vouched,
+                  "mustVouch", member->must_vouch ? json_true() : NULL));
     struct seq_meta *stored = &member->meta->meta;
     if (g_strcmp0(value, stored->value) == 0 && member->commits <= stored->version)
         return;
@@ -164,7 +167,7 @@ void hold_review(struct txn *txn)
     }
 }
 
-const char *hold_lift(struct txn *txn)
+const char *hold_lift(struct txn *txn, bool has_margin)
 {
     const GPtrArray *members = roster_members(txn);
     if (!state_of(txn)->hold.name)
@@ -172,7 +175,9 @@ const char *hold_lift(struct txn *txn)
     const char *names = names_of_awaited(txn);
     for (guint i = 0; i < members->len; i++) {
         struct roster_member *member = members->pdata[i];
-        member->term += is_awaited(member, &state_of(txn)->hold);
+        bool strikes = is_awaited(member, &state_of(txn)->hold);
+        member->term += strikes;
+        member->must_vouch = !has_margin && (strikes || member->must_vouch);
         member_save(txn, member);
     }
     end_hold(txn);

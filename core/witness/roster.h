@@ -27,6 +27,8 @@ struct roster_member {
     int64_t term;
     const char *added;      /* the last hold that it added its marks to, or NULL */
     enum coverage coverage; /* that it then had */
+    const char *vouched;    /* the plan of transfer/consent.h, or NULL */
+    bool must_vouch;        /* even though it is struck off, since no margin stood in for it */
 };
 
 static inline bool member_is_struck_off(const struct roster_member *member)
@@ -66,6 +68,6 @@ void hold_begin(struct txn *txn);
 void hold_review(struct txn *txn);
 
 /* Strikes off those that are awaited, and ends the hold. Returns their names, or NULL. */
-const char *hold_lift(struct txn *txn);
+const char *hold_lift(struct txn *txn, bool has_margin);
 
 #endif

@@ -102,13 +102,6 @@ static enum coverage coverage_of(const struct txn *txn, const struct watch *watc
                                                                    : progress->coverage;
 }
 
-/* A process that still has the abandoned backend in its configuration keeps that one's marks back.
- */
-static bool can_answer_hold(struct txn *txn)
-{
-    return !state_of(txn)->hold.abandons || territory_misses_peer(txn);
-}
-
 /* Merges a watch's marks, and has the roster say so. */
 static enum seq_outcome add_marks(struct txn *txn, struct witness *witness,
                                   const struct source *source, struct repair *repair)
@@ -119,7 +112,7 @@ static enum seq_outcome add_marks(struct txn *txn, struct witness *witness,
     json_auto_t *memory = json_object_from(watch->roster);
     struct roster_member *member = roster_add(txn, watch->progress.id, witness->name);
     member->commits = MAX(member->commits, watch->progress.confirmed);
-    if (watch_is_original(witness, watch) && can_answer_hold(txn)) {
+    if (watch_is_original(witness, watch)) {
         member->added = state_of(txn)->hold.name;
         member->coverage = coverage;
     }
@@ -151,6 +144,14 @@ static void enlist(struct txn *txn, const struct witness *witness, const struct 
         if (retires)
             state_note_bulk_change(txn);
     }
+    member_save(txn, member);
+}
+
+/* The witness has added its marks of the backends that are gone; see transfer/consent.h. */
+static void vouch(struct txn *txn, const struct watch *own)
+{
+    struct roster_member *member = roster_find(txn, own->progress.id);
+    member->vouched = territory_plan(&txn->arena, txn->config);
     member_save(txn, member);
 }
 
@@ -192,7 +193,6 @@ static enum seq_outcome make_up_for_loss(struct txn *txn, struct witness *witnes
         TRY(gapless_forget(txn));
     if (order->recovers) {
         hold->awaits_margin = order->awaits_margin;
-        hold->abandons = (hold->abandons || order->awaits_margin) && territory_misses_peer(txn);
         state_save(txn);
     }
     commit->repairs = hold->name && (shows_loss || result->began_hold ||
@@ -247,17 +247,6 @@ static enum seq_outcome note_comparison(struct txn *txn, struct witness *witness
                          &txn->connection->error);
 }
 
-/* The other databases whose marks are to be added to this one as if they were its own. */
-static void adopt_others(struct txn *txn, const struct sync_order *order, struct assessment *found)
-{
-    const GPtrArray *peers = found->relations.peers;
-    if (order->recovers)
-        g_ptr_array_extend(found->kin, found->formers, NULL, NULL);
-    for (guint i = 0; state_of(txn)->hold.abandons && i < peers->len; i++)
-        if (watch_has_left(txn, peers->pdata[i]))
-            g_ptr_array_add(found->kin, peers->pdata[i]);
-}
-
 static const char *other_address(const struct assessment *found)
 {
     const GPtrArray *others = found->facts.behind_former ? found->formers : found->kin;
@@ -288,7 +277,8 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
     record_identity(txn, &found);
     if (witness)
         TRY(keep_own_watch(txn, witness, watches, order->dry_run, &found));
-    adopt_others(txn, order, &found);
+    if (order->recovers)
+        g_ptr_array_extend(found.kin, found.formers, NULL, NULL);
     TRY(make_up_for_loss(txn, witness, order, &found, commit, result));
     if (!order->recovers)
         TRY(inherit(txn, witness, &found));
@@ -296,6 +286,8 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
 
     if (witness && !order->retires)
         enlist(txn, witness, found.own, false);
+    if (witness && depth.abandons)
+        vouch(txn, found.own);
     if (state_of(txn)->hold.name)
         hold_review(txn);
     if (witness && order->retires && !state_of(txn)->hold.name)
@@ -306,7 +298,6 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
     }
     const struct hold *hold = &state_of(txn)->hold;
     result->hold.stays = hold->name != NULL;
-    result->hold.abandons = hold->abandons;
     error_set(&result->hold.awaited, "%s", hold->awaited ? hold->awaited : "");
     return SEQ_DONE;
 }

@@ -26,7 +26,6 @@ struct sync_result {
     int64_t fenced; /* how many prefixes, which a round of routing is to look at */
     struct {
         bool stays;
-        bool abandons;
         struct seq_error awaited; /* as in struct hold, but empty for NULL */
     } hold;
 };

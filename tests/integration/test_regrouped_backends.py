@@ -262,20 +262,6 @@ def test_backends_that_start_again_together_forget_a_retired_one(site):
     assert draw_both(live) == ("Q0001", "Z0001")
 
 
-@pytest.mark.parametrize("joins_late", [False, True])
-def test_a_backend_is_declared_gone_only_once_every_witness_has_added_its_marks(site, joins_late):
-    first, second = (site(name, f"{name}.witness").use(**TWO) for name in "ab")
-    assert [each("next", "Q") for each in (first, second) * 2][-1] == "Q0004"
-    first = site("c", "c.witness") if joins_late else first
-    assert "recover --margin 0" in first.use(main="main.db").refusal("move")
-    with second.serve():
-        assert "b.witness" in first.refusal("recover", "--margin", "0")
-    assert "would_repeat" in first.refusal("next", "Q")
-    with second.use(main="main.db").serve(), site("a", "a.witness").use(main="main.db").serve():
-        assert "struck off" not in first("recover", "--margin", "0")
-    assert first("next", "Q") == "Q0005"
-
-
 def test_a_backend_that_starts_again_takes_in_neither_its_past_nor_another_site(site):
     live, staging = site("live").use(**TWO), site("staging").use(main="staging.db")
     draw_both(live)
