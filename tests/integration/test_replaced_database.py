@@ -103,7 +103,8 @@ def test_the_backup_of_another_backend_is_raised_at_a_new_address(mixed_up):
     live = mixed_up.use(b="new.db")
     assert "would_repeat" in live.refusal("next", "Q")
     live("recover")
-    assert "recover --margin 0" in live.refusal("next", "Q")  # the real b may still be in use
+    assert "move" in live.refusal("next", "Q")  # the real b may still be in use
+    assert "recover --margin 0" in live.refusal("move")
     live("recover", "--margin", "0")
     assert live("next", "Q") == "Q0002"
 
