@@ -28,7 +28,8 @@ set_tests_properties(database-templates PROPERTIES
 
 # The long suites start first and in this order, so that none is left running alone. Those that keep
 # a core busy alternate with those that mostly wait.
-set(SEQ_LONG_SUITES torture gapless console_draw gapless_faults transfer shell console_ledger
+set(SEQ_LONG_SUITES torture gapless lost_backends console_draw gapless_faults transfer shell
+    console_ledger replaced_database
     outages driver_migration recover console_sequences failover simulator gapless_examples
     console_series readiness ledger_csv locks console_trouble cache driver_cost limits
     torture-mutants slow_clients series_owns one_code_one_draw serving lookup_cost)

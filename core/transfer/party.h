@@ -9,11 +9,11 @@
 struct party {
     struct round *round;
     size_t index;
-    int64_t version;        /* of its territory, once it has ceded */
-    const char *territory;  /* as it was then; NULL before */
-    bool is_overtaken;      /* by another round */
-    struct texts witnesses; /* see consent.h */
-    struct texts vouchers;
+    int64_t version;       /* of its territory, once it has ceded */
+    const char *territory; /* as it was then; NULL before */
+    bool is_overtaken;     /* by another round */
+    struct texts vouched;  /* the names of its witnesses; see consent.h */
+    struct texts unvouched;
     bool has_skipped_witness; /* a margin of 0 has struck one off */
 
     /* What the next transaction works on, and what the last one left. */

@@ -132,7 +132,7 @@ static bool check_peer(struct round *round, const struct party *parties, const c
            error_set(&round->error,
                      "the sequences of %sbackend %s stay refused, since witnesses may know later "
                      "codes. Run micro-seq recover --margin 0 with each, on this file and for all "
-                     "backends; if one is gone for good, give a margin above 0. They are %s",
+                     "backends; only then, if one is lost, give a margin above 0. They are %s",
                      which, name, awaited);
 }
 

@@ -2,6 +2,7 @@
 
 #include "txn/details.h"
 #include "txn/state.h"
+#include "txn/territory.h"
 
 static const char owner; /* of the members in a working copy */
 
@@ -74,6 +75,34 @@ void member_save(struct txn *txn, const struct roster_member *member)
     state_save(txn);
 }
 
+bool member_has_vouched(struct txn *txn, const struct roster_member *member)
+{
+    return member->vouched &&
+           g_str_has_prefix(member->vouched, territory_plan(&txn->arena, txn->config));
+}
+
+/* The plan, and then a digest of the addresses, which another machine may spell differently. */
+static const char *configuration_text(struct txn *txn)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    for (size_t i = 0; i < txn->config->backend_count; i++)
+        g_checksum_update(
+            digest, (const guchar *)config_address(&txn->config->backends[i], &txn->arena), -1);
+    return arena_concat(&txn->arena, territory_plan(&txn->arena, txn->config), " ",
+                        g_checksum_get_string(digest), NULL);
+}
+
+void member_vouch(struct txn *txn, struct roster_member *member)
+{
+    member->vouched = configuration_text(txn);
+}
+
+void member_review_vouch(struct txn *txn, struct roster_member *member)
+{
+    if (member->vouched && strcmp(member->vouched, configuration_text(txn)) != 0)
+        member->vouched = NULL;
+}
+
 void roster_clear(struct txn *txn)
 {
     GPtrArray *members = txn_scratch(txn, &owner);
@@ -127,14 +156,17 @@ static bool is_awaited(const struct roster_member *member, const struct hold *ho
 }
 
 /* One witness is listed once for each database that it has had. */
-static const char *names_of_awaited(struct txn *txn)
+static const char *names_of_awaited(struct txn *txn, bool also_to_vouch)
 {
     const GPtrArray *members = roster_members(txn);
     struct texts seen = {0};
     const char *names = NULL;
     for (guint i = 0; i < members->len; i++) {
         const struct roster_member *member = members->pdata[i];
-        if (is_awaited(member, &state_of(txn)->hold) && texts_add(&txn->arena, &seen, member->name))
+        bool is_to_vouch =
+            member_is_struck_off(member) && member->must_vouch && !member_has_vouched(txn, member);
+        if ((is_awaited(member, &state_of(txn)->hold) || (also_to_vouch && is_to_vouch)) &&
+            texts_add(&txn->arena, &seen, member->name))
             names =
                 names ? arena_concat(&txn->arena, names, ", ", member->name, NULL) : member->name;
     }
@@ -158,7 +190,7 @@ void hold_review(struct txn *txn)
         is_covered |= has_added(member, hold) && member->coverage == COVERS_ALL &&
                       !member_is_struck_off(member);
     }
-    const char *awaited = names_of_awaited(txn);
+    const char *awaited = names_of_awaited(txn, false);
     if (!awaited && is_covered && !hold->awaits_margin) {
         end_hold(txn);
     } else if (g_strcmp0(awaited, hold->awaited) != 0) {
@@ -172,7 +204,7 @@ const char *hold_lift(struct txn *txn, bool has_margin)
     const GPtrArray *members = roster_members(txn);
     if (!state_of(txn)->hold.name)
         return NULL;
-    const char *names = names_of_awaited(txn);
+    const char *names = names_of_awaited(txn, has_margin);
     for (guint i = 0; i < members->len; i++) {
         struct roster_member *member = members->pdata[i];
         bool strikes = is_awaited(member, &state_of(txn)->hold);

@@ -27,7 +27,7 @@ struct roster_member {
     int64_t term;
     const char *added;      /* the last hold that it added its marks to, or NULL */
     enum coverage coverage; /* that it then had */
-    const char *vouched;    /* the plan of transfer/consent.h, or NULL */
+    const char *vouched;    /* under which configuration (see transfer/consent.h), or NULL */
     bool must_vouch;        /* even though it is struck off, since no margin stood in for it */
 };
 
@@ -51,6 +51,17 @@ struct roster_member *roster_add(struct txn *txn, const char *id, const char *na
  */
 void member_save(struct txn *txn, const struct roster_member *member);
 
+/* Whether it has vouched under this process's plan. */
+bool member_has_vouched(struct txn *txn, const struct roster_member *member);
+
+/*
+ * For the members of this process's witness. The second withdraws a vouch that it gave under
+ * another plan or with other databases, since it may now draw from the backend that was to be given
+ * up.
+ */
+void member_vouch(struct txn *txn, struct roster_member *member);
+void member_review_vouch(struct txn *txn, struct roster_member *member);
+
 void roster_clear(struct txn *txn);
 
 /*
@@ -67,7 +78,10 @@ void hold_begin(struct txn *txn);
 /* Notes who is still awaited, and ends the hold if nobody is and some witness covers all. */
 void hold_review(struct txn *txn);
 
-/* Strikes off those that are awaited, and ends the hold. Returns their names, or NULL. */
+/*
+ * Strikes off those that are awaited, and ends the hold. Returns their names, with those that the
+ * margin frees from vouching; or NULL.
+ */
 const char *hold_lift(struct txn *txn, bool has_margin);
 
 #endif

@@ -139,6 +139,7 @@ static void enlist(struct txn *txn, const struct witness *witness, const struct 
 {
     struct roster_member *member = roster_add(txn, own->progress.id, witness->name);
     member->name = witness->name;
+    member_review_vouch(txn, member);
     if (member_is_struck_off(member) != retires) {
         member->term++;
         if (retires)
@@ -148,11 +149,17 @@ static void enlist(struct txn *txn, const struct witness *witness, const struct 
 }
 
 /* The witness has added its marks of the backends that are gone; see transfer/consent.h. */
-static void vouch(struct txn *txn, const struct watch *own)
+static void vouch(struct txn *txn, const struct witness *witness, const GPtrArray *kin)
 {
-    struct roster_member *member = roster_find(txn, own->progress.id);
-    member->vouched = territory_plan(&txn->arena, txn->config);
-    member_save(txn, member);
+    for (guint i = 0; i < kin->len; i++) {
+        const struct watch *watch = kin->pdata[i];
+        struct roster_member *member = roster_find(txn, watch->progress.id);
+        if (!member || !watch_is_original(witness, watch))
+            continue;
+        member->name = witness->name;
+        member_vouch(txn, member);
+        member_save(txn, member);
+    }
 }
 
 /* A hold may come to list more of them, since each watch remembers those before it. */
@@ -287,7 +294,7 @@ enum seq_outcome sync_database(struct txn *txn, struct post *post, const struct 
     if (witness && !order->retires)
         enlist(txn, witness, found.own, false);
     if (witness && depth.abandons)
-        vouch(txn, found.own);
+        vouch(txn, witness, found.kin);
     if (state_of(txn)->hold.name)
         hold_review(txn);
     if (witness && order->retires && !state_of(txn)->hold.name)

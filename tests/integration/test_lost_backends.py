@@ -46,16 +46,33 @@ def test_a_witness_adds_those_marks_only_on_the_same_file_and_for_all_backends(s
     first, second, _ = lose_billing(site)
     after = {"main": "main.db", "spare": "spare.db"}
     first.use(**after).refusal("recover", "--margin", "0")
-    second.use(to("spare"), **after).refusal("recover", "--margin", "0")
-    second.use(**after).refusal("recover", "--margin", "0", "--backend", "spare")
-    assert "would_repeat" in first.refusal("next", "Q")
-    second("recover", "--margin", "0")
-    second("move")
+    with first.serve():
+        second.use(to("spare"), **after).refusal("recover", "--margin", "0")
+        second.use(**after).refusal("recover", "--margin", "0", "--backend", "spare")
+        assert "would_repeat" in first.refusal("next", "Q")
+        assert "a.witness" in second.refusal("recover", "--margin", "0")
+    with second.serve():
+        first("recover", "--margin", "0")
+    first("move")
     assert first("next", "Q") == "Q0005"
 
 
 def test_a_real_margin_stands_in_for_a_witness_that_is_lost(site):
-    first, _, _ = lose_billing(site)
-    assert "above 0" in first.use(main="main.db").refusal("recover", "--margin", "0")
-    first("recover", "--margin", "10")
+    first, second, _ = lose_billing(site)
+    for file in first.path.parent.glob("b.witness*"):
+        file.unlink()
+    for each in first, second:  # the new file of that name knows nothing
+        assert "above 0" in each.use(main="main.db").refusal("recover", "--margin", "0")
+    with second.serve():
+        assert "b.witness" in first("recover", "--margin", "10")
     assert first("next", "Q") == "Q0014"
+
+
+def test_a_witness_that_draws_from_the_backend_again_must_vouch_again(site):
+    first, second = (site(name, f"{name}.witness").use(**TWO) for name in "ab")
+    assert [each("next", "Q") for each in (first, second)] == ["Q0001", "Q0002"]
+    second.use(**WITHOUT_BILLING["replaced"]).refusal("recover", "--margin", "0")
+    assert second.use(**TWO)("next", "Q") == "Q0003"
+    assert "b.witness" in first.use(**WITHOUT_BILLING["replaced"]).refusal(
+        "recover", "--margin", "0")
+    assert "would_repeat" in first.refusal("next", "Q")
