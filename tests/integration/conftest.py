@@ -37,7 +37,9 @@ def scratch(tmp_path_factory):
     tmp_path_factory.getbasetemp()  # so that pytest's own folders stay on the disk
     parent = MEMORY if memory_serves() else tempfile.gettempdir()
     remove_abandoned(parent)
-    with tempfile.TemporaryDirectory(prefix=f"{PREFIX}{os.getpid()}-", dir=parent) as folder, \
+    # Whatever cannot be removed at the end is abandoned, and the next suite removes it.
+    with tempfile.TemporaryDirectory(prefix=f"{PREFIX}{os.getpid()}-", dir=parent,
+                                     ignore_cleanup_errors=True) as folder, \
             pytest.MonkeyPatch.context() as patch:
         os.chmod(folder, 0o755)  # PostgreSQL may run under another account
         patch.setenv("TMPDIR", folder)

@@ -217,7 +217,7 @@ def take_billing_for_main(live):
 @pytest.mark.parametrize("first", ["old", "new"])
 @pytest.mark.parametrize("change, prefix", [(replace_billing, "Q"), (abandon_billing, "Q"),
                                             (take_billing_for_main, "Z")])
-def test_a_server_that_was_left_running_never_draws_beside_the_new_file(site, change, prefix, first):
+def test_a_server_left_running_never_draws_beside_the_new_file(site, change, prefix, first):
     live = site("live").use(**TWO)
     draw_both(live)
     with live.serve() as old:
