@@ -108,14 +108,15 @@ enum seq_outcome store_keys_forget(struct seq_store *store, const char *prefix,
     return sql_hold(store, error);
 }
 
+/* SQLite ends its scan of the index at the first upper bound in the text, so `now` comes first. */
 enum seq_outcome store_keys_expire(struct seq_store *store, int64_t now, int64_t limit,
                                    size_t *removed, struct seq_error *error)
 {
     sql_add(store,
             store->dialect->has_on_conflict
                 ? "DELETE FROM micro_seq_key WHERE (scope, idem_key) IN (SELECT scope, idem_key "
-                  "FROM micro_seq_key WHERE " IS_EXPIRING
-                  " AND expires < $n ORDER BY expires LIMIT $n)"
+                  "FROM micro_seq_key WHERE expires < $n AND " IS_EXPIRING
+                  " ORDER BY expires LIMIT $n)"
                 : "DELETE FROM micro_seq_key WHERE expires < $n ORDER BY expires LIMIT $n",
             now, limit);
     TRY(sql_run(store, NULL, NULL, error));

@@ -79,3 +79,15 @@ def test_no_look_up_scans_a_table(database, statistics):
     costs = {str(call): cost(*call) for call in CALLS}
     assert {call: cost for call, cost in costs.items() if cost > ROWS / 5} == {}
     assert cost("ledger_list", {**PAGE, "since": "2027-01-01"}) > ROWS / 5, "a scan must show"
+
+
+def test_a_sweep_does_not_read_the_keys_that_have_yet_to_expire(database):
+    create_tables(database)
+    database.script(f"""{NUMBERS}
+INSERT INTO micro_seq_key SELECT 'INV', CAST(500000 + n AS CHAR(6)), 'INV', '', '', n, 1, 4, NULL,
+    4000000000 FROM numbers;""")
+    with inspected(database) as store:
+        before = rows_read(store.process, database, ending=False)
+        with store.writing():
+            store.keys_expire(now=1000, limit=1000)
+        assert rows_read(store.process, database) - before < ROWS / 20

@@ -40,8 +40,7 @@ def test_no_look_up_scans_a_table(serve, database, statistics):
     if statistics == "fresh":
         analyze(database)
     server = serve(database.backend(timeout=LONG), **CONFIG)
-    for command in "PEEK WEB", "NEXT FIRST":  # so that the workers' start is not counted
-        server.line().ok(command)
+    server.line().ok("PEEK WEB")
 
     def cost(command):
         before = rows_read(server, database)
