@@ -26,6 +26,14 @@ void arena_clear(struct arena *arena)
     *arena = (struct arena){0};
 }
 
+size_t arena_size(const struct arena *arena)
+{
+    size_t size = 0;
+    for (const struct arena_chunk *chunk = arena->chunks; chunk; chunk = chunk->older)
+        size += chunk->size;
+    return size;
+}
+
 static void grow(struct arena *arena, size_t needed)
 {
     size_t usual = arena->chunks ? MIN(2 * arena->chunks->size, LARGEST_CHUNK) : FIRST_CHUNK;
@@ -45,6 +53,12 @@ void *arena_alloc(struct arena *arena, size_t size)
     arena->next += size;
     arena->left -= size;
     return memset(space, 0, size);
+}
+
+void *arena_lengthen(struct arena *arena, const void *items, size_t count, size_t size)
+{
+    void *longer = arena_alloc(arena, (count + 1) * size);
+    return count > 0 ? memcpy(longer, items, count * size) : longer;
 }
 
 char *arena_strndup(struct arena *arena, const char *text, size_t length)

@@ -15,6 +15,9 @@ struct arena {
 
 void arena_clear(struct arena *arena);
 
+/* The bytes that it has taken from the heap. */
+size_t arena_size(const struct arena *arena);
+
 /* Zeroed, and aligned for pointers and 64-bit integers. */
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 #define arena_new(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))
@@ -22,6 +25,9 @@ void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnu
 /* A copy of the one object that `pointer` points to. */
 #define arena_copy(arena, pointer) \
     memcpy(arena_alloc(arena, sizeof *(pointer)), pointer, sizeof *(pointer))
+
+/* A copy of an array of `count` items, with room for one more. */
+void *arena_lengthen(struct arena *arena, const void *items, size_t count, size_t size);
 
 /* The copy of NULL is NULL. */
 char *arena_strdup(struct arena *arena, const char *text);

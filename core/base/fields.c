@@ -10,10 +10,11 @@ void fields_add(GString *fields, const char *text)
     }
     size_t length = strlen(text);
     struct integer_text digits = text_of_integer((int64_t)length);
-    for (const char *digit = digits.text; *digit; digit++)
-        g_string_append_c(fields, *digit);
-    g_string_append_len(g_string_append_c(fields, ':'), text, (gssize)length);
-    g_string_append_c(fields, '\n');
+    size_t start = fields->len;
+    g_string_set_size(fields, start + strlen(digits.text) + length + 2);
+    char *colon = g_stpcpy(fields->str + start, digits.text);
+    *colon = ':';
+    *(char *)mempcpy(colon + 1, text, length) = '\n';
 }
 
 void fields_add_number(GString *fields, int64_t number)

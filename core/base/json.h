@@ -12,21 +12,6 @@ const char *json_take_text(struct arena *arena, json_t *json);
 /* An empty object where `text` is NULL or holds no object. The caller releases it. */
 json_t *json_object_from(const char *text);
 
-/*
- * Remembers what short texts parse to, since each transaction reads much the same metas as the
- * last. Starts zeroed. One thread.
- */
-struct json_memo {
-    GHashTable *objects;
-};
-
-/*
- * NULL where `text` is NULL or holds no object. It must not be changed, and lasts until the next
- * call.
- */
-json_t *json_memo_parse(struct json_memo *memo, const char *text);
-void json_memo_clear(struct json_memo *memo);
-
 /* An object's members. One that is missing or of another type is NULL, 0 or false. */
 const char *json_text_at(struct arena *arena, const json_t *object, const char *name);
 int64_t json_number_at(const json_t *object, const char *name);

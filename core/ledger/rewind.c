@@ -85,7 +85,7 @@ static void decide_rewind(struct txn *txn, struct job *job)
     txn_change(txn, row);
     row->row.sequence = row->ledger.top = job->ask.edit.sequence;
     row->row.update_by = job->caller.name;
-    details_cut(row_details(txn, row), job->ask.edit.sequence);
+    details_cut(&txn->arena, row_details(txn, row), job->ask.edit.sequence);
     row_take_back(txn, row);
     row_drop_blocks(txn, row, &rule);
     row_note_use(txn, row, &rule);

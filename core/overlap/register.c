@@ -6,12 +6,12 @@
 struct shape {
     const char *text;
     struct layout layout; /* of `text`, but with each stretch's length in characters */
-    bool stored;
-    struct shape *next;
+    const struct shape *next;
 };
 
+/* A tenant's, in a working copy: those that were read, and any that it has added. */
 struct shapes {
-    struct shape *first;
+    const struct shape *first;
 };
 
 static const char *shape_of(struct arena *arena, const char *prefix)
@@ -27,10 +27,11 @@ static const char *shape_of(struct arena *arena, const char *prefix)
     return arena_strdup(arena, shape->str);
 }
 
-static struct shape *add_shape(struct arena *arena, struct shapes *shapes, const char *text)
+static const struct shape *new_shape(struct arena *arena, const char *text,
+                                     const struct shape *next)
 {
     struct shape *shape = arena_new(arena, struct shape, 1);
-    *shape = (struct shape){.text = text, .layout = layout_of(arena, text), .next = shapes->first};
+    *shape = (struct shape){text, layout_of(arena, text), next};
     struct layout *layout = &shape->layout;
     layout->fixed_length = 0;
     for (struct part *part = layout->parts; part < layout->parts + layout->count; part++) {
@@ -39,21 +40,24 @@ static struct shape *add_shape(struct arena *arena, struct shapes *shapes, const
                 (size_t)MIN(g_ascii_strtoull(part->text, NULL, 10), CODE_MAX_STORED_WIDTH);
         layout->fixed_length += part->length;
     }
-    return shapes->first = shape;
+    return shape;
 }
 
 /* The record holds one shape a line. */
+static const void *parse_shapes(struct arena *arena, const char *text)
+{
+    const struct shape *first = NULL;
+    for (const char *end; (end = strchr(text, '\n')); text = end + 1)
+        first = new_shape(arena, arena_strndup(arena, text, (size_t)(end - text)), first);
+    return first;
+}
+
 static struct shapes *shapes_of(struct txn *txn, const char *scope)
 {
     struct meta_state *record = txn_meta(txn, META_SHAPES, scope);
-    if (record->parsed)
-        return record->parsed;
-    record->parsed = arena_new(&txn->arena, struct shapes, 1);
-    for (const char *line = record->meta.value, *end; line && (end = strchr(line, '\n'));
-         line = end + 1)
-        add_shape(&txn->arena, record->parsed,
-                  arena_strndup(&txn->arena, line, (size_t)(end - line)))
-            ->stored = true;
+    if (!record->parsed)
+        record->parsed =
+            arena_copy(&txn->arena, &(struct shapes){txn_parse(txn, record, parse_shapes)});
     return record->parsed;
 }
 
@@ -63,16 +67,16 @@ void shapes_ask(struct txn *txn, const char *prefix)
 }
 
 /* Returns NULL for a prefix without {n}. */
-static struct shape *find_or_add_shape(struct txn *txn, const char *prefix)
+static const struct shape *find_or_add_shape(struct txn *txn, const char *prefix)
 {
     if (!counter_in(unscoped(prefix), NULL) || !g_utf8_validate(prefix, -1, NULL))
         return NULL;
     struct shapes *shapes = shapes_of(txn, scope_of(&txn->arena, prefix));
     const char *text = shape_of(&txn->arena, prefix);
-    struct shape *shape = shapes->first;
+    const struct shape *shape = shapes->first;
     while (shape && strcmp(shape->text, text) != 0)
         shape = shape->next;
-    return shape ? shape : add_shape(&txn->arena, shapes, text);
+    return shape ? shape : (shapes->first = new_shape(&txn->arena, text, shapes->first));
 }
 
 void shapes_consider(struct txn *txn, const char *prefix)
@@ -80,16 +84,24 @@ void shapes_consider(struct txn *txn, const char *prefix)
     find_or_add_shape(txn, prefix);
 }
 
+static bool has_line(const char *text, const char *line)
+{
+    for (const char *start = text; (start = strstr(start, line)); start++)
+        if (start == text || start[-1] == '\n')
+            return true;
+    return false;
+}
+
 static void shapes_keep(struct txn *txn, const char *prefix)
 {
-    struct shape *shape = find_or_add_shape(txn, prefix);
-    if (!shape || shape->stored)
+    const struct shape *shape = find_or_add_shape(txn, prefix);
+    if (!shape)
         return;
     struct meta_state *record = txn_meta(txn, META_SHAPES, scope_of(&txn->arena, prefix));
-    txn_put_meta(txn, record,
-                 arena_concat(&txn->arena, record->meta.value ? record->meta.value : "",
-                              shape->text, "\n", NULL));
-    shape->stored = true;
+    const char *stored = record->meta.value ? record->meta.value : "";
+    const char *line = arena_concat(&txn->arena, shape->text, "\n", NULL);
+    if (!has_line(stored, line))
+        txn_put_meta(txn, record, arena_concat(&txn->arena, stored, line, NULL));
 }
 
 void shapes_keep_tenant(struct txn *txn, const char *scope)
@@ -104,58 +116,77 @@ bool shapes_exist(struct txn *txn, const char *scope)
     return shapes_of(txn, scope)->first != NULL;
 }
 
+/* Cuts a template into the parts of a shape. */
 struct cutting {
     const struct layout *shape;
+    const char **characters; /* where each of the template's starts, and where the last ends */
+    size_t length;           /* in characters */
     bool ignores_case;
-    GString *prefix;
     overlap_ask_fn *ask;
     void *context;
 };
 
-static void ask_for_prefix(const struct cutting *cutting)
+/* The characters that one part takes, and the cut before. */
+struct cut {
+    size_t start;
+    size_t end;
+    const struct cut *before;
+};
+
+static void ask_for_prefix(const struct cutting *cutting, const struct cut *cut)
 {
-    g_autofree char *low = template_bound(cutting->prefix->str, false);
-    g_autofree char *high = template_bound(cutting->prefix->str, true);
+    g_autoptr(GString) prefix = g_string_new(NULL);
+    for (size_t i = cutting->shape->count; i-- > 0; cut = cut->before) {
+        const struct part *part = &cutting->shape->parts[i];
+        const char *start = cutting->characters[cut->start];
+        if (part->kind == PART_TEXT)
+            g_string_prepend_len(prefix, start, cutting->characters[cut->end] - start);
+        else
+            g_string_prepend(prefix, part->text);
+    }
+    g_autofree char *low = template_bound(prefix->str, false);
+    g_autofree char *high = template_bound(prefix->str, true);
     cutting->ask(cutting->context, low, strcmp(low, high) != 0 ? high : NULL);
 }
 
-/*
- * Asks for each prefix of the shape that prints `rest`, which has `left` characters, from this part
- * on.
- */
-static void cut(const struct cutting *cutting, size_t index, const char *rest, size_t left)
+/* Asks for each prefix of the shape whose parts from `index` on print what follows `last`. */
+static void cut_rest(const struct cutting *cutting, size_t index, const struct cut *last)
 {
+    size_t start = last->end;
+    size_t left = cutting->length - start;
     if (index == cutting->shape->count) {
         if (left == 0)
-            ask_for_prefix(cutting);
+            ask_for_prefix(cutting, last);
         return;
     }
     const struct part *part = &cutting->shape->parts[index];
-    size_t before = cutting->prefix->len;
-    if (part->kind == PART_TEXT && part->length <= left) {
-        const char *end = g_utf8_offset_to_pointer(rest, (glong)part->length);
-        g_string_append_len(cutting->prefix, rest, end - rest);
-        cut(cutting, index + 1, end, left - part->length);
-    } else if (part->kind != PART_TEXT) {
-        g_string_append(cutting->prefix, part->text);
-        for (size_t length = MAX(part->length, 1);
-             length <= MIN(part->longest, left) &&
-             part_fits(part, rest, length, cutting->ignores_case);
-             length++)
-            cut(cutting, index + 1, rest + length, left - length);
+    if (part->kind == PART_TEXT) {
+        if (part->length <= left)
+            cut_rest(cutting, index + 1, &(struct cut){start, start + part->length, last});
+        return;
     }
-    g_string_truncate(cutting->prefix, before);
+    for (size_t length = MAX(part->length, 1);
+         length <= MIN(part->longest, left) &&
+         part_fits(part, cutting->characters[start], length, cutting->ignores_case);
+         length++)
+        cut_rest(cutting, index + 1, &(struct cut){start, start + length, last});
 }
 
 void shapes_ask_rows(struct txn *txn, const char *scope, const char *template, overlap_ask_fn *ask,
                      void *context)
 {
-    size_t characters = (size_t)g_utf8_strlen(template, -1);
-    g_autoptr(GString) prefix = g_string_new(NULL);
-    for (const struct shape *shape = shapes_of(txn, scope)->first; shape; shape = shape->next)
-        if (characters >= shape->layout.fixed_length)
-            cut(&(struct cutting){&shape->layout, !txn->traits.exact, prefix, ask, context}, 0,
-                template, characters);
+    size_t length = (size_t)g_utf8_strlen(template, -1);
+    g_autofree const char **characters = g_new(const char *, length + 1);
+    characters[0] = template;
+    for (size_t i = 0; i < length; i++)
+        characters[i + 1] = g_utf8_next_char(characters[i]);
+
+    struct cutting cutting = {NULL, characters, length, !txn->traits.exact, ask, context};
+    for (const struct shape *shape = shapes_of(txn, scope)->first; shape; shape = shape->next) {
+        cutting.shape = &shape->layout;
+        if (length >= shape->layout.fixed_length)
+            cut_rest(&cutting, 0, &(struct cut){0});
+    }
 }
 
 const char *prefix_as_seen(struct arena *arena, const char *prefix)

@@ -239,7 +239,7 @@ static void decide_update(struct txn *txn, struct job *job)
         row_take_back(txn, row);
     if (takes_back) {
         row->row.sequence = sequence;
-        details_cut(row_details(txn, row), sequence);
+        details_cut(&txn->arena, row_details(txn, row), sequence);
         details_save(txn, row->row.prefix);
     }
     if (wanted)

@@ -1,18 +1,23 @@
 #include "series/lineage.h"
 
+static const void *parse_lineage(struct arena *arena, const char *text)
+{
+    json_auto_t *json = json_object_from(text);
+    struct lineage lineage = {.signature = json_text_at(arena, json, "signature"),
+                              .epoch = json_text_at(arena, json, "epoch"),
+                              .is_mixed = json_flag_at(json, "mixed"),
+                              .legacy_key_scope = json_text_at(arena, json, "legacyKeyScope")};
+    return arena_copy(arena, &lineage);
+}
+
 struct lineage *lineage_of(struct txn *txn, const struct member *member)
 {
     struct meta_state *meta = txn_meta(txn, META_LINEAGE, member->lineage);
     if (meta->parsed)
         return meta->parsed;
-    struct arena *arena = &txn->arena;
-    const json_t *json = txn_json(txn, meta);
-    struct lineage lineage = {.meta = meta,
-                              .signature = json_text_at(arena, json, "signature"),
-                              .epoch = json_text_at(arena, json, "epoch"),
-                              .is_mixed = json_flag_at(json, "mixed"),
-                              .legacy_key_scope = json_text_at(arena, json, "legacyKeyScope")};
-    return meta->parsed = arena_copy(arena, &lineage);
+    struct lineage lineage = *(const struct lineage *)txn_parse(txn, meta, parse_lineage);
+    lineage.meta = meta;
+    return meta->parsed = arena_copy(&txn->arena, &lineage);
 }
 
 void lineage_save(struct txn *txn, const struct lineage *lineage)

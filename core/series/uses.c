@@ -32,24 +32,29 @@ const char *use_lineage(struct arena *arena, const char *name)
     return arena_strndup(arena, name, last ? (size_t)(last - name) : 0);
 }
 
-static struct use *use_of(struct txn *txn, struct meta_state *meta)
+static const void *parse_use(struct arena *arena, const char *text)
 {
-    if (meta->parsed)
-        return meta->parsed;
-    struct arena *arena = &txn->arena;
-    const json_t *json = txn_json(txn, meta);
-    struct use use = {.meta = meta,
-                      .prefix = use_prefix(arena, meta->meta.name),
-                      .values = json_text_at(arena, json, "values"),
+    json_auto_t *json = json_object_from(text);
+    struct use use = {.values = json_text_at(arena, json, "values"),
                       .days = json_text_at(arena, json, "days"),
                       .signature = json_text_at(arena, json, "signature"),
                       .epoch = json_text_at(arena, json, "epoch"),
                       .legacy_key_scope = json_text_at(arena, json, "legacyKeyScope")};
+    return arena_copy(arena, &use);
+}
+
+static struct use *use_of(struct txn *txn, struct meta_state *meta)
+{
+    if (meta->parsed)
+        return meta->parsed;
+    struct use use = *(const struct use *)txn_parse(txn, meta, parse_use);
+    use.meta = meta;
+    use.prefix = use_prefix(&txn->arena, meta->meta.name);
     if (meta_value(meta) && (!use.values || !use.days))
         txn_fault_damaged(txn, meta);
     use.values = use.values ? use.values : "";
     use.days = use.days ? use.days : "";
-    return meta->parsed = arena_copy(arena, &use);
+    return meta->parsed = arena_copy(&txn->arena, &use);
 }
 
 static void save_use(struct txn *txn, const struct use *use)

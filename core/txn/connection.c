@@ -48,7 +48,7 @@ void connection_close(struct connection *connection)
     struct seq_store *store = exchange_store(connection, NULL);
     if (store)
         connection->driver->close(store);
-    json_memo_clear(&connection->memo);
+    g_clear_pointer(&connection->parsed, parse_cache_release);
 }
 
 void connection_progress(struct connection *connection)

@@ -6,6 +6,7 @@
 #define SEQ_TXN_CONNECTION_H
 
 #include "base/json.h"
+#include "base/parse_cache.h"
 #include "config/model.h"
 
 #include <pthread.h>
@@ -16,9 +17,9 @@ struct connection {
     pthread_mutex_t lock;    /* keeps `store` from changing during an interrupt */
     struct seq_store *store; /* NULL while closed */
     struct seq_traits traits;
-    struct seq_error error; /* why the last call failed */
-    struct json_memo memo;  /* of the metas that it has read */
-    bool defers_flush;      /* as in struct seq_access */
+    struct seq_error error;     /* why the last call failed */
+    struct parse_cache *parsed; /* the metas that it has read; or NULL */
+    bool defers_flush;          /* as in struct seq_access */
 
     /* Long work calls this between its steps, to be given more time. May be NULL. */
     void (*on_progress)(struct connection *connection);

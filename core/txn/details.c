@@ -2,10 +2,13 @@
 
 #include "base/error.h"
 
-static void *one_longer(struct arena *arena, const void *items, size_t count, size_t size)
+/* Gives the details an array of their own, with room for one more. */
+static struct former_width *copy_widths(struct arena *arena, struct details *details)
 {
-    void *longer = arena_alloc(arena, (count + 1) * size);
-    return count > 0 ? memcpy(longer, items, count * size) : longer;
+    struct former_width *widths =
+        arena_lengthen(arena, details->widths, details->width_count, sizeof *widths);
+    details->widths = widths;
+    return widths;
 }
 
 bool details_add_width(struct arena *arena, struct details *details, struct former_width former)
@@ -15,36 +18,19 @@ bool details_add_width(struct arena *arena, struct details *details, struct form
         i++;
     if (former.reached <= (i < details->width_count ? details->widths[i].reached : 0))
         return false;
-    if (i == details->width_count)
-        details->widths = one_longer(arena, details->widths, details->width_count++, sizeof former);
-    details->widths[i] = former;
+    copy_widths(arena, details)[i] = former;
+    details->width_count = MAX(details->width_count, i + 1);
     return true;
 }
 
-bool texts_have(const struct texts *texts, const char *text)
-{
-    for (size_t i = 0; i < texts->count; i++)
-        if (strcmp(texts->items[i], text) == 0)
-            return true;
-    return false;
-}
-
-bool texts_add(struct arena *arena, struct texts *texts, const char *text)
-{
-    if (texts_have(texts, text))
-        return false;
-    texts->items = one_longer(arena, texts->items, texts->count, sizeof text);
-    texts->items[texts->count++] = arena_strdup(arena, text);
-    return true;
-}
-
-void details_cut(struct details *details, int64_t sequence)
+void details_cut(struct arena *arena, struct details *details, int64_t sequence)
 {
     details->start = MIN(details->start - 1, sequence) + 1;
     details->kept = MIN(details->kept, sequence);
     details->reuse_above = MIN(details->reuse_above, sequence);
+    struct former_width *widths = copy_widths(arena, details);
     for (size_t i = 0; i < details->width_count; i++)
-        details->widths[i].reached = MIN(details->widths[i].reached, sequence);
+        widths[i].reached = MIN(widths[i].reached, sequence);
 }
 
 void details_merge(struct arena *arena, struct details *details, const struct details *other)
@@ -191,19 +177,26 @@ void details_ask(struct txn *txn, const char *prefix)
     txn_ask_meta(txn, META_DETAILS, prefix);
 }
 
+static const void *parse_details(struct arena *arena, const char *text)
+{
+    json_auto_t *json = json_loads(text, 0, NULL);
+    struct details details;
+    struct seq_error ignored;
+    return json && details_from_json(arena, json, &details, &ignored) ? arena_copy(arena, &details)
+                                                                      : NULL;
+}
+
 struct details *details_of(struct txn *txn, const char *prefix)
 {
     struct meta_state *state = txn_meta(txn, META_DETAILS, prefix);
     if (state->parsed)
         return state->parsed;
+    const struct details *stored =
+        state->meta.value ? txn_parse(txn, state, parse_details) : &NO_DETAILS;
+    if (!stored)
+        txn_fault_damaged(txn, state);
     struct details *details = state->parsed = arena_new(&txn->arena, struct details, 1);
-    *details = NO_DETAILS;
-    if (state->meta.value) {
-        json_t *json = txn_json(txn, state);
-        struct seq_error ignored;
-        if (!json || !details_from_json(&txn->arena, json, details, &ignored))
-            txn_fault_damaged(txn, state);
-    }
+    *details = stored ? *stored : NO_DETAILS;
     return details;
 }
 

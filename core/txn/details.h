@@ -5,6 +5,7 @@
 #ifndef SEQ_TXN_DETAILS_H
 #define SEQ_TXN_DETAILS_H
 
+#include "base/texts.h"
 #include "txn/txn.h"
 
 #define META_DETAILS "details"
@@ -33,14 +34,6 @@ struct edit_counts {
     int64_t as_read; /* `made`, before this transaction */
 };
 
-/* A set of texts, in the order in which they came. */
-struct texts {
-    const char **items;
-    size_t count;
-};
-
-bool texts_have(const struct texts *texts, const char *text);
-
 struct details {
     struct edit_counts edits; /* they outlast the row */
     int64_t start;            /* the first number of the row */
@@ -53,7 +46,7 @@ struct details {
     const char *latest_day; /* of a draw through a series, or NULL */
     bool cached; /* a server has reserved a block of it, whatever the rules of others say */
     struct limits limits;
-    struct former_width *widths;
+    const struct former_width *widths; /* other transactions may share the array */
     size_t width_count;
     struct texts series;     /* the names of those that have drawn from it */
     struct texts key_scopes; /* of those that have done so with a key and a ledger */
@@ -69,12 +62,11 @@ struct details *row_details(struct txn *txn, struct row_state *row);
 /* Call after changing them. */
 void details_save(struct txn *txn, const char *prefix);
 
-/* These return whether they changed anything. */
+/* Returns whether that changed anything. */
 bool details_add_width(struct arena *arena, struct details *details, struct former_width former);
-bool texts_add(struct arena *arena, struct texts *texts, const char *text);
 
 /* For a counter that is lowered with force: the numbers above it count as never printed. */
-void details_cut(struct details *details, int64_t sequence);
+void details_cut(struct arena *arena, struct details *details, int64_t sequence);
 
 /*
  * Takes over from `other` whatever keeps codes from repeating, and the newer limits. Its edits

@@ -9,18 +9,12 @@ struct meta_state *state_ask(struct txn *txn)
     return txn_ask_meta(txn, META_DATABASE, "state");
 }
 
-struct database_state *state_of(struct txn *txn)
+static const void *parse_state(struct arena *arena, const char *text)
 {
-    struct database_state *state = txn_scratch(txn, &owner);
-    if (state)
-        return state;
-    struct arena *arena = &txn->arena;
-    const struct meta_state *meta = txn_meta(txn, META_DATABASE, "state");
-    const json_t *json = txn_json(txn, meta);
-    if (meta->meta.value && !json_object_get(json, "cacheEpoch"))
-        txn_fault_damaged(txn, meta);
-    state = arena_new(arena, struct database_state, 1);
-    *state = (struct database_state){
+    json_auto_t *json = json_object_from(text);
+    if (!json_object_get(json, "cacheEpoch"))
+        return NULL;
+    struct database_state state = {
         .identity = json_text_at(arena, json, "identity"),
         .fingerprint = json_text_at(arena, json, "fingerprint"),
         .anew_address = json_text_at(arena, json, "anewAddress"),
@@ -35,6 +29,21 @@ struct database_state *state_of(struct txn *txn)
                  .awaited = json_text_at(arena, json, "awaited"),
                  .awaits_margin = json_flag_at(json, "awaitsMargin")},
     };
+    return arena_copy(arena, &state);
+}
+
+struct database_state *state_of(struct txn *txn)
+{
+    struct database_state *state = txn_scratch(txn, &owner);
+    if (state)
+        return state;
+    const struct meta_state *meta = txn_meta(txn, META_DATABASE, "state");
+    const struct database_state *stored = txn_parse(txn, meta, parse_state);
+    if (meta->meta.value && !stored)
+        txn_fault_damaged(txn, meta);
+    state = arena_new(&txn->arena, struct database_state, 1);
+    if (stored)
+        *state = *stored;
     return txn_keep(txn, &owner, state, NULL);
 }
 
@@ -110,13 +119,12 @@ void state_explain_hold(const struct txn *txn, const struct hold *hold, bool nam
 
 void state_explain_foreign(const struct txn *txn, struct seq_error *error)
 {
-    error_set(
-        error,
-        "the database of backend %s is a copy at a new address, or is behind one that had its "
-        "sequences before. Run micro-seq recover to go on above that one's codes, recover --forget "
-        "if "
-        "this one is to stand alone, or bring the sequences over with move or import",
-        txn_backend_name(txn));
+    error_set(error,
+              "the database of backend %s is a copy at a new address, or is behind one that had "
+              "its sequences before. Run micro-seq recover to go on above that one's codes, "
+              "recover --forget if this one is to stand alone, or bring the sequences over with "
+              "move or import",
+              txn_backend_name(txn));
 }
 
 bool state_check_usable(struct txn *txn, struct job *job)

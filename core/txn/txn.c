@@ -82,6 +82,7 @@ void txn_clear(struct txn *txn)
     g_hash_table_unref(txn->prefix_places);
     g_array_unref(txn->ranges);
     g_array_unref(txn->ids);
+    g_clear_pointer(&txn->parsed, parse_cache_release);
     arena_clear(&txn->arena);
     *txn = (struct txn){0};
 }
@@ -254,6 +255,13 @@ void txn_put_meta(struct txn *txn, struct meta_state *state, const char *value)
     state->meta.version = state->meta.read_version + 1;
     state->changed = value || state->meta.read_version > 0;
     txn->dirty |= state->changed;
+}
+
+const void *txn_parse(struct txn *txn, const struct meta_state *state, parse_fn *parse)
+{
+    if (!txn->parsed)
+        txn->parsed = parse_cache_acquire(&txn->connection->parsed);
+    return parse_cache_get(txn->parsed, parse, state->meta.value ? state->meta.value : "");
 }
 
 static struct receipt *add_receipt(struct txn *txn, struct seq_key key)

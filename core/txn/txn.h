@@ -89,6 +89,7 @@ struct txn {
         guint metas;
     } searched;
 
+    struct parse_cache *parsed; /* the connection's, once txn_parse() has needed it */
     struct scratch *scratch;
     struct scratch *owned_scratch; /* the few of those that can be looked up */
 };
@@ -161,13 +162,10 @@ static inline const char *meta_value(const struct meta_state *state)
 }
 
 /*
- * A meta's value as a JSON object, or else NULL. It must not be changed, and lasts until the next
- * call.
+ * What `parse` makes of a meta's value, or of "" if it has none. Other transactions share the
+ * result, so nothing in it may be changed. It lasts as long as the working copy.
  */
-static inline json_t *txn_json(struct txn *txn, const struct meta_state *state)
-{
-    return json_memo_parse(&txn->connection->memo, meta_value(state));
-}
+const void *txn_parse(struct txn *txn, const struct meta_state *state, parse_fn *parse);
 
 /* Files a receipt, in place of any with the same scope and key. */
 void txn_put_key(struct txn *txn, const struct seq_key *key);

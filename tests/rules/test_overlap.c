@@ -106,6 +106,15 @@ TEST(a_former_width_counts_up_to_the_counter_of_its_time)
     GIVES("next A", "A00002");
 }
 
+TEST(a_dry_run_leaves_the_former_widths_as_they_are)
+{
+    start("");
+    GIVES("next A0", "A00001");
+    DO("update id=1 codeLength=6");
+    DO("update id=1 version=2 sequence=0 force=true dryRun=true");
+    FAILS("next A length=5", "overlap", "A0");
+}
+
 TEST(a_check_digit_that_another_counter_would_print)
 {
     start("series: [{name: s, pattern: '{yy}{n:5}{check:luhn}'}]");
