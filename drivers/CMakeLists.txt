@@ -24,6 +24,6 @@ target_sources(driver-mysql PRIVATE mysql/batch.c mysql/connect.c mysql/guard.c 
 target_sources(driver-pgsql PRIVATE pgsql/batch.c pgsql/guard.c pgsql/prepared.c pgsql/session.c
     pgsql/survey.c)
 target_sources(driver-sqlite PRIVATE sqlite/connection.c sqlite/files.c sqlite/gather.c
-    sqlite/native.c)
+    sqlite/memo.c sqlite/native.c)
 target_link_libraries(driver-pgsql PRIVATE PkgConfig::PQ)
 target_include_directories(driver-sqlite SYSTEM PRIVATE ${SQLITE_INCLUDE_DIRS})

@@ -63,7 +63,8 @@ struct seq_store {
     struct seq_error warning; /* for the traits; or empty */
     char fingerprint[128];    /* for the traits; or empty */
     bool adopted;             /* mdm_sequence is the original's */
-    const char *now;          /* the present, as mdm_sequence keeps time */
+    const char *now;          /* the dialect's, unless mdm_sequence keeps another time */
+    char began_at[20];        /* where `now` is NULL: when the transaction began, in UTC */
     char index_hint[160];     /* keeps a search by prefix from scanning mdm_sequence */
     void *own;                /* the dialect's */
 };
@@ -132,7 +133,7 @@ struct dialect {
     /* Statements. The texts are for sql_add(), with a column's name if they need one. */
     size_t chunk; /* items in one: many save round trips, and too many slow a planner */
     size_t bulk; /* for SQLite, the entries or keys in one INSERT where there are as many; else 0 */
-    const char *now;
+    const char *now; /* NULL for a database inside the process, whose clock is ours */
     const char *time_as_text;
     const char *exact_text;        /* for a LIKE that minds case and accents */
     const char *for_update;        /* ends a SELECT in a write transaction */

@@ -3,6 +3,15 @@
 #include "dbi/rows.h"
 #include "dbi/statement.h"
 
+/* Appends `time`, or the present if that is NULL. */
+static void add_time(struct seq_store *store, const char *time)
+{
+    if (!time && store->now)
+        sql_add(store, "$s", store->now);
+    else
+        sql_add(store, "$t", time ? time : store->began_at);
+}
+
 enum seq_outcome store_rows_insert(struct seq_store *store, const struct seq_row *rows,
                                    size_t count, struct seq_error *error)
 {
@@ -16,8 +25,8 @@ enum seq_outcome store_rows_insert(struct seq_store *store, const struct seq_row
         sql_add(store, "($t, $t, $n, $n, $n, $t, $n, $t, $t, $t, '0', ", row->prefix, row->seq_name,
                 row->sequence, row->code_length, row->sort, row->remark, row->version,
                 row->create_by, row->update_by, row->update_time);
-        sql_add(store, row->create_time ? "$t)" : "$s)",
-                row->create_time ? row->create_time : store->now);
+        add_time(store, row->create_time);
+        sql_add(store, ")");
         if (ends_chunk(store, i, count))
             TRY(sql_hold(store, error));
     }
@@ -53,7 +62,9 @@ static void add_update(struct seq_store *store, const struct seq_row_update *upd
                                      row->update_by};
     }
     struct column ids = MEMBERS(changes, id, count);
-    sql_add(store, "UPDATE mdm_sequence SET update_time = $s, sequence = ", store->now);
+    sql_add(store, "UPDATE mdm_sequence SET update_time = ");
+    add_time(store, NULL);
+    sql_add(store, ", sequence = ");
     add_choice(store, ids, MEMBERS(changes, sequence, count));
     sql_add(store, ", version = ");
     add_choice(store, ids, MEMBERS(changes, version, count));
@@ -74,7 +85,8 @@ enum seq_outcome store_rows_update(struct seq_store *store, const struct seq_row
     *written = 0;
     for (size_t done = 0, part; done < count; done += part) {
         for (part = 1; part < store->dialect->chunk && done + part < count; part++)
-            if (updates[done].edited || updates[done + part].edited)
+            if (updates[done].edited || updates[done + part].edited ||
+                updates[done + part].row->id <= updates[done + part - 1].row->id)
                 break;
         add_update(store, updates + done, part);
         TRY(sql_hold_guarded(store, (int64_t)part, error));

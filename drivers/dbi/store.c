@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Never shut down, since that would end the MySQL client for the whole process. */
@@ -118,6 +119,9 @@ enum seq_outcome store_begin(struct seq_store *store, enum seq_mode mode, struct
     TRY(store->dialect->begin(store, mode, error));
     store->in_transaction = true;
     store->writing = mode == SEQ_WRITE;
+    if (!store->now)
+        strftime(store->began_at, sizeof store->began_at, "%F %T",
+                 gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
     return SEQ_DONE;
 }
 

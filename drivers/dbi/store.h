@@ -22,22 +22,24 @@ enum seq_outcome store_open(const struct dialect *dialect, const struct seq_sett
                             struct seq_error *error);
 
 /* clang-format off */
-#define SHARED_SLOTS(X)                                                       \
-    X(close) X(interrupt) X(inspect) X(survey) X(begin) X(commit) X(rollback) \
-    X(rows_find) X(rows_list) X(rows_insert) X(rows_update)                   \
-    X(keys_find) X(keys_list) X(keys_put) X(keys_forget) X(keys_expire)       \
-    X(metas_list) X(metas_put)                                                \
-    X(ledger_list) X(ledger_append) X(ledger_settle) X(ledger_ends)
+#define SHARED_SLOTS(X)                                                 \
+    X(close) X(interrupt) X(inspect) X(survey) X(rollback) X(rows_list) \
+    X(keys_find) X(keys_list) X(keys_put) X(keys_forget) X(keys_expire) \
+    X(metas_list) X(ledger_list) X(ledger_append) X(ledger_settle) X(ledger_ends)
+/* SQLite puts its memo in front of these, and has no tickets. */
+#define MEMO_SLOTS(X) X(begin) X(commit) X(rows_find) X(rows_insert) X(rows_update) X(metas_put)
 #define TICKET_SLOTS(X) X(tickets_probe) X(tickets_list) X(tickets_claim) X(tickets_remove)
 /* clang-format on */
 
 #define DECLARE_SLOT(name) __typeof__(*((struct seq_driver *)NULL)->name) store_##name;
 SHARED_SLOTS(DECLARE_SLOT)
+MEMO_SLOTS(DECLARE_SLOT)
 TICKET_SLOTS(DECLARE_SLOT)
 
 #pragma GCC visibility pop
 
 #define FILL_SLOT(name) .name = store_##name,
+#define SERVER_SLOTS MEMO_SLOTS(FILL_SLOT) TICKET_SLOTS(FILL_SLOT)
 
 /* Defines the descriptor of a dialect's driver. The further arguments fill its other members. */
 #define DEFINE_DRIVER(dialect, ...)                                                                \

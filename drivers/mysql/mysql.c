@@ -285,5 +285,5 @@ static char *address(const struct seq_settings *settings)
 
 static const struct seq_option options[] = {SERVER_OPTIONS, {0}};
 
-DEFINE_DRIVER(mysql, TICKET_SLOTS(FILL_SLOT).module.options = options, .module.check = check,
+DEFINE_DRIVER(mysql, SERVER_SLOTS.module.options = options, .module.check = check,
               .address = address);

@@ -224,5 +224,5 @@ static char *address(const struct seq_settings *settings)
 static const struct seq_option options[] = {
     SERVER_OPTIONS, {"schema", SEQ_OPTION_TEXT, false}, {0}};
 
-DEFINE_DRIVER(pgsql, TICKET_SLOTS(FILL_SLOT).module.options = options, .module.check = check,
+DEFINE_DRIVER(pgsql, SERVER_SLOTS.module.options = options, .module.check = check,
               .address = address);

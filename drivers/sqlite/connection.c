@@ -1,6 +1,7 @@
 #include "sqlite/connection.h"
 
 #include "sqlite/files.h"
+#include "sqlite/memo.h"
 #include "sqlite/native.h"
 
 #include <errno.h>
@@ -10,6 +11,7 @@
 struct connection {
     struct native native;
     struct files files;
+    struct memo memo;
     bool opened;    /* `files` is set */
     bool attached;  /* SQLite has opened the log, and `files` knows which */
     bool read_only; /* so it needs no turn at the lock file, and may be unable to create it */
@@ -104,6 +106,7 @@ static enum seq_outcome run_guarded(struct seq_store *store, cells_fn *each, voi
             TRY(check_files(store, error));
     }
     TRY(native_run(native, store, each, context, error));
+    connection->memo.is_outdated |= native->has_run_trigger;
     /* Failing to note a checkpoint must not make the commit count as failed. */
     if (connection->files.locked && native->get_autocommit(native->db) && may_need_record(store))
         files_record(&connection->files);
@@ -294,5 +297,11 @@ void sqlite_release(struct seq_store *store)
         files_tidy(&connection->files);
     if (connection->opened)
         files_clear(&connection->files);
+    memo_clear(&connection->memo);
     g_free(connection);
+}
+
+struct memo *sqlite_memo(const struct seq_store *store)
+{
+    return &((struct connection *)store->own)->memo;
 }

@@ -13,4 +13,7 @@ enum seq_outcome sqlite_flush(struct seq_store *store, struct seq_error *error);
 void sqlite_interrupt(struct seq_store *store);
 void sqlite_release(struct seq_store *store);
 
+/* The connection owns it. */
+struct memo *sqlite_memo(const struct seq_store *store);
+
 #endif

@@ -21,7 +21,7 @@ static void find_functions(struct native *native, const struct seq_store *store)
  */
 static void limit_log(struct native *native, bool defers_flush)
 {
-    native->log_bytes_max = defers_flush ? 2000000 : 80000000;
+    native->log_bytes_max = defers_flush ? 8000000 : 80000000;
     native->log_commits_max = defers_flush ? INT64_MAX : 500;
 }
 
@@ -190,12 +190,15 @@ enum seq_outcome native_run(struct native *native, struct seq_store *store, cell
 
     if (strcmp(store->sql->str, "COMMIT") == 0)
         gather_begin(&native->gather);
+    unsigned changes_before = (unsigned)native->total_changes(native->db);
     while ((code = native->step(statement)) == SQLITE_ROW)
         if (each)
             pass_row(native, statement, each, context);
     gather_end(&native->gather);
     enum seq_outcome outcome = code == SQLITE_DONE ? SEQ_DONE : fail(native, code, error);
     store->affected = native->changes(native->db);
+    native->has_run_trigger =
+        (unsigned)native->total_changes(native->db) - changes_before > store->affected;
     native->reset(statement);
     return outcome;
 }

@@ -15,7 +15,7 @@
     X(open_v2) X(close) X(db_config) X(db_filename) X(db_readonly) X(file_control)           \
     X(wal_checkpoint_v2) X(wal_hook) X(get_autocommit) X(prepare_v2) X(bind_int64)           \
     X(bind_text) X(step) X(column_count) X(column_type) X(column_int64) X(column_text)       \
-    X(reset) X(finalize) X(changes) X(errmsg) X(interrupt) X(busy_handler)
+    X(reset) X(finalize) X(changes) X(total_changes) X(errmsg) X(interrupt) X(busy_handler)
 /* clang-format on */
 
 #define DECLARE_NATIVE(name) __typeof__(sqlite3_##name) *(name);
@@ -29,7 +29,8 @@ struct native {
     const char *last_sql;   /* the newest of those, which a group repeats for each draw */
     sqlite3_stmt *last_statement;
     struct gather gather;
-    int64_t page_size; /* in bytes; the owner sets it */
+    bool has_run_trigger; /* that changed something, in the last statement */
+    int64_t page_size;    /* in bytes; the owner sets it */
 
     /* A checkpoint is due when the log has this many bytes of pages, or this many commits. */
     int64_t log_bytes_max;

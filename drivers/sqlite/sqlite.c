@@ -2,6 +2,7 @@
 #include "dbi/store.h"
 #include "dbi/survey.h"
 #include "sqlite/connection.h"
+#include "sqlite/memo.h"
 
 #include <unistd.h>
 
@@ -84,7 +85,6 @@ static const struct dialect sqlite = {
     .chunk = 1, /* so that the text of a prepared statement never changes */
     /* SQLite then opens a table's indexes once for several, and keeps no undo journal. */
     .bulk = 8,
-    .now = "CURRENT_TIMESTAMP",
     .time_as_text = "$s",
     .exact_text = "$s",
     .for_update = "",
@@ -110,5 +110,5 @@ static char *address(const struct seq_settings *settings)
     return g_canonicalize_filename(seq_setting(settings, "path"), NULL);
 }
 
-DEFINE_DRIVER(sqlite, .module.options = options, .module.check = check, .address = address,
-              .flush = sqlite_flush);
+DEFINE_DRIVER(sqlite, MEMO_SLOTS(FILL_MEMO_SLOT).module.options = options, .module.check = check,
+              .address = address, .flush = sqlite_flush);

@@ -44,8 +44,9 @@ static void found(const char *list, json_t *item)
 static void found_row(void *context, const struct seq_row *row, const char *spelling)
 {
     (void)context;
-    found("rows", json_pack("{sI ss sI sI ss?}", "id", row->id, "prefix", row->prefix, "sequence",
-                            row->sequence, "version", row->version, "spelling", spelling));
+    found("rows", json_pack("{sI ss sI sI ss? ss? ss?}", "id", row->id, "prefix", row->prefix,
+                            "sequence", row->sequence, "version", row->version, "by",
+                            row->update_by, "time", row->update_time, "spelling", spelling));
 }
 
 static void found_meta(void *context, const struct seq_meta *meta)
@@ -223,12 +224,22 @@ static enum seq_outcome call_rows_insert(json_t *call)
 
 static enum seq_outcome call_rows_update(json_t *call)
 {
-    const struct seq_row row = {.id = number(call, "id"),
-                                .sequence = number(call, "sequence"),
-                                .version = number(call, "read_version") + 1};
+    static struct seq_row rows[MOST];
+    static struct seq_row_update updates[MOST];
+    const json_t *list = json_object_get(call, "rows");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        rows[i] = (struct seq_row){.id = number(item, "id"),
+                                   .prefix = text(item, "prefix"),
+                                   .sequence = number(item, "sequence"),
+                                   .version = number(item, "version") + 1,
+                                   .update_by = text(item, "by"),
+                                   .deleted = flag(item, "deleted")};
+        updates[i] = (struct seq_row_update){&rows[i], rows[i].version - 1, flag(item, "edited")};
+    }
     size_t written = 0;
-    enum seq_outcome outcome = driver->rows_update(
-        store, &(struct seq_row_update){&row, row.version - 1, false}, 1, &written, &error);
+    enum seq_outcome outcome =
+        driver->rows_update(store, updates, json_array_size(list), &written, &error);
     json_object_set_new(reply, "written", json_integer((json_int_t)written));
     return outcome;
 }

@@ -96,6 +96,10 @@ def entry(kind, first, last, prefix="A", **fields):
             "open": last - first + 1 if kind == "draw" else 0, **fields}
 
 
+def update(row_id, sequence, read_version=0, prefix="A"):
+    return {"id": row_id, "prefix": prefix, "sequence": sequence, "version": read_version}
+
+
 def meta(kind, name, value=None, read_version=0):
     return {"kind": kind, "name": name, "value": value, "version": read_version + 1,
             "read_version": read_version}

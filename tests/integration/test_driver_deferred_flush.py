@@ -78,7 +78,7 @@ def test_a_failed_flush_is_reported_until_the_log_has_been_written_anew(sqlite, 
     with witness(sqlite, wrapper=disk.wrapper) as store, \
             contextlib.closing(sqlite.connect()) as reader:
         disk.failure.touch()
-        put(store, "a", "x" * (3_000_000 if met_by == "checkpoint" else 1))
+        put(store, "a", "x" * (9_000_000 if met_by == "checkpoint" else 1))
         if met_by == "flush":
             for _ in range(2):
                 assert_flush_fails(store, sqlite)
@@ -106,10 +106,10 @@ def test_a_new_store_does_not_trust_the_log_that_it_finds(sqlite, disk):
 
 def test_the_log_stays_small(sqlite):
     with witness(sqlite) as store:
-        put(store, "large", "x" * 9_000_000)
-        for number in range(60):
+        put(store, "large", "x" * 16_000_000)
+        for number in range(120):
             put(store, str(number), "x" * 90_000)
-        assert log_size(sqlite) < 2_300_000
+        assert log_size(sqlite) < 8_600_000
 
 
 @pytest.mark.parametrize("held", ["lock file", "database"])

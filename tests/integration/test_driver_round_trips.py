@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 from harness import wait_until
-from slots import entry, inspected, meta
+from slots import entry, inspected, meta, update
 
 pytestmark = pytest.mark.parametrize("database", ["pgsql", "mysql"], indirect=True)
 
@@ -26,7 +26,7 @@ def write_invoice(store, number, row_version=None, meta_version=None):
     store.begin()
     store.rows_find(prefixes=["A"], metas=[meta("k", "n")], keys=[key], ends=["A"])
     store.metas_put(metas=[meta("k", "n", str(number), meta_version or number)])
-    store.rows_update(id=1, sequence=number, read_version=row_version or number - 1)
+    store.rows_update(rows=[update(1, number, row_version or number - 1)])
     store.keys_put(keys=[key])
     store.ledger_append(entries=[entry("draw", number, number)])
 
@@ -92,7 +92,7 @@ def test_a_write_that_waits_too_long_is_no_unknown_commit(store, database):
         other.cursor().execute("SELECT * FROM micro_seq_meta FOR UPDATE")
         store.begin()
         store.rows_find(prefixes=["A"])
-        store.rows_update(id=1, sequence=5)
+        store.rows_update(rows=[update(1, 5)])
         store.metas_put(metas=[meta("k", "n", "1", 1)])
         expect_failure(store, database, "locked")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from harness import Database, cli, wait_until, write_config
 from harness.database import USER
-from slots import Store, account, inspected, load_release, meta
+from slots import Store, account, inspected, load_release, meta, update
 
 WHERE = "SELECT DISTINCT schemaname FROM pg_tables WHERE tablename ~ '^(mdm|micro)_' ORDER BY 1"
 
@@ -176,7 +176,7 @@ def test_mysql_writers_queue_at_one_lock_before_they_take_any_other(mysql, has_s
         second.send("rows_find", id=5, prefixes=["E"], metas=state)
         wait_until(lambda: mysql.sql("SELECT 1 FROM information_schema.processlist"
                                      " WHERE info LIKE 'SELECT CASE%'"), "the second writer")
-        assert first.rows_update(id=5, sequence=9).written == 1
+        assert first.rows_update(rows=[update(5, 9)]).written == 1
         first.metas_put(metas=[meta("database", "state", "new", int(has_state))])
         first.commit()
         found = second.reply()

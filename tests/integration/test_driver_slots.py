@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from slots import entry, insert_as_1_0, inspected, meta
+from slots import entry, insert_as_1_0, inspected, meta, update
 
 MAX = 2**63 - 1
 AWKWARD = "it's \"a\\b\" {NULL}, ? $1 订单 😀 "
@@ -74,6 +74,35 @@ def test_a_key_is_never_replaced_unawares(store):
     assert store.keys_list(limit=99).keys == [["A", "k12", 1]]
 
 
+@pytest.mark.parametrize("odd", ["", "\x01", "\x02", "a\x01\x02b", "NULL", AWKWARD])
+def test_texts_that_travel_together_stay_apart(store, odd):
+    texts = [odd, "plain", None, odd]
+    with store.writing():
+        store.metas_put(metas=[meta("k", odd, odd), meta("k", "plain", "")])
+        store.ledger_append(entries=[entry("draw", number, number, ref=text, key=odd)
+                                     for number, text in enumerate(texts, 1)])
+        store.ledger_append(entries=[entry("void", 1, 1)] * 3)
+        found = store.rows_find(metas=[meta("k", odd), meta("k", "absent"), meta("k", "plain")])
+    assert sorted(found.metas) == sorted([["k", odd, odd, 1], ["k", "plain", "", 1]])
+    entries = store.ledger_list(prefix="A", ascending=True, limit=9).entries
+    assert [(each["ref"], each["key"]) for each in entries] \
+        == [(text, odd) for text in texts] + [(None, None)] * 3
+
+
+def test_each_of_many_updates_reaches_its_own_row_in_any_order(store):
+    ids = [3, 5, 1, 2, 4]
+    with store.writing():
+        store.rows_insert(prefixes=[f"P{number}" for number in sorted(ids)])
+        store.ledger_append(entries=[entry("draw", 10 * each, 10 * each + 9) for each in sorted(ids)])
+    with store.writing():
+        store.rows_update(rows=[update(each, 7 * each, prefix=f"P{each}") for each in ids])
+        store.ledger_settle(entries=[entry("draw", 0, 0, id=each, open=each) for each in ids])
+    assert [row["sequence"] for row in store.rows_list(ascending=True, limit=9).rows] \
+        == [7, 14, 21, 28, 35]
+    assert [each["open"] for each in store.ledger_list(prefix="A", ascending=True, limit=9).entries] \
+        == [1, 2, 3, 4, 5]
+
+
 def put_and_commit(store, *records):
     """The outcome, whichever call reports it."""
     store.begin()
@@ -114,7 +143,7 @@ def test_a_put_is_seen_by_its_transaction_and_undone_with_it(store):
     for version in (1, 2):
         with store.writing():
             store.metas_put(metas=[meta("k", "n", str(version + 1), version)])
-            assert store.rows_update(id=1, sequence=version, read_version=version - 1).written == 1
+            assert store.rows_update(rows=[update(1, version, version - 1)]).written == 1
             assert listed(store, "k") == [["k", "n", str(version + 1), version + 1]]
     for reads_first in (True, False):
         store.begin()
