@@ -2,6 +2,10 @@
 
 #include "common/text.h"
 
+/* They stand between joined texts, and for a null among them. */
+#define SEPARATOR "\x01"
+#define NULL_MARK "\x02"
+
 static const char *text_at(struct column column, size_t index)
 {
     return *(const char *const *)((const char *)column.first + index * column.stride);
@@ -16,6 +20,15 @@ static void add_item(struct seq_store *store, struct column column, size_t index
 {
     sql_add_value(store, column.is_text ? text_cell(text_at(column, index))
                                         : (struct cell){.number = number_at(column, index)});
+}
+
+static bool is_constant(struct column column)
+{
+    for (size_t i = 1; i < column.count; i++)
+        if (column.is_text ? g_strcmp0(text_at(column, i), text_at(column, 0)) != 0
+                           : number_at(column, i) != number_at(column, 0))
+            return false;
+    return true;
 }
 
 static void append_element(GString *array, const char *text)
@@ -66,14 +79,14 @@ void add_one_of(struct seq_store *store, const char *name, struct column values)
 
 void add_choice(struct seq_store *store, struct column ids, struct column values)
 {
-    if (ids.count == 1) {
+    if (is_constant(values)) {
         add_item(store, values, 0);
     } else if (store->dialect->has_arrays) {
         sql_add(store, "(");
         add_array(store, values);
-        sql_add(store, ")[array_position(");
+        sql_add(store, ")[width_bucket(id, "); /* a binary search */
         add_array(store, ids);
-        sql_add(store, ", id)]");
+        sql_add(store, ")]");
     } else {
         sql_add(store, "CASE id");
         for (size_t i = 0; i < ids.count; i++) {
@@ -84,21 +97,71 @@ void add_choice(struct seq_store *store, struct column ids, struct column values
     }
 }
 
-void add_unnest(struct seq_store *store, const struct column *columns, size_t count)
+void add_unnest(struct seq_store *store, struct column column)
 {
-    for (size_t i = 0; i < count; i++) {
-        sql_add(store, i == 0 ? "unnest(" : ", ");
-        add_array(store, columns[i]);
-    }
+    sql_add(store, "unnest(");
+    add_array(store, column);
     sql_add(store, ")");
+}
+
+static bool can_be_joined(struct column column)
+{
+    for (size_t i = 0; column.is_text && i < column.count; i++)
+        if (text_at(column, i) && strpbrk(text_at(column, i), SEPARATOR NULL_MARK))
+            return false;
+    return column.is_text;
+}
+
+/* PostgreSQL splits a text several times faster than it reads the literal of an array. */
+static void add_unnest_joined(struct seq_store *store, struct column column)
+{
+    g_autoptr(GString) joined = g_string_sized_new(40 * column.count);
+    for (size_t i = 0; i < column.count; i++) {
+        if (i > 0)
+            g_string_append_c(joined, *SEPARATOR);
+        append_text(joined, text_at(column, i) ? text_at(column, i) : NULL_MARK);
+    }
+    sql_add(store, "unnest(string_to_array($c, '" SEPARATOR "', '" NULL_MARK "'))", joined->str);
+}
+
+/*
+ * A SELECT that gives these columns, named a, b and so on. Half of a group's columns have one
+ * value, which is sent once, beside an empty array. In a select list, unnest() pads that array with
+ * nulls, and makes no temporary table as it does in FROM.
+ */
+static void add_select_of(struct seq_store *store, const struct column *columns, size_t count)
+{
+    static const char names[MAX_CELLS][2] = {"a", "b", "c", "d", "e", "f", "g", "h",
+                                             "i", "j", "k", "l", "m", "n", "o"};
+    bool constant[MAX_CELLS];
+    for (size_t i = 0; i < count; i++) {
+        constant[i] = is_constant(columns[i]);
+        sql_add(store, "$sCOALESCE($s, ", i == 0 ? "SELECT " : ", ", names[i]);
+        if (constant[i])
+            add_item(store, columns[i], 0);
+        else
+            sql_add_value(store, text_cell(NULL));
+        sql_add(store, ") $s", names[i]);
+    }
+    sql_add(store, " FROM (SELECT generate_series(1, $n)", (int64_t)columns->count);
+    for (size_t i = 0; i < count; i++) {
+        struct column varying = columns[i];
+        varying.count = constant[i] ? 0 : varying.count;
+        sql_add(store, ", ");
+        if (can_be_joined(varying))
+            add_unnest_joined(store, varying);
+        else
+            add_unnest(store, varying);
+        sql_add(store, " $s", names[i]);
+    }
+    sql_add(store, ") varying_columns");
 }
 
 void add_new_rows(struct seq_store *store, const struct column *columns, size_t count)
 {
-    if (store->dialect->has_arrays) {
-        sql_add(store, "SELECT * FROM ");
-        add_unnest(store, columns, count);
-        store->recurs = true;
+    store->recurs = store->dialect->has_arrays;
+    if (store->dialect->has_arrays && columns->count > 1) {
+        add_select_of(store, columns, count);
         return;
     }
     for (size_t row = 0; row < columns->count; row++) {
@@ -118,10 +181,9 @@ void add_new_rows(struct seq_store *store, const struct column *columns, size_t 
  */
 static void add_look_ups(struct seq_store *store, const struct pairs *pairs)
 {
-    sql_add(store, " FROM ");
-    add_unnest(store, pairs->values, 2);
-    sql_add(store,
-            " wanted (a, b), LATERAL (SELECT * FROM $s WHERE $s = a AND $s = b OFFSET 0) found",
+    sql_add(store, " FROM (");
+    add_select_of(store, pairs->values, 2);
+    sql_add(store, ") wanted, LATERAL (SELECT * FROM $s WHERE $s = a AND $s = b OFFSET 0) found",
             pairs->table, pairs->key[0], pairs->key[1]);
 }
 

@@ -22,11 +22,11 @@ struct column {
 /* The condition that the SQL column `name` has one of the values. */
 void add_one_of(struct seq_store *store, const char *name, struct column values);
 
-/* The value that stands where `ids` has the id of the row at hand. */
+/* The value that stands where `ids`, which must rise, has the id of the row at hand. */
 void add_choice(struct seq_store *store, struct column ids, struct column values);
 
-/* A table of these columns. Only for a dialect that has arrays. */
-void add_unnest(struct seq_store *store, const struct column *columns, size_t count);
+/* A table of one column. Only for a dialect that has arrays. */
+void add_unnest(struct seq_store *store, struct column column);
 
 /* The rows of an INSERT, which have these `count` columns. */
 void add_new_rows(struct seq_store *store, const struct column *columns, size_t count);

@@ -38,10 +38,18 @@ enum seq_outcome store_ledger_append(struct seq_store *store,
     return SEQ_DONE;
 }
 
+static int compare_ids(const void *one, const void *other)
+{
+    int64_t a = ((const struct seq_entry *)one)->id;
+    int64_t b = ((const struct seq_entry *)other)->id;
+    return (a > b) - (a < b);
+}
+
 enum seq_outcome store_ledger_settle(struct seq_store *store, const struct seq_entry *const *draws,
                                      size_t count, struct seq_error *error)
 {
     g_autofree struct seq_entry *all = gather(draws, count);
+    qsort(all, count, sizeof *all, compare_ids);
     for (size_t done = 0, part; done < count; done += part) {
         part = MIN(count - done, store->dialect->chunk);
         struct column ids = MEMBERS(all + done, id, part);
@@ -107,7 +115,7 @@ static void add_ends(struct seq_store *store, const char *const *prefixes, size_
         sql_add(store, "SELECT place + $n, ", (int64_t)skipped);
         add_end(store, NULL);
         sql_add(store, " FROM ");
-        add_unnest(store, &ITEMS(prefixes, count), 1);
+        add_unnest(store, ITEMS(prefixes, count));
         sql_add(store, " WITH ORDINALITY list (wanted, place)");
         store->recurs = true;
         return;

@@ -50,7 +50,7 @@ static void add_open(struct seq_store *store, struct column ids)
     }
     read_committed(store);
     sql_add(store, "SELECT id, pid FROM ");
-    add_unnest(store, &ids, 1);
+    add_unnest(store, ids);
     sql_add(store, " wanted (id) JOIN pg_locks ON ((classid::bigint << 32) | objid::bigint) ="
                    " hashtextextended(id, 'micro_seq_ticket'::regclass::oid::bigint)"
                    " WHERE locktype = 'advisory' AND objsubid = 1 AND granted AND database ="
@@ -144,7 +144,7 @@ static void add_tickets(struct seq_store *store, const char *const *ids, size_t 
 {
     if (is_pgsql(store)) {
         sql_add(store, "micro_seq_ticket (id) SELECT DISTINCT * FROM ");
-        add_unnest(store, &ITEMS(ids, count), 1);
+        add_unnest(store, ITEMS(ids, count));
         return;
     }
     sql_add(store, "micro_seq_ticket (id, session) VALUES ");
