@@ -1,4 +1,4 @@
-/* Questions about text. All but text_to_integer() and text_is_digits() need valid UTF-8. */
+/* Questions about text. Those that go by characters need valid UTF-8. */
 #ifndef SEQ_BASE_TEXT_H
 #define SEQ_BASE_TEXT_H
 
@@ -17,6 +17,12 @@ enum {
     KEY_MAX = 255,
     AUTHOR_MAX = 31,
 };
+
+/* Either may be NULL, which equals only itself. */
+static inline bool text_equals(const char *one, const char *other)
+{
+    return g_strcmp0(one, other) == 0;
+}
 
 /* Finds what is left of `text` without Unicode white space at either end. */
 const char *text_trim(const char *text, size_t *length);

@@ -31,11 +31,7 @@ const char *consent_awaited(struct round *round, const struct party *parties)
                 if (!texts_have(&other->vouched, party->vouched.items[i]))
                     texts_add(&round->arena, &awaited, party->vouched.items[i]);
     }
-    const char *names = NULL;
-    for (size_t i = 0; i < awaited.count; i++)
-        names = arena_concat(&round->arena, i > 0 ? names : "", i > 0 ? ", " : "", awaited.items[i],
-                             NULL);
-    return names;
+    return texts_join(&round->arena, &awaited, ", ");
 }
 
 enum seq_outcome consent_clear(struct txn *txn)
@@ -44,7 +40,7 @@ enum seq_outcome consent_clear(struct txn *txn)
     const GPtrArray *members = roster_members(txn);
     for (guint i = 0; i < members->len; i++) {
         struct roster_member *member = members->pdata[i];
-        member->vouched = NULL;
+        member->vouch = (struct vouch){0};
         member->must_vouch = false;
         member_save(txn, member);
     }

@@ -36,9 +36,7 @@ struct database {
 
     /* As the last write transaction found it. */
     _Atomic bool is_held;
-    _Atomic bool is_foreign; /* see witness/verdict.h */
-    _Atomic bool
-        must_settle; /* draws have left gapless commits for the writer's next idle moment */
+    _Atomic bool is_foreign;  /* see witness/verdict.h */
     _Atomic bool has_routing; /* or may have; see txn/territory.h */
     _Atomic bool has_tickets; /* a gapless draw has been made or tried */
     _Atomic bool witness_is_down;
@@ -51,6 +49,7 @@ struct database {
     /* Requests to other threads, which clear them. */
     _Atomic bool must_drop_cache;
     _Atomic bool must_route;
+    _Atomic bool must_settle; /* gapless commits, at the writer's next idle moment */
 };
 
 void database_init(struct database *database, const struct config *config, size_t backend);

@@ -200,14 +200,6 @@ static int64_t count_left(struct txn *txn, const struct job *job, struct row_sta
     return ceiling == INT64_MAX ? ABSENT : MAX(ceiling - MAX(row_reached(row), 0), 0);
 }
 
-static const char *series_names(struct arena *arena, const struct texts *series)
-{
-    const char *names = NULL;
-    for (size_t i = 0; i < series->count; i++)
-        names = arena_concat(arena, names ? names : "", names ? "," : "", series->items[i], NULL);
-    return names;
-}
-
 struct row_view row_view_of(struct txn *txn, struct job *job, struct row_state *row)
 {
     struct rule rule = row_rule(txn, job, row);
@@ -222,7 +214,8 @@ struct row_view row_view_of(struct txn *txn, struct job *job, struct row_state *
         .max = limits->max,
         .valid_until = arena_strdup(&job->arena, limits->valid_until),
         .closed = limits->closed,
-        .series = series_names(&job->arena, &row_details(txn, row)->series),
+        .series =
+            arena_strdup(&job->arena, texts_join(&txn->arena, &row_details(txn, row)->series, ",")),
         .left = count_left(txn, job, row, &rule),
         .gapless = rule.gapless ? gapless_names[rule.gapless] : NULL,
     };

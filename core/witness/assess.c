@@ -1,16 +1,12 @@
 #include "witness/assess.h"
 
+#include "base/text.h"
 #include "txn/state.h"
 #include "txn/territory.h"
 
-static bool same(const char *one, const char *other)
-{
-    return g_strcmp0(one, other) == 0;
-}
-
 bool watch_is_original(const struct witness *witness, const struct watch *watch)
 {
-    return same(watch->fingerprint, witness->connection.traits.fingerprint);
+    return text_equals(watch->fingerprint, witness->connection.traits.fingerprint);
 }
 
 /* A watch counts only from its first commit, which may have happened without being confirmed. */
@@ -37,7 +33,7 @@ static const char *find_identity(struct txn *txn, const GPtrArray *watches, cons
     const struct watch *last = NULL;
     for (guint i = 0; i < watches->len; i++) {
         const struct watch *watch = watches->pdata[i];
-        if (same(watch->address, address) && watch_is_later(watch, last))
+        if (text_equals(watch->address, address) && watch_is_later(watch, last))
             last = watch;
     }
     return state_of(txn)->identity || !last ? state_of(txn)->identity : last->identity;
@@ -45,7 +41,8 @@ static const char *find_identity(struct txn *txn, const GPtrArray *watches, cons
 
 static bool is_here(const struct assessment *found, const struct watch *watch)
 {
-    return same(watch->identity, found->identity) && same(watch->address, found->address);
+    return text_equals(watch->identity, found->identity) &&
+           text_equals(watch->address, found->address);
 }
 
 static void find_own(struct txn *txn, struct witness *witness, const GPtrArray *watches,
@@ -71,8 +68,8 @@ static bool is_listed(const struct txn *txn, const GPtrArray *watches,
 {
     for (guint i = 0; i < watches->len; i++) {
         const struct watch *other = watches->pdata[i];
-        if (other != watch && same(other->progress.id, watch->progress.id) &&
-            same(other->identity, found->identity))
+        if (other != watch && text_equals(other->progress.id, watch->progress.id) &&
+            text_equals(other->identity, found->identity))
             return false;
     }
     return roster_find(txn, watch->progress.id) || json_object_get(remembered, watch->progress.id);
@@ -90,18 +87,18 @@ static void find_kin(struct txn *txn, const GPtrArray *watches, struct assessmen
         struct watch *watch = watches->pdata[i];
         bool here = is_here(found, watch);
         if (!here && !is_listed(txn, watches, found, remembered, watch) &&
-            (facts->known_here || !same(watch->identity, found->identity)))
+            (facts->known_here || !text_equals(watch->identity, found->identity)))
             continue;
         /*
          * A hold that awaits a former database's witnesses lists them, though none has been here.
          */
-        if (!facts->known_here && !same(watch->identity, found->identity) &&
+        if (!facts->known_here && !text_equals(watch->identity, found->identity) &&
             watch_count(txn, watch) < watch->progress.confirmed)
             continue;
         g_ptr_array_add(found->kin, watch);
         facts->known_elsewhere |= !here && has_begun(txn, watch);
         /* A database that this one was recovered from is judged by its marks if it goes on. */
-        if (same(watch->identity, found->identity) &&
+        if (text_equals(watch->identity, found->identity) &&
             watch_count(txn, watch) < watch->progress.confirmed)
             *(here ? &facts->lacks_commit : &facts->lacks_commit_elsewhere) = true;
     }
@@ -110,7 +107,7 @@ static void find_kin(struct txn *txn, const GPtrArray *watches, struct assessmen
 static bool has_watch(const GPtrArray *watches, const char *id)
 {
     for (guint i = 0; i < watches->len; i++)
-        if (same(((const struct watch *)watches->pdata[i])->progress.id, id))
+        if (text_equals(((const struct watch *)watches->pdata[i])->progress.id, id))
             return true;
     return false;
 }
@@ -138,11 +135,12 @@ static const struct watch *last_to_begin(const struct txn *txn, const GPtrArray 
 
 struct source assess_source(const struct assessment *found, const struct watch *watch)
 {
-    bool is_other = !same(watch->identity, found->identity);
+    bool is_other = !text_equals(watch->identity, found->identity);
     bool is_own_history = !is_other && g_ptr_array_find(found->kin, watch, NULL);
     return (struct source){.watch = watch,
                            .has_other_identity = is_other,
-                           .is_shared_out = is_other && !same(watch->address, found->address),
+                           .is_shared_out =
+                               is_other && !text_equals(watch->address, found->address),
                            .others = is_own_history ? NULL : found->relations.related};
 }
 
@@ -170,7 +168,7 @@ static bool has_heir(struct txn *txn, const GPtrArray *related, const struct wat
         const struct watch *other = related->pdata[i];
         if (watch_is_later(other, former) &&
             (is_of_this_backend ? watch_was_this_backend(txn, other)
-                                : same(other->share, former->share) || other->reshares > 0))
+                                : text_equals(other->share, former->share) || other->reshares > 0))
             return true;
     }
     return false;
@@ -181,7 +179,7 @@ static bool is_heir_to(struct txn *txn, const struct assessment *found, const st
 {
     const struct relations *relations = &found->relations;
     return roster_find(txn, former->progress.id) ||
-           (watch_is_later(former, last_to_begin(txn, found->kin)) &&
+           (watch_is_later(former, found->last_kin) &&
             (watch_was_this_backend(txn, former) ||
              g_ptr_array_find(relations->rivals, former, NULL)) &&
             !has_heir(txn, relations->related, former));
@@ -192,7 +190,6 @@ static enum seq_outcome compare_formers(struct txn *txn, struct witness *witness
                                         struct assessment *found)
 {
     const GPtrArray *formers = found->relations.formers;
-    const struct watch *last_kin = last_to_begin(txn, found->kin);
     for (guint i = 0; i < formers->len; i++) {
         struct watch *former = formers->pdata[i];
         struct source source = assess_source(found, former);
@@ -207,7 +204,7 @@ static enum seq_outcome compare_formers(struct txn *txn, struct witness *witness
             continue;
         g_ptr_array_insert(found->formers, comparison.above > 0 ? -1 : 0, former);
         found->facts.behind_former |= comparison.above > 0;
-        found->facts.has_former |= watch_is_later(former, last_kin);
+        found->facts.has_former |= watch_is_later(former, found->last_kin);
         found->has_unheard |= watch_count(txn, former) < former->progress.confirmed &&
                               had_other_witness(watches, former);
     }
@@ -247,7 +244,7 @@ enum seq_outcome assess(struct txn *txn, struct witness *witness, const GPtrArra
     const char *fingerprint = txn->traits.fingerprint;
     *found =
         (struct assessment){.facts = {.is_copy = state->fingerprint && fingerprint &&
-                                                 !same(state->fingerprint, fingerprint),
+                                                 !text_equals(state->fingerprint, fingerprint),
                                       .is_held = state->hold.name != NULL},
                             .address = config_address(database_backend(txn->database), &txn->arena),
                             .kin = txn_new_array(txn),
@@ -255,15 +252,15 @@ enum seq_outcome assess(struct txn *txn, struct witness *witness, const GPtrArra
     found->identity = find_identity(txn, watches, found->address);
     find_own(txn, witness, watches, found);
     find_kin(txn, watches, found);
-    found->relations =
-        relations_find(txn, witness, watches,
-                       &(struct database_at_hand){.address = found->address,
-                                                  .identity = found->identity,
-                                                  .kin = found->kin,
-                                                  .last_kin = last_to_begin(txn, found->kin),
-                                                  .abandons = depth.abandons});
-    found->is_compared =
-        !depth.all_others && found->own && same(found->own->compared, found->relations.digest);
+    found->last_kin = last_to_begin(txn, found->kin);
+    found->relations = relations_find(txn, witness, watches,
+                                      &(struct database_at_hand){.address = found->address,
+                                                                 .identity = found->identity,
+                                                                 .kin = found->kin,
+                                                                 .last_kin = found->last_kin,
+                                                                 .abandons = depth.abandons});
+    found->is_compared = !depth.all_others && found->own &&
+                         text_equals(found->own->compared, found->relations.digest);
     if (!found->is_compared)
         TRY(compare_formers(txn, witness, watches, depth, found));
     return compare_kin(txn, witness, depth, found);

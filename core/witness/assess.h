@@ -29,6 +29,7 @@ struct assessment {
     const char *identity; /* the database's; if it has none, that of the last one here, or NULL */
     struct watch *own;    /* or NULL */
     GPtrArray *kin;       /* the watches whose marks are this database's, `own` among them */
+    const struct watch *last_kin; /* the latest of those that have begun, or NULL */
     struct relations relations;
     bool is_compared;   /* with those as they now are, by an earlier assessment */
     GPtrArray *formers; /* those that it has yet to go on from; any that it is behind come last */

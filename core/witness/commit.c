@@ -195,7 +195,8 @@ static enum seq_outcome prepare(struct txn *kept, void *context)
     int64_t count = txn_meta(passage->txn, META_WITNESS, post->id)->meta.read_version;
     progress_ask(kept, post->number);
     ask_rivals(kept, post);
-    partners_ask(kept, post->partners, passage->txn);
+    if (passage->batch)
+        partners_ask(kept, post->partners, passage->txn);
     marks_ask_searched(kept, post->number, passage->txn);
     TRY(txn_search(kept));
     struct progress progress = progress_of(kept, post->number, &kept->arena);

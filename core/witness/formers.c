@@ -1,14 +1,10 @@
 #include "witness/formers.h"
 
+#include "base/text.h"
 #include "txn/state.h"
 #include "txn/territory.h"
 
 #include <inttypes.h>
-
-static bool same(const char *one, const char *other)
-{
-    return g_strcmp0(one, other) == 0;
-}
 
 /* The configured backend that has the watch's address, or else their count. */
 static size_t backend_at(struct txn *txn, const struct watch *watch)
@@ -16,7 +12,7 @@ static size_t backend_at(struct txn *txn, const struct watch *watch)
     const struct config *config = txn->config;
     size_t i = 0;
     while (i < config->backend_count &&
-           !same(watch->address, config_address(&config->backends[i], &txn->arena)))
+           !text_equals(watch->address, config_address(&config->backends[i], &txn->arena)))
         i++;
     return i;
 }
@@ -25,7 +21,7 @@ bool watch_was_this_backend(struct txn *txn, const struct watch *watch)
 {
     size_t index = backend_at(txn, watch);
     return index < txn->config->backend_count ? index == txn->backend
-                                              : same(watch->backend, txn_backend_name(txn));
+                                              : text_equals(watch->backend, txn_backend_name(txn));
 }
 
 static bool is_at_other_backend(struct txn *txn, const struct watch *watch)
@@ -46,7 +42,7 @@ static bool is_other_backend(struct txn *txn, const GPtrArray *watches, const st
 {
     for (guint i = 0; i < watches->len; i++) {
         const struct watch *other = watches->pdata[i];
-        if (same(other->identity, watch->identity) && is_at_other_backend(txn, other))
+        if (text_equals(other->identity, watch->identity) && is_at_other_backend(txn, other))
             return true;
     }
     return false;
@@ -55,7 +51,8 @@ static bool is_other_backend(struct txn *txn, const GPtrArray *watches, const st
 static bool is_peer(struct txn *txn, const GPtrArray *watches,
                     const struct database_at_hand *at_hand, const struct watch *watch)
 {
-    if (same(watch->address, at_hand->address) || same(watch->identity, at_hand->identity))
+    if (text_equals(watch->address, at_hand->address) ||
+        text_equals(watch->identity, at_hand->identity))
         return is_at_other_backend(txn, watch);
     return is_other_backend(txn, watches, watch) ||
            (!at_hand->abandons && has_left_configuration(txn, watch));
@@ -67,7 +64,7 @@ static const struct watch *successor_in_place(const GPtrArray *watches, const st
     const struct watch *found = NULL;
     for (guint i = 0; i < watches->len; i++) {
         const struct watch *other = watches->pdata[i];
-        if (same(other->address, watch->address) && other->progress.coverage == COVERS_ALL &&
+        if (text_equals(other->address, watch->address) && other->progress.coverage == COVERS_ALL &&
             watch_is_later(other, found ? found : watch))
             found = other;
     }
@@ -86,8 +83,8 @@ static struct lines find_own_lines(struct txn *txn, const struct witness *witnes
     if (lines.count > 0)
         return lines;
 
-    bool starts_anew = !witness || (same(state->anew_address, at_hand->address) &&
-                                    same(state->anew_witness, witness->name));
+    bool starts_anew = !witness || (text_equals(state->anew_address, at_hand->address) &&
+                                    text_equals(state->anew_witness, witness->name));
     bool has_peer = false;
     for (guint i = 0; i < watches->len; i++)
         has_peer |= is_at_other_backend(txn, watches->pdata[i]);
@@ -122,25 +119,29 @@ static struct lines find_lines(struct txn *txn, const struct witness *witness,
 static bool is_forgotten(struct txn *txn, const struct database_at_hand *at_hand,
                          const struct watch *watch)
 {
-    return same(watch->address, state_of(txn)->anew_address) &&
+    return text_equals(watch->address, state_of(txn)->anew_address) &&
            !(at_hand->last_kin && watch_is_later(watch, at_hand->last_kin));
 }
 
-static const char *share_of(struct txn *txn, size_t backend)
+/* That of each configured backend. */
+static const char *const *list_shares(struct txn *txn)
 {
-    return json_take_text(&txn->arena, territory_table(txn->config, backend));
+    const char **shares = arena_new(&txn->arena, const char *, txn->config->backend_count);
+    for (size_t i = 0; i < txn->config->backend_count; i++)
+        shares[i] = json_take_text(&txn->arena, territory_table(txn->config, i));
+    return shares;
 }
 
 /* Routing keeps out a database that the territory lists, and one that has a peer's share. */
 static bool is_rival(struct txn *txn, const struct database_at_hand *at_hand,
-                     const struct watch *watch)
+                     const char *const *shares, const struct watch *watch)
 {
-    if (same(watch->identity, at_hand->identity))
+    if (text_equals(watch->identity, at_hand->identity))
         return true;
     if (territory_peer_name(txn, watch->identity))
         return false;
     for (size_t i = 0; i < txn->config->backend_count; i++)
-        if (same(watch->share, share_of(txn, i)))
+        if (text_equals(watch->share, shares[i]))
             return i == txn->backend;
     return true;
 }
@@ -148,8 +149,9 @@ static bool is_rival(struct txn *txn, const struct database_at_hand *at_hand,
 struct relations relations_find(struct txn *txn, const struct witness *witness,
                                 const GPtrArray *watches, const struct database_at_hand *at_hand)
 {
+    const char *const *shares = list_shares(txn);
     struct relations found = {.lines = find_lines(txn, witness, watches, at_hand),
-                              .share = share_of(txn, txn->backend),
+                              .share = shares[txn->backend],
                               .related = txn_new_array(txn),
                               .peers = txn_new_array(txn),
                               .formers = txn_new_array(txn),
@@ -160,21 +162,22 @@ struct relations relations_find(struct txn *txn, const struct witness *witness,
         struct watch *watch = watches->pdata[i];
         const struct watch *successor = successor_in_place(watches, watch);
         bool is_kin = g_ptr_array_find(at_hand->kin, watch, NULL);
-        if (!lines_meet(watch->lines, found.lines) && !same(watch->address, at_hand->address) &&
+        if (!lines_meet(watch->lines, found.lines) &&
+            !text_equals(watch->address, at_hand->address) &&
             !territory_peer_name(txn, watch->identity))
             continue;
         if (is_kin || !successor || lines_meet(successor->lines, watch->lines))
             g_ptr_array_add(found.related, watch);
 
         bool as_peer = is_peer(txn, watches, at_hand, watch);
-        bool as_rival = !as_peer && is_rival(txn, at_hand, watch);
+        bool as_rival = !as_peer && is_rival(txn, at_hand, shares, watch);
         if (as_rival)
             g_ptr_array_add(found.rivals, watch);
         if (successor || (!as_peer && is_forgotten(txn, at_hand, watch)))
             continue;
         if (!as_rival)
             g_ptr_array_add(found.partners, watch);
-        bool is_absorbed = is_kin && (same(watch->identity, at_hand->identity) ||
+        bool is_absorbed = is_kin && (text_equals(watch->identity, at_hand->identity) ||
                                       watch_count(txn, watch) >= watch->progress.confirmed);
         if (!as_peer && is_absorbed)
             continue;

@@ -248,7 +248,7 @@ void marks_ask_searched(struct txn *kept, int64_t watch, const struct txn *txn)
         txn_ask_meta(kept, kind, g_array_index(txn->ranges, struct seq_range, i).low);
     for (guint i = 0; i < txn->rows->len; i++) {
         const char *prefix = ((const struct row_state *)txn->rows->pdata[i])->stored.prefix;
-        if (g_utf8_validate(prefix, -1, NULL))
+        if (can_be_named(prefix))
             txn_ask_meta(kept, kind, prefix);
     }
 }

@@ -1,6 +1,7 @@
 #include "witness/roster.h"
 
-#include "txn/details.h"
+#include "base/text.h"
+#include "base/texts.h"
 #include "txn/state.h"
 #include "txn/territory.h"
 
@@ -17,7 +18,8 @@ static struct roster_member *add_member(struct txn *txn, struct meta_state *meta
                                      .term = json_number_at(json, "term"),
                                      .added = json_text_at(&txn->arena, json, "added"),
                                      .coverage = (enum coverage)json_number_at(json, "coverage"),
-                                     .vouched = json_text_at(&txn->arena, json, "vouched"),
+                                     .vouch = {json_text_at(&txn->arena, json, "vouchedPlan"),
+                                               json_text_at(&txn->arena, json, "vouchedAddresses")},
                                      .must_vouch = json_flag_at(json, "mustVouch")};
     member->name = member->name ? member->name : member->id;
     g_ptr_array_add(txn_scratch(txn, &owner), member);
@@ -64,8 +66,9 @@ void member_save(struct txn *txn, const struct roster_member *member)
 {
     const char *value = json_take_text(
         &txn->arena,
-        json_pack("{ss sI ss* si ss* so*}", "name", member->name, "term", (json_int_t)member->term,
-                  "added", member->added, "coverage", member->coverage, "vouched", member->vouched,
+        json_pack("{ss sI ss* si ss* ss* so*}", "name", member->name, "term",
+                  (json_int_t)member->term, "added", member->added, "coverage", member->coverage,
+                  "vouchedPlan", member->vouch.plan, "vouchedAddresses", member->vouch.addresses,
                   "mustVouch", member->must_vouch ? json_true() : NULL));
     struct seq_meta *stored = &member->meta->meta;
     if (g_strcmp0(value, stored->value) == 0 && member->commits <= stored->version)
@@ -75,32 +78,37 @@ void member_save(struct txn *txn, const struct roster_member *member)
     state_save(txn);
 }
 
-bool member_has_vouched(struct txn *txn, const struct roster_member *member)
+/* The vouch that this process would give. */
+static const struct vouch *own_vouch(struct txn *txn)
 {
-    return member->vouched &&
-           g_str_has_prefix(member->vouched, territory_plan(&txn->arena, txn->config));
-}
-
-/* The plan, and then a digest of the addresses, which another machine may spell differently. */
-static const char *configuration_text(struct txn *txn)
-{
+    static const char vouch_owner;
+    const struct vouch *known = txn_scratch(txn, &vouch_owner);
+    if (known)
+        return known;
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     for (size_t i = 0; i < txn->config->backend_count; i++)
         g_checksum_update(
             digest, (const guchar *)config_address(&txn->config->backends[i], &txn->arena), -1);
-    return arena_concat(&txn->arena, territory_plan(&txn->arena, txn->config), " ",
-                        g_checksum_get_string(digest), NULL);
+    struct vouch vouch = {territory_plan(&txn->arena, txn->config),
+                          arena_strdup(&txn->arena, g_checksum_get_string(digest))};
+    return txn_keep(txn, &vouch_owner, arena_copy(&txn->arena, &vouch), NULL);
+}
+
+bool member_has_vouched(struct txn *txn, const struct roster_member *member)
+{
+    return member->vouch.plan && text_equals(member->vouch.plan, own_vouch(txn)->plan);
 }
 
 void member_vouch(struct txn *txn, struct roster_member *member)
 {
-    member->vouched = configuration_text(txn);
+    member->vouch = *own_vouch(txn);
 }
 
 void member_review_vouch(struct txn *txn, struct roster_member *member)
 {
-    if (member->vouched && strcmp(member->vouched, configuration_text(txn)) != 0)
-        member->vouched = NULL;
+    if (!member_has_vouched(txn, member) ||
+        !text_equals(member->vouch.addresses, own_vouch(txn)->addresses))
+        member->vouch = (struct vouch){0};
 }
 
 void roster_clear(struct txn *txn)
@@ -159,18 +167,15 @@ static bool is_awaited(const struct roster_member *member, const struct hold *ho
 static const char *names_of_awaited(struct txn *txn, bool also_to_vouch)
 {
     const GPtrArray *members = roster_members(txn);
-    struct texts seen = {0};
-    const char *names = NULL;
+    struct texts names = {0};
     for (guint i = 0; i < members->len; i++) {
         const struct roster_member *member = members->pdata[i];
         bool is_to_vouch =
             member_is_struck_off(member) && member->must_vouch && !member_has_vouched(txn, member);
-        if ((is_awaited(member, &state_of(txn)->hold) || (also_to_vouch && is_to_vouch)) &&
-            texts_add(&txn->arena, &seen, member->name))
-            names =
-                names ? arena_concat(&txn->arena, names, ", ", member->name, NULL) : member->name;
+        if (is_awaited(member, &state_of(txn)->hold) || (also_to_vouch && is_to_vouch))
+            texts_add(&txn->arena, &names, member->name);
     }
-    return names;
+    return texts_join(&txn->arena, &names, ", ");
 }
 
 static void end_hold(struct txn *txn)

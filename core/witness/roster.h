@@ -18,6 +18,12 @@ enum coverage {
     COVERS_SOME = 2, /* it has lost marks, and is yet to copy the database again */
 };
 
+/* Digests of the configuration under which a witness has vouched; see transfer/consent.h. */
+struct vouch {
+    const char *plan;      /* NULL unless it has */
+    const char *addresses; /* of the backends, which another machine may spell differently */
+};
+
 struct roster_member {
     struct meta_state *meta;
     const char *id;
@@ -27,8 +33,8 @@ struct roster_member {
     int64_t term;
     const char *added;      /* the last hold that it added its marks to, or NULL */
     enum coverage coverage; /* that it then had */
-    const char *vouched;    /* under which configuration (see transfer/consent.h), or NULL */
-    bool must_vouch;        /* even though it is struck off, since no margin stood in for it */
+    struct vouch vouch;
+    bool must_vouch; /* even though it is struck off, since no margin stood in for it */
 };
 
 static inline bool member_is_struck_off(const struct roster_member *member)

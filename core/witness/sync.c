@@ -1,16 +1,12 @@
 #include "witness/sync.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "gapless/undecided.h"
 #include "txn/state.h"
 #include "txn/territory.h"
 #include "witness/partners.h"
 #include "witness/repair.h"
-
-static bool same(const char *one, const char *other)
-{
-    return g_strcmp0(one, other) == 0;
-}
 
 static void record_identity(struct txn *txn, const struct assessment *found)
 {
@@ -62,14 +58,15 @@ static enum seq_outcome keep_own_watch(struct txn *txn, struct witness *witness,
     json_auto_t *memory = json_object_from(own->roster);
     roster_remember(txn, memory,
                     !own->progress.cursor &&
-                        same(own->progress.bulk_change, state_of(txn)->bulk_change));
+                        text_equals(own->progress.bulk_change, state_of(txn)->bulk_change));
     own->roster = json_take_text(&txn->arena, json_incref(memory));
     own->backend = txn_backend_name(txn);
-    own->reshares += own->share && !same(own->share, found->relations.share);
+    own->reshares += own->share && !text_equals(own->share, found->relations.share);
     own->share = found->relations.share;
     own->lines = found->relations.lines;
-    if (dry_run || (same(own->roster, before.roster) && same(own->backend, before.backend) &&
-                    same(own->share, before.share) && own->lines.count == before.lines.count))
+    if (dry_run ||
+        (text_equals(own->roster, before.roster) && text_equals(own->backend, before.backend) &&
+         text_equals(own->share, before.share) && own->lines.count == before.lines.count))
         return SEQ_DONE;
     return witness_write(witness, 0, save_watch, &(struct keeping){own, is_new},
                          &txn->connection->error);
@@ -84,8 +81,8 @@ static bool needs_new_hold(struct txn *txn, const struct assessment *found, bool
     const struct hold *hold = &state_of(txn)->hold;
     if (!hold->name)
         return shows_loss || found->facts.is_copy;
-    return !same(hold->fingerprint, txn->traits.fingerprint) ||
-           (shows_loss && (!found->own || same(found->own->progress.hold, hold->name)));
+    return !text_equals(hold->fingerprint, txn->traits.fingerprint) ||
+           (shows_loss && (!found->own || text_equals(found->own->progress.hold, hold->name)));
 }
 
 static enum coverage coverage_of(const struct txn *txn, const struct watch *watch)
@@ -169,7 +166,7 @@ static bool have_all_added(struct txn *txn, const struct witness *witness, const
         const struct watch *watch = kin->pdata[i];
         const struct roster_member *member = roster_find(txn, watch->progress.id);
         if (watch_is_original(witness, watch) &&
-            !(member && same(member->added, state_of(txn)->hold.name)))
+            !(member && text_equals(member->added, state_of(txn)->hold.name)))
             return false;
     }
     return true;
@@ -258,7 +255,7 @@ static const char *other_address(const struct assessment *found)
 {
     const GPtrArray *others = found->facts.behind_former ? found->formers : found->kin;
     for (guint i = others->len; i-- > 0;)
-        if (!same(((const struct watch *)others->pdata[i])->address, found->address))
+        if (!text_equals(((const struct watch *)others->pdata[i])->address, found->address))
             return ((const struct watch *)others->pdata[i])->address;
     return found->address;
 }

@@ -43,9 +43,12 @@ struct watch {
     const char *share; /* its territory_table(), as text; or NULL */
     int64_t reshares;  /* how often that has changed */
     struct lines lines;
-    const char *compared; /* the `digest` of the watches that it was last compared with, or NULL */
-    const char
-        *heard; /* then: each partner's last commit by its watch's number, as JSON; or NULL */
+    /*
+     * As of its last comparison with the other watches, or NULL: their `digest`, and as JSON each
+     * partner's last commit by its watch's number.
+     */
+    const char *compared;
+    const char *heard;
     const char *fingerprint; /* the witness's own, when the watch began */
     const char *roster;      /* see roster_remember() */
     struct progress progress;

@@ -43,11 +43,19 @@ def site_fixture(tmp_path):
         tmp_path / f"{name}.yaml", witness if witness == "off" else str(tmp_path / witness))
 
 
-def put_over(folder, source, target):
-    for file in folder.glob(f"{target}*"):
+def remove(folder, name):
+    """Removes a database or a witness, with the files beside it."""
+    for file in folder.glob(f"{name}*"):
         file.unlink()
+
+
+def put_over(folder, source, target):
+    remove(folder, target)
     shutil.copy(folder / source, folder / target)
 
 
 def to(backend):
     return [{"match": "Q*", "backend": backend}]
+
+
+TWO = {"rules": to("billing"), "main": "main.db", "billing": "billing.db"}

@@ -2,11 +2,10 @@
 
 import pytest
 
-from sites import site_fixture, to  # noqa: F401
+from sites import TWO, remove, site_fixture, to  # noqa: F401
 
 pytestmark = pytest.mark.disk
 
-TWO = {"rules": to("billing"), "main": "main.db", "billing": "billing.db"}
 WITHOUT_BILLING = {
     "merged": {"main": "main.db"},
     "renamed": {"rules": to("invoices"), "main": "main.db", "invoices": "new.db"},
@@ -20,8 +19,7 @@ def lose_billing(site):
     assert [each("next", "Q") for each in (first, second)] == ["Q0001", "Q0002"]
     exported = first("export", "--backend", "billing") + "\n"
     assert [each("next", "Q") for each in (first, second)] == ["Q0003", "Q0004"]
-    for file in first.path.parent.glob("billing.db*"):
-        file.unlink()
+    remove(first.path.parent, "billing.db")
     return first, second, exported
 
 
@@ -59,8 +57,7 @@ def test_a_witness_adds_those_marks_only_on_the_same_file_and_for_all_backends(s
 
 def test_a_real_margin_stands_in_for_a_witness_that_is_lost(site):
     first, second, _ = lose_billing(site)
-    for file in first.path.parent.glob("b.witness*"):
-        file.unlink()
+    remove(first.path.parent, "b.witness")
     for each in first, second:  # the new file of that name knows nothing
         assert "above 0" in each.use(main="main.db").refusal("recover", "--margin", "0")
     with second.serve():

@@ -5,12 +5,11 @@ import shutil
 import pytest
 
 from harness.clock import Clock
-from sites import site_fixture, to  # noqa: F401
+from sites import TWO, remove, site_fixture, to  # noqa: F401
 
 pytestmark = pytest.mark.disk
 
 ONE = {"main": "one.db"}
-TWO = {"rules": to("billing"), "main": "main.db", "billing": "billing.db"}
 
 
 def draw_both(site):
@@ -87,8 +86,7 @@ def test_a_successor_stops_its_predecessor_in_a_witness_that_two_sites_share(sit
 def test_what_was_forgotten_in_place_does_not_hold_up_a_successor(site, tmp_path):
     live = site("live").use(main="old.db")
     live("next", "Q", "size=5")
-    for file in tmp_path.glob("old.db*"):
-        file.unlink()
+    remove(tmp_path, "old.db")
     live("recover", "--forget")
     assert live("next", "Q") == "Q0001"
     carry(live, main="new.db")
@@ -249,8 +247,7 @@ def test_backends_that_have_started_again_are_still_one_site(site, tmp_path, for
     live("init")
     live("recover", "--forget", *forgotten)
     assert draw_both(live) == ("Q0001", "Z0001")
-    for file in tmp_path.glob("billing.db*"):
-        file.unlink()
+    remove(tmp_path, "billing.db")
     live.use(to("invoices"), main="main.db", invoices="invoices.db")("recover", "--margin", "0")
     assert live("next", "Q") == "Q0002"
 
