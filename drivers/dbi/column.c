@@ -65,7 +65,7 @@ static void add_array(struct seq_store *store, struct column column)
 
 void add_one_of(struct seq_store *store, const char *name, struct column values)
 {
-    if (store->dialect->has_arrays) {
+    if (store->dialect->has_arrays && values.count > 1) {
         sql_add(store, "$s = ANY (", name);
         add_array(store, values);
     } else {
@@ -125,43 +125,32 @@ static void add_unnest_joined(struct seq_store *store, struct column column)
 }
 
 /*
- * A SELECT that gives these columns, named a, b and so on. Half of a group's columns have one
- * value, which is sent once, beside an empty array. In a select list, unnest() pads that array with
- * nulls, and makes no temporary table as it does in FROM.
+ * A SELECT that gives these columns. Half of a group's columns have one value, which is sent once.
+ * In a select list, unnest() makes no temporary table, as it does in FROM.
  */
 static void add_select_of(struct seq_store *store, const struct column *columns, size_t count)
 {
-    static const char names[MAX_CELLS][2] = {"a", "b", "c", "d", "e", "f", "g", "h",
-                                             "i", "j", "k", "l", "m", "n", "o"};
-    bool constant[MAX_CELLS];
+    bool has_all_rows = columns->count == 1;
     for (size_t i = 0; i < count; i++) {
-        constant[i] = is_constant(columns[i]);
-        sql_add(store, "$sCOALESCE($s, ", i == 0 ? "SELECT " : ", ", names[i]);
-        if (constant[i])
+        sql_add(store, i == 0 ? "SELECT " : ", ");
+        if (is_constant(columns[i]) && (has_all_rows || i + 1 < count)) {
             add_item(store, columns[i], 0);
+            sql_add(store, columns[i].is_text ? "::text" : "::bigint");
+            continue;
+        }
+        has_all_rows = true;
+        if (can_be_joined(columns[i]))
+            add_unnest_joined(store, columns[i]);
         else
-            sql_add_value(store, text_cell(NULL));
-        sql_add(store, ") $s", names[i]);
+            add_unnest(store, columns[i]);
     }
-    sql_add(store, " FROM (SELECT generate_series(1, $n)", (int64_t)columns->count);
-    for (size_t i = 0; i < count; i++) {
-        struct column varying = columns[i];
-        varying.count = constant[i] ? 0 : varying.count;
-        sql_add(store, ", ");
-        if (can_be_joined(varying))
-            add_unnest_joined(store, varying);
-        else
-            add_unnest(store, varying);
-        sql_add(store, " $s", names[i]);
-    }
-    sql_add(store, ") varying_columns");
 }
 
 void add_new_rows(struct seq_store *store, const struct column *columns, size_t count)
 {
-    store->recurs = store->dialect->has_arrays;
-    if (store->dialect->has_arrays && columns->count > 1) {
+    if (store->dialect->has_arrays) {
         add_select_of(store, columns, count);
+        store->recurs = true;
         return;
     }
     for (size_t row = 0; row < columns->count; row++) {
@@ -183,7 +172,8 @@ static void add_look_ups(struct seq_store *store, const struct pairs *pairs)
 {
     sql_add(store, " FROM (");
     add_select_of(store, pairs->values, 2);
-    sql_add(store, ") wanted, LATERAL (SELECT * FROM $s WHERE $s = a AND $s = b OFFSET 0) found",
+    sql_add(store,
+            ") wanted (a, b), LATERAL (SELECT * FROM $s WHERE $s = a AND $s = b OFFSET 0) found",
             pairs->table, pairs->key[0], pairs->key[1]);
 }
 

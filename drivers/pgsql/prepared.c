@@ -1,5 +1,11 @@
 #include "pgsql/prepared.h"
 
+/* An INSERT has a form for each choice of constant columns, and each form takes the server's
+ * memory. */
+enum {
+    PREPARED_MAX = 300
+};
+
 void prepared_init(struct prepared *prepared)
 {
     *prepared =
@@ -38,6 +44,10 @@ static void append_execute(struct seq_store *store, const char *name)
 void prepared_add(struct prepared *prepared, struct seq_store *store)
 {
     char *name = g_hash_table_lookup(prepared->names, store->sql->str);
+    if (!name && g_hash_table_size(prepared->names) >= PREPARED_MAX) {
+        query_add_statement(store);
+        return;
+    }
     if (!name) {
         /* No rollback undoes a PREPARE, so a query that failed may have used up its name. */
         name = g_strdup_printf("micro_seq_%u", ++prepared->attempts);

@@ -16,7 +16,10 @@ struct prepared {
 void prepared_init(struct prepared *prepared);
 void prepared_clear(struct prepared *prepared);
 
-/* Appends to `store->query` the execution of its statement, and the first time its PREPARE. */
+/*
+ * Appends to `store->query` the execution of its statement, and the first time its PREPARE. Once
+ * the session has too many, a new one goes as plain text.
+ */
 void prepared_add(struct prepared *prepared, struct seq_store *store);
 
 /* Says whether the query with those statements succeeded. If not, they are prepared anew. */

@@ -1,6 +1,7 @@
 """A transaction reads in one round trip and writes in the next, and still knows how it ended."""
 
 import contextlib
+import itertools
 
 import pytest
 from harness import wait_until
@@ -52,6 +53,22 @@ def test_an_invoice_takes_two_round_trips(store, proxy, database):
         assert len(proxy.requests) == 2
     assert [len(rows) for rows in contents(database)] == [1, 1, 3, 3]
     assert database.counter("A") == 3
+
+
+def test_any_columns_may_be_constant_and_few_of_those_forms_are_prepared(store, proxy):
+    first = entry("draw", 1, 5)
+    others = {"kind": "void", "prefix": "B", "first": 2, "last": 6, "key": "k", "time": "later",
+              "date": "2026-01-01", "ref": "", "hash": "h"}
+    written = []
+    proxy.requests.clear()
+    for varies in itertools.product([False, True], repeat=len(others)):
+        second = {**first, **dict(itertools.compress(others.items(), varies))}
+        written += [first, {**second, "open": 5 * (second["kind"] == "draw")}]
+        with store.writing():
+            store.ledger_append(entries=written[-2:])
+    assert sum(request.count(b"PREPARE") for request in proxy.requests) <= 300
+    assert [{name: each[name] for name in first}
+            for each in store.ledger_list(ascending=True, limit=2000).entries] == written
 
 
 def test_a_probe_between_transactions_adds_one(store, proxy):
