@@ -159,7 +159,8 @@ static void admit(struct group *group)
 {
     struct batch *batch = (struct batch *)group;
     struct worker *worker = batch->worker;
-    int64_t until = clock_now() + LATECOMERS_WAIT;
+    int64_t until = batch->has_waited ? 0 : clock_now() + LATECOMERS_WAIT;
+    batch->has_waited = true;
     pthread_mutex_lock(&worker->lock);
     while (batch->size > 1 && worker->awaited > 0 && clock_now() < until)
         clock_cond_wait(&worker->wake, &worker->lock, until);

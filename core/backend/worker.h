@@ -36,6 +36,7 @@ struct batch {
     int64_t size;
     int64_t weight;
     int64_t deadline;    /* the earliest of its jobs' */
+    bool has_waited;     /* for latecomers */
     bool may_wait;       /* it has a draw that may have to wait for its turn */
     bool concerns_cache; /* or may: it has more than draws from prefixes without one */
 };

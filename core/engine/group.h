@@ -7,8 +7,8 @@
 struct group {
     struct jobs jobs;
     /*
-     * Appends jobs that have come since, and may share the transaction, but need no probe. May be
-     * NULL.
+     * Appends jobs that have come since, and may share the transaction, but need no probe. The
+     * first call may wait briefly for more. May be NULL.
      */
     void (*admit)(struct group *group);
 

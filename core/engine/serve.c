@@ -41,9 +41,13 @@ static bool may_create_twins(const struct txn *txn, const struct jobs *jobs)
     return false;
 }
 
+/* Keys that came after the first search would need a round trip of their own. */
 static void ask_for_group(struct txn *txn, void *context)
 {
-    load_ask(txn, ((const struct serving *)context)->group->jobs.first);
+    struct group *group = ((const struct serving *)context)->group;
+    if (group->admit && txn->traits.remote && group->jobs.first->ask.key)
+        group->admit(group);
+    load_ask(txn, group->jobs.first);
 }
 
 /* Answers from the working copy, which is then thrown away. */

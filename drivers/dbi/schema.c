@@ -156,8 +156,11 @@ enum seq_outcome store_survey(struct seq_store *store, struct seq_survey *survey
 enum seq_outcome store_inspect(struct seq_store *store, struct seq_traits *traits,
                                struct seq_error *error)
 {
-    *traits = (struct seq_traits){
-        .serializable = true, .exact = true, .max_sequence = INT64_MAX, .max_version = INT64_MAX};
+    *traits = (struct seq_traits){.serializable = true,
+                                  .exact = true,
+                                  .remote = store->dialect->hold != NULL,
+                                  .max_sequence = INT64_MAX,
+                                  .max_version = INT64_MAX};
     struct schema schema;
     TRY(store->dialect->prepare(store, error));
     TRY(read_schema(store, &schema, error));

@@ -121,6 +121,7 @@ typedef void seq_ticket_fn(void *context, const char *id);
 struct seq_traits {
     bool serializable;    /* write transactions are; without that the core refuses to write */
     bool exact;           /* prefixes compare byte for byte */
+    bool remote;          /* each search costs a round trip */
     int64_t max_sequence; /* the highest counter that the column holds */
     int64_t max_version;  /* the highest version, after which a row's starts again at 0 */
     int64_t schema;       /* the version of the tables */

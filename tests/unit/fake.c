@@ -187,6 +187,7 @@ static enum seq_outcome inspect(struct seq_store *store, struct seq_traits *trai
 
     *traits = (struct seq_traits){.serializable = !database->admits_no_isolation,
                                   .exact = true,
+                                  .remote = database->is_remote,
                                   .max_sequence = INT64_MAX,
                                   .max_version = INT64_MAX,
                                   .schema = 3,

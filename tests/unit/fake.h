@@ -64,6 +64,7 @@ struct fake {
     bool writers_queue;       /* at `begin`, as in the real drivers; else the later commit loses */
     bool first_write_locks;   /* without that queue: no writer passes one that has written */
     bool admits_no_isolation; /* says so in its traits */
+    bool is_remote;           /* says so in its traits */
     bool lacks_isolation;     /* says nothing, and lets a transaction miss what others commit */
     unsigned long pause; /* microseconds after each search for rows, for other threads to run */
     void (*rival)(void); /* runs after each search for rows, until it unsets itself */

@@ -18,6 +18,8 @@ static char stamp[64]; /* each draw has an engine of its own, which need not syn
 static size_t late_count;
 static struct jobs latecomers;
 
+static const char *const *keys; /* of a group's jobs, or NULL */
+
 static void admit(struct group *group)
 {
     jobs_append(&group->jobs, &latecomers);
@@ -26,6 +28,7 @@ static void admit(struct group *group)
 static int set_up(void **state G_GNUC_UNUSED)
 {
     late_count = 0;
+    keys = NULL;
     fake = (struct fake){0};
     database_init(&database, &config, 0);
     struct engine engine;
@@ -54,6 +57,7 @@ static enum seq_outcome draw_group(const char *const *prefixes, size_t count, in
         job_init(&jobs[i], &action_draw);
         jobs[i].file = config_hold(&config);
         jobs[i].ask.prefix = prefixes[i];
+        jobs[i].ask.key = keys ? keys[i] : NULL;
         jobs[i].ask.draw.count = 1;
         jobs[i].terms.form = (struct code_form){prefixes[i], "", 4};
         jobs[i].rule = config_rule(&config, prefixes[i]);
@@ -191,6 +195,28 @@ TEST(a_latecomer_cannot_draw_past_the_neighbours_that_were_read)
     assert_memory_equal(numbers, ((int64_t[]){20000, -SEQ_OVERLAP}), sizeof numbers);
 }
 
+static int steps_of_two_keyed_draws(const char *key, const char *other_key)
+{
+    int64_t numbers[2];
+    keys = (const char *[]){key, other_key};
+    fake.steps = 0;
+    assert_int_equal(draw_group((const char *[]){"A", "A"}, 2, numbers, 0), SEQ_DONE);
+    assert_int_equal(numbers[1], numbers[0] + 1);
+    keys = NULL;
+    return fake.steps;
+}
+
+TEST(a_latecomers_key_costs_a_remote_database_no_further_search)
+{
+    fake.is_remote = true;
+    steps_of_two_keyed_draws("a", "b");
+    int together = steps_of_two_keyed_draws("c", "d");
+    late_count = 1;
+    assert_int_equal(steps_of_two_keyed_draws("e", "f"), together);
+    fake.is_remote = false;
+    assert_int_equal(steps_of_two_keyed_draws("g", "h"), together + 1);
+}
+
 /* Returns false once the transaction has fewer steps than `step`. */
 static bool check_failure_at(int step, enum seq_outcome failure)
 {
@@ -261,6 +287,7 @@ int main(void)
         CASE(a_group_is_one_commit_and_a_refusal_fails_no_neighbour),
         CASE(latecomers_share_the_commit_and_meet_the_same_guards),
         CASE(a_latecomer_cannot_draw_past_the_neighbours_that_were_read),
+        CASE(a_latecomers_key_costs_a_remote_database_no_further_search),
         CASE(a_failure_at_any_step_spends_nothing),
         CASE(an_unknown_commit_is_not_repeated_and_its_number_is_not_reused),
         CASE(a_table_that_went_back_is_noticed_without_a_witness),
