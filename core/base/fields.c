@@ -9,10 +9,13 @@ void fields_add(GString *fields, const char *text)
         return;
     }
     size_t length = strlen(text);
-    struct integer_text digits = text_of_integer((int64_t)length);
+    size_t digits = 1;
+    for (size_t rest = length; rest >= 10; rest /= 10)
+        digits++;
     size_t start = fields->len;
-    g_string_set_size(fields, start + strlen(digits.text) + length + 2);
-    char *colon = g_stpcpy(fields->str + start, digits.text);
+    char *colon = g_string_set_size(fields, start + digits + length + 2)->str + start + digits;
+    for (size_t rest = length, i = 1; i <= digits; i++, rest /= 10)
+        *(colon - i) = (char)('0' + rest % 10);
     *colon = ':';
     *(char *)mempcpy(colon + 1, text, length) = '\n';
 }

@@ -70,10 +70,11 @@ static bool check_distance(const struct series *series, struct job *job, const G
     return job->ask.key || job_fail(job, SEQ_INVALID, "%s", job->terms.date_objection);
 }
 
-static bool read_period(const struct series *series, struct job *job, struct period *period)
+static bool read_period(const struct series *series, struct job *job, GDate *today,
+                        struct period *period)
 {
     int hour = 0;
-    GDate day = series_day_at(series, clock_unix(), &hour);
+    GDate day = *today = series_day_at(series, clock_unix(), &hour);
     if (job->ask.date && !read_day(series, job->ask.date, &day, &hour))
         return job_fail(job, SEQ_INVALID,
                         "date must be a real day such as 2026-12-31, or a time with its offset "
@@ -83,9 +84,9 @@ static bool read_period(const struct series *series, struct job *job, struct per
     return true;
 }
 
-static bool set_days(const struct series *series, struct job *job, const struct period *period)
+static bool set_days(const struct series *series, struct job *job, GDate today,
+                     const struct period *period)
 {
-    GDate today = series_day_at(series, clock_unix(), NULL);
     job->terms.today = clock_format_day(&today);
     job->terms.day = clock_format_day(&period->day);
     return check_distance(series, job, &today, &period->day);
@@ -313,10 +314,11 @@ bool series_resolve(const struct series *series, struct job *job)
 {
     if (!series)
         return job_fail(job, SEQ_NOT_FOUND, "there is no series named %s", job->ask.series);
+    GDate today;
     struct period period;
     const char **values = arena_new(&job->arena, const char *, series->variable_count);
-    if (!read_values(series, job, values) || !read_period(series, job, &period) ||
-        !read_code(series, job, values, &period) || !set_days(series, job, &period))
+    if (!read_values(series, job, values) || !read_period(series, job, &today, &period) ||
+        !read_code(series, job, values, &period) || !set_days(series, job, today, &period))
         return false;
     if (job->action->lists_rows || job->action->spans_series)
         set_selection(series, job, values, &period);

@@ -215,7 +215,7 @@ struct job {
     GArray *gathered; /* the views that the backends have given so far, or NULL */
 
     struct arena arena; /* owns the strings and arrays above */
-    int64_t space[16];  /* enough of an arena for the usual draw */
+    int64_t space[56];  /* enough of an arena for the usual draw through a series */
 };
 
 /* Leaves every parameter absent. */

@@ -231,7 +231,11 @@ struct meta_state *txn_ask_meta(struct txn *txn, const char *kind, const char *n
 
 struct meta_state *txn_meta(struct txn *txn, const char *kind, const char *name)
 {
-    struct meta_state *state = txn_ask_meta(txn, kind, name);
+    /* The jobs of a group mostly use the same few, and comparing costs less than hashing. */
+    struct meta_state **last = &txn->last_metas[(guchar)*kind % G_N_ELEMENTS(txn->last_metas)];
+    if (!*last || !same_meta(&(*last)->meta, &(struct seq_meta){kind, name}))
+        *last = txn_ask_meta(txn, kind, name);
+    struct meta_state *state = *last;
     if (!state->loaded)
         txn_fault(txn, "the record of kind %s named \"%s\" was not read; nothing was spent", kind,
                   name);

@@ -71,6 +71,7 @@ struct txn {
     guint rows_ordered;
     GPtrArray *metas;
     GHashTable *metas_by_name;
+    struct meta_state *last_metas[16]; /* that txn_meta() gave, by their kinds' first letters */
     GHashTable *receipts;
     GHashTable *settled; /* the stored draws whose `open` has changed, by id */
     GPtrArray *entries;  /* to append */
