@@ -176,7 +176,7 @@ void shapes_ask_rows(struct txn *txn, const char *scope, const char *template, o
                      void *context)
 {
     size_t length = (size_t)g_utf8_strlen(template, -1);
-    g_autofree const char **characters = g_new(const char *, length + 1);
+    const char **characters = g_new(const char *, length + 1);
     characters[0] = template;
     for (size_t i = 0; i < length; i++)
         characters[i + 1] = g_utf8_next_char(characters[i]);
@@ -187,6 +187,7 @@ void shapes_ask_rows(struct txn *txn, const char *scope, const char *template, o
         if (length >= shape->layout.fixed_length)
             cut_rest(&cutting, 0, &(struct cut){0});
     }
+    g_free(characters);
 }
 
 const char *prefix_as_seen(struct arena *arena, const char *prefix)

@@ -93,14 +93,14 @@ def test_each_of_many_updates_reaches_its_own_row_in_any_order(store):
     ids = [3, 5, 1, 2, 4]
     with store.writing():
         store.rows_insert(prefixes=[f"P{number}" for number in sorted(ids)])
-        store.ledger_append(entries=[entry("draw", 10 * each, 10 * each + 9) for each in sorted(ids)])
+        store.ledger_append(entries=[entry("draw", ten, ten + 9) for ten in range(10, 60, 10)])
     with store.writing():
         store.rows_update(rows=[update(each, 7 * each, prefix=f"P{each}") for each in ids])
         store.ledger_settle(entries=[entry("draw", 0, 0, id=each, open=each) for each in ids])
     assert [row["sequence"] for row in store.rows_list(ascending=True, limit=9).rows] \
         == [7, 14, 21, 28, 35]
-    assert [each["open"] for each in store.ledger_list(prefix="A", ascending=True, limit=9).entries] \
-        == [1, 2, 3, 4, 5]
+    entries = store.ledger_list(prefix="A", ascending=True, limit=9).entries
+    assert [each["open"] for each in entries] == [1, 2, 3, 4, 5]
 
 
 def put_and_commit(store, *records):
