@@ -23,6 +23,7 @@ struct call {
     bool chinese;
     bool takes_codes;
     void (*done)(void *context, const struct seq_reply *reply);
+    void (*queued)(void *context);
     void *context;
 };
 
@@ -136,6 +137,8 @@ static void dispatch(struct service *service, struct call *call)
 {
     if (!job_failed(&call->job))
         route(service, call);
+    if (call->queued)
+        call->queued(call->context);
     send_to_backend(service, call);
 }
 
@@ -267,6 +270,7 @@ size_t service_submit(struct service *service, const struct seq_call *request, i
     call->chinese = request->prefers_chinese || service->config->chinese;
     call->takes_codes = request->takes_codes;
     call->done = request->done;
+    call->queued = request->queued;
     call->context = request->context;
     if (!read_call(service, call, request) || !op->action ||
         !reserve_memory(service, call, reply_size(job))) {

@@ -50,6 +50,12 @@ struct seq_call {
     /* Runs exactly once, possibly before `submit` returns, and always before `stop`. */
     void (*done)(void *context, const struct seq_reply *reply);
     void *context;
+    /*
+     * A call may have to wait for its series to be read, while later ones pass it. This runs once
+     * none can any more, mostly before `submit` returns; or never, if `done` comes first. It must
+     * submit nothing. May be NULL.
+     */
+    void (*queued)(void *context);
 };
 
 /* One figure of a metric. Those of a metric come together. Only the labels are merely borrowed. */

@@ -2,6 +2,17 @@
 
 static void on_reply(void *context, const struct seq_reply *reply);
 
+static void on_queued(void *context)
+{
+    const struct slot *slot = context;
+    struct session *session = slot->replies->owner;
+    if (session->unqueued != slot)
+        return;
+    session->unqueued = NULL;
+    if (session->stalled)
+        session_make_due(session);
+}
+
 static size_t submit(struct session *session, const struct request *request, struct slot *slot)
 {
     struct seq_call call = {.op = request->op,
@@ -10,6 +21,7 @@ static size_t submit(struct session *session, const struct request *request, str
                             .credential = session->credential,
                             .done = on_reply,
                             .context = slot,
+                            .queued = on_queued,
                             .takes_codes = true};
     slot->shape = request->op->result;
     return session->host->submit(session->host, &call);
@@ -24,6 +36,7 @@ static void on_reply(void *context, const struct seq_reply *reply)
         submit(session, fallback, slot);
         return;
     }
+    on_queued(slot);
     slot_fill(slot, reply);
     session->calls--;
     session_make_due(session);
@@ -49,12 +62,13 @@ bool call_submit(struct session *session, const struct request *request,
                  const struct request *fallback, int style)
 {
     bool draws = request->op->flags & SEQ_OP_DRAWS;
-    if (session->calls > 0 && (session->exclusive || !draws))
+    if (session->calls > 0 && (session->exclusive || session->unqueued || !draws))
         return false;
     session->exclusive = !draws;
     session->fallback = fallback ? copy_request(fallback) : NULL;
 
     struct slot *slot = replies_reserve(&session->replies, style);
+    session->unqueued = slot;
     size_t calls = ++session->calls;
     size_t size = submit(session, request, slot);
     if (session->calls == calls) /* else it is answered, and the slot may be gone */

@@ -34,13 +34,14 @@ struct session {
     GList due;
     GList paced;
     size_t calls;
-    struct request *fallback; /* of the call under way; one block of memory */
-    bool exclusive;           /* the call under way is no draw */
-    bool stalled;             /* on a command that has to wait */
-    bool ended;               /* the client has closed its side */
-    bool finished;            /* so has the server */
-    bool talks_on;            /* the client sent more after `closing` */
-    struct event *timer;      /* to sign in; or once `closing`, to leave */
+    struct request *fallback;    /* of the call under way; one block of memory */
+    const struct slot *unqueued; /* of a call that later ones could pass; or NULL */
+    bool exclusive;              /* the call under way is no draw */
+    bool stalled;                /* on a command that has to wait */
+    bool ended;                  /* the client has closed its side */
+    bool finished;               /* so has the server */
+    bool talks_on;               /* the client sent more after `closing` */
+    struct event *timer;         /* to sign in; or once `closing`, to leave */
 };
 
 /* Sends its replies, and runs what waits, at the end of this turn of the loop. */

@@ -2,7 +2,7 @@
 
 import pytest
 
-from faults import LONG, Traffic
+from faults import LONG, Traffic, together
 from harness import in_parallel, wait_until
 from harness.callers import ALL_FRONTENDS, PLUGINS, Refused, caller, refused
 
@@ -37,6 +37,15 @@ def test_one_server_defines_and_the_other_draws(pair, plugin):
     here("undefine", name="invoice")
     wait_until(lambda: pair[1].call("preview", **invoice).error == "not_found")
     assert there("info", prefix="发票 MUC-2027-")["sequence"] == "5000"
+
+
+def test_a_pipelined_draw_does_not_pass_one_whose_series_has_yet_to_be_read(serve, sqlite):
+    server = serve(sqlite)
+    together(server, *(f"DEFINE {name} pattern=B-{{n:4}}" for name in ("a", "b", "c")))
+    replies = together(server, "NEXT series=a", "NEXT B-", "NEXT series=none", "NEXT series=b",
+                       "NEXT series=a", "NEXT series=c size=x", "NEXT series=c", "NEXT B-")
+    assert [reply.split()[1] for reply in replies] == [
+        "B-0001", "B-0002", "not_found", "B-0003", "B-0004", "invalid", "B-0005", "B-0006"]
 
 
 def test_a_pattern_changes_while_both_draw(pair):
