@@ -19,7 +19,6 @@ struct recovery {
     const char *name;
     bool dry_run;
     int64_t margin; /* or ABSENT */
-    bool was_foreign;
     bool was_copy;
     struct sync_result result;
     int64_t widened;
@@ -85,8 +84,8 @@ static enum seq_outcome recover(struct recovery *recovery)
                                .awaits_margin = recovery->margin != ABSENT,
                                .dry_run = recovery->dry_run};
     TRY(engine_sync(recovery->engine, &order, result));
-    recovery->was_foreign = result->verdict == VERDICT_FOREIGN;
-    recovery->was_copy = recovery->was_foreign || result->facts.is_copy || result->facts.is_held;
+    recovery->was_copy =
+        result->verdict == VERDICT_FOREIGN || result->facts.is_copy || result->facts.is_held;
     printf("backend %s: %s %" PRId64 " counters to their marks\n", recovery->name,
            recovery->dry_run ? "would raise" : "raised", result->raised);
     if (recovery->dry_run && *result->hold.awaited.message)
@@ -175,12 +174,10 @@ static int recover_one(struct invocation *call, struct direct *backend)
                   "backend %s %s held, since no witness knows all that its database had; %s",
                   recovery.name, call->dry_run ? "would stay" : "stays", advice);
     else if (recovery.result.hold.stays && !call->dry_run)
-        error_set(
-            &call->error, "backend %s stays held. %s; or %s. It awaits %s", recovery.name,
-            recovery.was_foreign
-                ? "Run this on the machines of the other witnesses too"
-                : "It goes on by itself once the servers of the silent witnesses have started",
-            advice, awaited);
+        error_set(&call->error,
+                  "backend %s stays held. " HOW_TO_BE_HEARD
+                  ". If one is gone for good, %s. It awaits %s",
+                  recovery.name, advice, awaited);
     return *call->error.message ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

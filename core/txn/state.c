@@ -102,8 +102,8 @@ void state_explain_hold(const struct txn *txn, const struct hold *hold, bool nam
         "have given out unseen (0 is right after a plain move to another disk)";
     if (hold->awaited)
         error_set(error,
-                  "backend %s is held, since its database may have lost commits. Start the servers "
-                  "of the witnesses that it awaits, or if one is gone for good, %s. It awaits %s",
+                  "backend %s is held, since its database may have lost commits. " HOW_TO_BE_HEARD
+                  ". If one is gone for good, %s. It awaits %s",
                   name, margin, names_witnesses ? hold->awaited : "those that the log names");
     else if (hold->awaits_margin)
         error_set(error,

@@ -58,4 +58,9 @@ void state_explain_hold(const struct txn *txn, const struct hold *hold, bool nam
                         struct seq_error *error);
 void state_explain_foreign(const struct txn *txn, struct seq_error *error);
 
+/* How a hold comes to hear the witnesses that it awaits, for messages. */
+#define HOW_TO_BE_HEARD                                                                          \
+    "Start the servers of the witnesses that it awaits, and if the database has a new address, " \
+    "run micro-seq recover on their machines"
+
 #endif

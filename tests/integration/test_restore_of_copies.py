@@ -7,7 +7,7 @@ import pytest
 
 from backups import assert_refused, back_up, command, copy_of, resumed, wait_held, witness_of
 from faults import together
-from harness import Server
+from harness import Server, wait_until
 
 pytestmark = pytest.mark.disk
 
@@ -99,7 +99,10 @@ def test_marks_reach_a_new_address_only_through_recover_on_each_machine(serve, d
     assert "recover" in command(a, "export", status=1)
     assert elsewhere.counter("SO") == 10
 
-    assert str(witness_of(b)) in command(a, "recover", status=1)
+    advice = "new address, run micro-seq recover on their machines"
+    refusal = command(a, "recover", status=1)
+    assert str(witness_of(b)) in refusal and advice in refusal
+    wait_until(lambda: advice in a.ask("NEXT SO"))
     command(b, "recover")
     wait_held(a, False)
     assert together(a, "NEXT SO", "NEXT THEIRS", "NEXT MINE") == [
