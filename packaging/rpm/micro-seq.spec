@@ -160,7 +160,7 @@ fi
 %{_libdir}/pkgconfig/microseq.pc
 
 %changelog
-* Tue Dec 29 2026 micro-seq developers <developers@micro-seq.invalid> - 2.0.0-1
+* Thu Dec 31 2026 micro-seq developers <developers@micro-seq.invalid> - 2.0.0-1
 - Stop every server and SeqApi program, and back up, before upgrading: the tables
   go to schema 3, which earlier releases refuse. See CHANGELOG.md.
 
