@@ -3,7 +3,7 @@
 #include "sqlite/connection.h"
 
 enum {
-    MEMO_BYTES_MAX = 3 * 1024 * 1024,
+    MEMO_BYTES_MAX = 2 * 1024 * 1024,
     ITEM_BYTES_MAX = MEMO_BYTES_MAX / 16,
 };
 
@@ -12,15 +12,14 @@ struct name {
     const char *name; /* a meta's, or a row's prefix */
 };
 
-/* One allocation, in which its texts follow it. */
+/* One allocation, in which its row and its texts follow it. Absent ones have neither value nor row.
+ */
 struct item {
     struct name name; /* first, since it is the table's key */
     size_t size;
-    bool exists;
-    union {
-        struct seq_row row;
-        struct seq_meta meta;
-    };
+    const char *value; /* a meta's */
+    int64_t version;
+    const struct seq_row *row;
 };
 
 static guint hash_name(const void *pointer)
@@ -56,26 +55,40 @@ static void forget(struct memo *memo, struct name name)
     g_hash_table_remove(memo->items, item);
 }
 
-/* Copies `item`, and those of its members that are `texts`. They may be borrowed from the memo. */
-static void remember(struct memo *memo, struct item *item, const char **const *texts, size_t count)
+/* A copy of `item`, or NULL if it is too large. Free it with g_free(). */
+static struct item *pack(struct item item)
 {
-    item->size = sizeof *item;
-    for (size_t i = 0; i < count; i++)
-        item->size += *texts[i] ? strlen(*texts[i]) + 1 : 0;
-    if (item->size > ITEM_BYTES_MAX) {
-        forget(memo, item->name);
-        return;
-    }
+    struct seq_row row = item.row ? *item.row : (struct seq_row){0};
+    const char **const texts[] = {
+        &item.name.name, &item.name.kind,  &item.value,    &row.prefix,      &row.seq_name,
+        &row.remark,     &row.create_time, &row.create_by, &row.update_time, &row.update_by};
+    size_t start = sizeof item + (item.row ? sizeof row : 0);
+    item.size = start;
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        item.size += *texts[i] ? strlen(*texts[i]) + 1 : 0;
+    if (item.size > ITEM_BYTES_MAX)
+        return NULL;
 
-    struct item *copy = g_malloc(item->size);
-    char *space = (char *)(copy + 1);
-    for (size_t i = 0; i < count; i++) {
+    struct item *copy = g_malloc(item.size);
+    char *space = (char *)copy + start;
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         const char *text = *texts[i];
         *texts[i] = text ? space : NULL;
         space = text ? g_stpcpy(space, text) + 1 : space;
     }
-    *copy = *item;
+    item.row = item.row ? memcpy(copy + 1, &row, sizeof row) : NULL;
+    *copy = item;
+    return copy;
+}
 
+/* The item may borrow from the one that it replaces. */
+static void remember(struct memo *memo, struct item item)
+{
+    struct item *copy = pack(item);
+    if (!copy) {
+        forget(memo, item.name);
+        return;
+    }
     const struct item *replaced = recall(memo, copy->name);
     memo->bytes -= replaced ? replaced->size : 0;
     if (memo->bytes + copy->size > MEMO_BYTES_MAX)
@@ -86,28 +99,15 @@ static void remember(struct memo *memo, struct item *item, const char **const *t
     g_hash_table_add(memo->items, copy);
 }
 
-static void remember_absent(struct memo *memo, struct name name)
-{
-    struct item item = {name};
-    remember(memo, &item, (const char **const[]){&item.name.kind, &item.name.name}, 2);
-}
-
 static void remember_meta(struct memo *memo, const struct seq_meta *meta)
 {
-    struct item item = {{meta->kind, meta->name}, .exists = meta->value != NULL, .meta = *meta};
-    item.meta.read_version = meta->version;
-    const char **const texts[] = {&item.name.kind, &item.name.name, &item.meta.kind,
-                                  &item.meta.name, &item.meta.value};
-    remember(memo, &item, texts, G_N_ELEMENTS(texts));
+    remember(memo, (struct item){
+                       {meta->kind, meta->name}, .value = meta->value, .version = meta->version});
 }
 
 static void remember_row(struct memo *memo, const struct seq_row *row)
 {
-    struct item item = {{NULL, row->prefix}, .exists = true, .row = *row};
-    const char **const texts[] = {&item.name.name,       &item.row.prefix,      &item.row.seq_name,
-                                  &item.row.remark,      &item.row.create_time, &item.row.create_by,
-                                  &item.row.update_time, &item.row.update_by};
-    remember(memo, &item, texts, G_N_ELEMENTS(texts));
+    remember(memo, (struct item){{NULL, row->prefix}, .row = row});
 }
 
 enum seq_outcome memo_begin(struct seq_store *store, enum seq_mode mode, struct seq_error *error)
@@ -172,7 +172,7 @@ static enum seq_outcome search_for(struct seq_store *store, struct look_up look_
     if (outcome != SEQ_DONE || look_up.found > 1)
         forget(look_up.memo, name);
     else if (look_up.found == 0)
-        remember_absent(look_up.memo, name);
+        remember(look_up.memo, (struct item){name});
     return outcome;
 }
 
@@ -182,10 +182,11 @@ static enum seq_outcome find(struct seq_store *store, const struct look_up *look
     const struct item *item = recall(look_up->memo, name);
     if (!item)
         return search_for(store, *look_up, name, error);
-    if (item->exists && name.kind)
-        look_up->meta_found(look_up->context, &item->meta);
-    else if (item->exists)
-        look_up->row_found(look_up->context, &item->row, NULL);
+    if (item->value)
+        look_up->meta_found(look_up->context, &(struct seq_meta){name.kind, name.name, item->value,
+                                                                 item->version, item->version});
+    if (item->row)
+        look_up->row_found(look_up->context, item->row, NULL);
     return SEQ_DONE;
 }
 
@@ -221,10 +222,10 @@ static void note_update(const struct seq_store *store, const struct seq_row_upda
 {
     struct memo *memo = sqlite_memo(store);
     const struct item *item = recall(memo, (struct name){NULL, update->row->prefix});
-    if (update->edited || (item && (!item->exists || item->row.id != update->row->id))) {
+    if (update->edited || (item && (!item->row || item->row->id != update->row->id))) {
         memo_clear(memo);
     } else if (item) {
-        struct seq_row row = item->row;
+        struct seq_row row = *item->row;
         row.sequence = update->row->sequence;
         row.version = update->row->version;
         row.update_by = update->row->update_by;
