@@ -31,6 +31,15 @@ static bool is_constant(struct column column)
     return true;
 }
 
+static bool is_consecutive(struct column column)
+{
+    for (size_t i = 1; !column.is_text && i < column.count; i++)
+        if (number_at(column, i) == INT64_MIN ||
+            number_at(column, i) - 1 != number_at(column, i - 1))
+            return false;
+    return !column.is_text;
+}
+
 static void append_element(GString *array, const char *text)
 {
     if (!text) {
@@ -125,8 +134,9 @@ static void add_unnest_joined(struct seq_store *store, struct column column)
 }
 
 /*
- * A SELECT that gives these columns. Half of a group's columns have one value, which is sent once.
- * In a select list, unnest() makes no temporary table, as it does in FROM.
+ * A SELECT that gives these columns. Half of a group's columns have one value, which is sent once,
+ * and its numbers are mostly consecutive. In a select list, unnest() makes no temporary table, as
+ * it does in FROM.
  */
 static void add_select_of(struct seq_store *store, const struct column *columns, size_t count)
 {
@@ -134,12 +144,16 @@ static void add_select_of(struct seq_store *store, const struct column *columns,
     for (size_t i = 0; i < count; i++) {
         sql_add(store, i == 0 ? "SELECT " : ", ");
         if (is_constant(columns[i]) && (has_all_rows || i + 1 < count)) {
+            sql_add(store, "CAST(");
             add_item(store, columns[i], 0);
-            sql_add(store, columns[i].is_text ? "::text" : "::bigint");
+            sql_add(store, columns[i].is_text ? " AS text)" : " AS bigint)");
             continue;
         }
         has_all_rows = true;
-        if (can_be_joined(columns[i]))
+        if (is_consecutive(columns[i]))
+            sql_add(store, "generate_series(CAST($n AS bigint), CAST($n AS bigint))",
+                    number_at(columns[i], 0), number_at(columns[i], columns[i].count - 1));
+        else if (can_be_joined(columns[i]))
             add_unnest_joined(store, columns[i]);
         else
             add_unnest(store, columns[i]);

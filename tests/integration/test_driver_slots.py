@@ -89,6 +89,15 @@ def test_texts_that_travel_together_stay_apart(store, odd):
         == [(text, odd) for text in texts] + [(None, None)] * 3
 
 
+@pytest.mark.parametrize("numbers", [[7, 8, 9], [7, 9, 8], [7, 7, 7], [MAX - 1, MAX],
+                                     [MAX, -MAX - 1], [-MAX - 1] * 2])
+def test_numbers_that_travel_together_come_back_exactly(store, numbers):
+    keys = [["A", f"k{place}", number] for place, number in enumerate(numbers)]
+    with store.writing():
+        store.keys_put(keys=keys)
+    assert store.keys_list(limit=9).keys == keys
+
+
 def test_each_of_many_updates_reaches_its_own_row_in_any_order(store):
     ids = [3, 5, 1, 2, 4]
     with store.writing():
