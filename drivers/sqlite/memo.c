@@ -12,8 +12,7 @@ struct name {
     const char *name; /* a meta's, or a row's prefix */
 };
 
-/* One allocation, in which its row and its texts follow it. Absent ones have neither value nor row.
- */
+/* One allocation, with its row and texts after it. What is absent has neither value nor row. */
 struct item {
     struct name name; /* first, since it is the table's key */
     size_t size;
