@@ -20,7 +20,7 @@ bool texts_add(struct arena *arena, struct texts *texts, const char *text)
 
 const char *texts_join(struct arena *arena, const struct texts *texts, const char *separator)
 {
-    const char *joined = texts->count > 0 ? texts->items[0] : NULL;
+    const char *joined = texts->count > 0 ? arena_strdup(arena, texts->items[0]) : NULL;
     for (size_t i = 1; i < texts->count; i++)
         joined = arena_concat(arena, joined, separator, texts->items[i], NULL);
     return joined;

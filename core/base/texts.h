@@ -17,7 +17,7 @@ bool texts_have(const struct texts *texts, const char *text);
 /* Returns false if it had that text already. */
 bool texts_add(struct arena *arena, struct texts *texts, const char *text);
 
-/* NULL if there are none. */
+/* A new text in `arena`, or NULL if there are none. */
 const char *texts_join(struct arena *arena, const struct texts *texts, const char *separator);
 
 #endif

@@ -214,8 +214,7 @@ struct row_view row_view_of(struct txn *txn, struct job *job, struct row_state *
         .max = limits->max,
         .valid_until = arena_strdup(&job->arena, limits->valid_until),
         .closed = limits->closed,
-        .series =
-            arena_strdup(&job->arena, texts_join(&txn->arena, &row_details(txn, row)->series, ",")),
+        .series = texts_join(&job->arena, &row_details(txn, row)->series, ","),
         .left = count_left(txn, job, row, &rule),
         .gapless = rule.gapless ? gapless_names[rule.gapless] : NULL,
     };

@@ -64,7 +64,7 @@ struct seq_store {
     char fingerprint[128];    /* for the traits; or empty */
     bool adopted;             /* mdm_sequence is the original's */
     const char *now;          /* the dialect's, unless mdm_sequence keeps another time */
-    char began_at[20];        /* where `now` is NULL: when the transaction began, in UTC */
+    char began_at[20];        /* where `now` is NULL: when the write transaction began, in UTC */
     char index_hint[160];     /* keeps a search by prefix from scanning mdm_sequence */
     void *own;                /* the dialect's */
 };

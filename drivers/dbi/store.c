@@ -119,7 +119,7 @@ enum seq_outcome store_begin(struct seq_store *store, enum seq_mode mode, struct
     TRY(store->dialect->begin(store, mode, error));
     store->in_transaction = true;
     store->writing = mode == SEQ_WRITE;
-    if (!store->now)
+    if (store->writing && !store->now)
         strftime(store->began_at, sizeof store->began_at, "%F %T",
                  gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
     return SEQ_DONE;

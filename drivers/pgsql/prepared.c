@@ -1,7 +1,6 @@
 #include "pgsql/prepared.h"
 
-/* An INSERT has a form for each choice of constant columns, and each form takes the server's
- * memory. */
+/* An INSERT has a form for each choice of constant columns, and each takes the server's memory. */
 enum {
     PREPARED_MAX = 300
 };
